@@ -1,0 +1,118 @@
+"""Exact box geometry by polygon clipping in extended precision. It shares nothing with the kernels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+WIDE = np.longdouble
+PI = 4 * np.arctan(WIDE(1))
+
+
+class Solids(NamedTuple):
+    centre: np.ndarray  # [..., 2]
+    sides: np.ndarray  # [..., 2]
+    angle: np.ndarray  # radians; corner = centre + R(angle) * local
+    bottom: np.ndarray
+    top: np.ndarray
+
+    def take(self, index):
+        return Solids(*(field[index] for field in self))
+
+    def size(self):
+        return self.sides.prod(-1) * (self.top - self.bottom)
+
+
+def _widen(boxes):
+    if hasattr(boxes, "detach"):
+        boxes = boxes.detach().cpu().double()
+    return np.asarray(boxes).astype(WIDE)
+
+
+def _solids(boxes, box_format, clockwise=True, degrees=False, volume=False, z_origin="center"):
+    """Flat boxes get a height of 1, so that one piece of code serves areas and volumes."""
+    first, second = np.split(boxes[..., :-1], 2, axis=-1)
+    corners = box_format in ("xyxyr", "xyzxyzr")
+    centre, sides = ((first + second) / 2, second - first) if corners else (first, second)
+    sides = np.abs(sides)
+    angle = boxes[..., -1] * (PI / 180 if degrees else 1) * (1 if clockwise else -1)
+    bottom, top = np.zeros_like(angle), np.ones_like(angle)
+    if volume:
+        bottom = centre[..., 2] - (0 if z_origin == "bottom" and not corners else sides[..., 2] / 2)
+        top = bottom + sides[..., 2]
+    return Solids(centre[..., :2], sides[..., :2], angle, bottom, top)
+
+
+def _axes(solids):
+    cos, sin = np.cos(solids.angle), np.sin(solids.angle)
+    return np.stack([cos, sin], -1), np.stack([-sin, cos], -1)
+
+
+def _clip(polygons, normal, limit):
+    """Sutherland-Hodgman: the part of each convex polygon where point . normal <= limit."""
+    depth = limit[:, None] - (polygons * normal[:, None]).sum(-1)
+    next_depth, following = np.roll(depth, -1, 1), np.roll(polygons, -1, 1)
+    inside = depth >= 0
+    crosses = inside != (next_depth >= 0)
+    share = depth / np.where(crosses, depth - next_depth, 1)
+    points = np.stack([polygons, polygons + share[..., None] * (following - polygons)], 2)
+    kept = np.stack([inside, crosses], 2).reshape(len(polygons), -1)
+    counts = kept.sum(1, keepdims=True)
+    # A polygon with fewer vertices than the longest repeats its last one.
+    slots = np.minimum(np.arange(max(counts.max(), 1)), np.maximum(counts - 1, 0))
+    order = np.take_along_axis(np.argsort(~kept, axis=1, kind="stable"), slots, 1)
+    return np.take_along_axis(points.reshape(len(polygons), -1, 2), order[..., None], 1)
+
+
+def _shared_area(a, b):
+    along, across = _axes(b)
+    along, across = along * b.sides[:, :1] / 2, across * b.sides[:, 1:] / 2
+    corners = np.stack([along + across, across - along, -along - across, along - across], 1)
+    polygons = corners + (b.centre - a.centre)[:, None]
+    for axis, side in zip(_axes(a), a.sides.T, strict=True):
+        polygons = _clip(_clip(polygons, axis, side / 2), -axis, side / 2)
+    x, y = np.moveaxis(polygons - polygons[:, :1], -1, 0)
+    return np.abs((x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)).sum(1)) / 2
+
+
+def _paired(a, b, aligned):
+    a, b = _widen(a), _widen(b)
+    return (a, b) if aligned else np.broadcast_arrays(a[..., :, None, :], b[..., None, :, :])
+
+
+@np.errstate(invalid="ignore")
+def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventions):
+    """What the overlap calls should return, as float64. `a` and `b` are tensors or arrays.
+
+    `conventions` are clockwise, degrees, z_origin, and volume=True for the 3-D calls.
+    """
+    a, b = (_solids(boxes, box_format, **conventions) for boxes in _paired(a, b, aligned))
+    reach = (np.hypot(*np.moveaxis(a.sides, -1, 0)) + np.hypot(*np.moveaxis(b.sides, -1, 0))) / 2
+    finite = np.isfinite(a.centre.sum(-1) + b.centre.sum(-1) + a.size() + b.size() + a.angle + b.angle)
+    near = finite & (((a.centre - b.centre) ** 2).sum(-1) <= reach**2) & (a.size() > 0) & (b.size() > 0)
+    shared = np.zeros(near.shape, WIDE)
+    if near.any():
+        shared[near] = _shared_area(a.take(near), b.take(near))
+    shared *= np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
+    whole = {"overlap": 1, "iof": a.size(), "iou": a.size() + b.size() - shared}[mode]
+    return np.where(finite, shared / np.where(whole > 0, whole, 1), np.nan).astype(np.float64)
+
+
+def iou_tolerance(a, b, box_format, *, aligned=False):
+    """The promised float32 accuracy of each pair's IoU: 3e-6 + 3e-7 * the larger aspect ratio."""
+    aspects = []
+    for boxes in _paired(a, b, aligned):
+        sides = _solids(boxes, box_format).sides
+        short, long = sides.min(-1), sides.max(-1)
+        aspects.append(np.divide(long, short, out=np.ones_like(long), where=short > 0))
+    return (3e-6 + 3e-7 * np.maximum(*aspects)).astype(np.float64)
+
+
+def greedy_nms(iou, scores, iou_threshold, labels=None):
+    """The indices that NMS keeps, by the plain loop over a full IoU matrix."""
+    scores = np.asarray(scores, np.float64)
+    labels = np.zeros(len(scores)) if labels is None else np.asarray(labels)
+    kept = []
+    for box in np.argsort(-scores, kind="stable"):
+        if not np.any((iou[kept, box] > iou_threshold) & (labels[kept] == labels[box])):
+            kept.append(int(box))
+    return kept
