@@ -88,7 +88,7 @@ def consecutive_frames(path: Path) -> list[Pair]:
 
 
 def tracks() -> list[Pair]:
-    """Consecutive frames of the real labels in $CANNERY_SHARED/data, as `xyzwhdr`; none without that folder."""
+    """Consecutive frames of the real labels in $CANNERY_SHARED/data, where that folder exists."""
     paths = [Path(os.environ.get("CANNERY_SHARED", "../shared"), "data", name) for name in LABEL_FILES]
     return [pair for path in paths if path.exists() for pair in consecutive_frames(path)]
 

@@ -1,0 +1,127 @@
+"""Overlap, matching and NMS of rotated boxes, beside powerboxes and our own plain IoU."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import powerboxes
+import torch
+from torch import Tensor
+
+import cannery
+from benchmarks import workloads
+from benchmarks.cpu._measure import Comparison, Contender
+from support.box_oracle import exact_overlap, greedy_nms
+
+CAR_TOLERANCE = 4e-6  # 3e-6 + 3e-7 * aspect
+CHECKED_PAIRS = 100_000  # the oracle is slow, so it checks evenly spread rows of a larger result
+
+
+def for_powerboxes(boxes: Tensor) -> np.ndarray:
+    """`xywhr` in float64 and degrees."""
+    converted = (boxes[:, [0, 1, 3, 4, 6]] if boxes.shape[1] == 7 else boxes).double().numpy()
+    converted[:, 4] = np.degrees(converted[:, 4])
+    return converted
+
+
+def iou_error(a: Tensor, b: Tensor, box_format: str = "xywhr", **options: bool) -> Callable[[Any], float]:
+    aligned = options.get("aligned", False)
+    rows = slice(None, None, max(1, len(a) * (1 if aligned else len(b)) // CHECKED_PAIRS) | 1)
+    exact = exact_overlap(a[rows], b[rows] if aligned else b, box_format, mode="iou", **options)
+    return lambda iou: np.abs(np.asarray(iou)[rows] - exact).max()
+
+
+def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr") -> Contender:
+    call = partial(cannery.boxes_iou_bev, a, b, box_format)
+    return Contender(name, call, iou_error(a, b, box_format), len(a) * len(b))
+
+
+def pairwise(name: str, target: float) -> Comparison:
+    a, b = workloads.PAIRWISE[name]()
+    ours = our_iou("cannery", a, b)
+    call = partial(powerboxes.rotated_iou_distance, for_powerboxes(a), for_powerboxes(b))
+    peer = Contender("powerboxes", call, lambda distance: ours.error(1 - distance), ours.units)
+    return Comparison(ours, [peer], "pair", CAR_TOLERANCE, target)
+
+
+def aligned() -> Comparison:
+    a, b = workloads.aligned()
+    call = partial(cannery.boxes_iou_bev, a, b, "xywhr", aligned=True)
+    ours = Contender("cannery", call, iou_error(a, b, aligned=True), len(a))
+    return Comparison(ours, [our_iou("our dense", *workloads.dense())], "pair", CAR_TOLERANCE, 1 / 3)
+
+
+def tracks() -> Comparison | None:
+    frames = workloads.tracks()
+    if not frames:
+        return None
+    checks = [iou_error(a, b, "xyzwhdr") for a, b in frames]
+    converted = [(for_powerboxes(a), for_powerboxes(b)) for a, b in frames]
+
+    def error(results: list) -> float:
+        return np.max([check(iou) for check, iou in zip(checks, results, strict=True)])
+
+    ours = Contender("cannery", lambda: [cannery.boxes_iou_bev(a, b) for a, b in frames], error, len(frames))
+    peer = Contender(
+        "powerboxes",
+        lambda: [powerboxes.rotated_iou_distance(a, b) for a, b in converted],
+        lambda distances: error([1 - distance for distance in distances]),
+        len(frames),
+    )
+    return Comparison(ours, [peer], "call", CAR_TOLERANCE)
+
+
+def volumes(name: str) -> Comparison:
+    a, b = (workloads.with_heights(boxes, seed) for seed, boxes in enumerate(workloads.PAIRWISE[name]()))
+    footprints = our_iou("our BEV", a, b, "xyzwhdr")
+    error = iou_error(a, b, "xyzwhdr", volume=True)
+    ours = Contender("cannery", partial(cannery.boxes_iou_3d, a, b), error, footprints.units)
+    return Comparison(ours, [footprints], "pair", CAR_TOLERANCE, 1 / 1.2)
+
+
+def matching(name: str) -> Comparison:
+    a, b = workloads.PAIRWISE[name]()
+    matrix = our_iou("our matrix", a, b)
+    iou = matrix.call()
+    expected = (*iou.max(1), *iou.max(0))
+
+    def error(found: tuple[Tensor, ...]) -> float:
+        differences = [(got - wanted).abs().max().item() for got, wanted in zip(found, expected, strict=True)]
+        return np.max([matrix.error(iou), *differences])
+
+    ours = Contender("cannery", partial(cannery.match_boxes, a, b, "xywhr"), error, matrix.units)
+    return Comparison(ours, [matrix], "pair", CAR_TOLERANCE, 1)
+
+
+def nms(name: str) -> Comparison:
+    """The error is the number of boxes wrongly kept or dropped."""
+    detections, threshold = workloads.NMS[name]
+    boxes, scores = detections()
+    iou = np.concatenate(
+        [exact_overlap(part, boxes, "xywhr", mode="iou") for part in torch.split(boxes, 128)]
+    )
+    expected = set(greedy_nms(iou, scores, threshold))
+
+    def error(kept: Any) -> float:
+        return len(expected ^ set(kept.tolist()))
+
+    ours = Contender("cannery", partial(cannery.nms_rotated, boxes, scores, threshold, "xywhr"), error)
+    arguments = for_powerboxes(boxes), scores.double().numpy(), threshold, 0.0
+    peers = [
+        Contender("powerboxes", partial(powerboxes.rotated_nms, *arguments), error),
+        Contender("powerboxes R-tree", partial(powerboxes.rtree_rotated_nms, *arguments), error),
+    ]
+    return Comparison(ours, peers, "call", 0, 3)
+
+
+TARGETS = {"dense": 40, "scene": 3, "anchors": 10, "anchors-t": 10, "small": 1}
+
+ROWS = {
+    **{f"iou {name}": partial(pairwise, name, target) for name, target in TARGETS.items()},
+    "iou aligned": aligned,
+    "iou tracks": tracks,
+    **{f"3-D {name}": partial(volumes, name) for name in ("dense", "scene")},
+    **{f"match {name}": partial(matching, name) for name in ("dense", "scene", "anchors", "anchors-t")},
+    **{name: partial(nms, name) for name in workloads.NMS},
+}
