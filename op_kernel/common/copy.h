@@ -1,0 +1,157 @@
+// Copies between GM and UB that move exactly the elements asked for, on every chip.
+//
+// The UB side starts on a 32-byte block and owns the rest of the block it ends in; a copy in either direction
+// may overwrite that last, partial block. Callers order these copies as they would a DataCopy.
+#pragma once
+
+#include "kernel_operator.h"
+
+namespace cannery {
+
+constexpr uint32_t kBlockBytes = 32;
+
+// Holds back the second pipe named in kEvent until the first has finished what it was given so far.
+template <AscendC::HardEvent kEvent>
+__aicore__ inline void WaitFor() {
+  const auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(kEvent));
+  AscendC::SetFlag<kEvent>(id);
+  AscendC::WaitFlag<kEvent>(id);
+}
+
+// Equally spaced rows, measured in elements.
+struct Rows {
+  uint32_t count;      // 1 to 4095
+  uint32_t length;     // at least 1
+  uint64_t gm_stride;  // any, 0 included
+  uint32_t ub_stride;  // whole blocks
+};
+
+#if __NPU_ARCH__ == 2002  // ascend310p moves whole blocks only
+
+template <typename T>
+__aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                              uint32_t count) {
+  const uint32_t whole = count - count % (kBlockBytes / sizeof(T));
+  if (whole > 0) AscendC::DataCopy(dst, src, whole);
+  if (whole == count) return;
+  WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of dst
+  for (uint32_t i = whole; i < count; ++i) dst.SetValue(i, src.GetValue(i));
+  WaitFor<AscendC::HardEvent::S_V>();  // for the tail
+}
+
+// Fewer than 32 bytes go through the data cache, which writes back 64-byte lines: nothing else in the launch
+// may write to those lines.
+template <typename T>
+__aicore__ inline void CopyOut(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                               uint32_t count) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const uint32_t whole = count - count % kPerBlock;
+  if (whole > 0) AscendC::DataCopy(dst, src, whole);
+  if (whole == count) return;
+  WaitFor<AscendC::HardEvent::V_S>();  // for the tail to be computed
+  if (whole == 0) {
+    AscendC::GlobalTensor<T> cached = dst;
+    for (uint32_t i = 0; i < count; ++i) cached.SetValue(i, src.GetValue(i));
+    AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::ENTIRE_DATA_CACHE>(cached);
+    return;
+  }
+  // Store the last 32 bytes as one block, which repeats some of what is already stored.
+  const uint32_t last = count - kPerBlock;
+  for (uint32_t i = kPerBlock; i-- > 0;) src.SetValue(whole + i, src.GetValue(last + i));
+  WaitFor<AscendC::HardEvent::S_MTE3>();  // for that block
+  AscendC::PipeBarrier<PIPE_MTE3>();      // for the store it overlaps
+  AscendC::DataCopy(dst[last], src[whole], kPerBlock);
+}
+
+template <typename T>
+__aicore__ inline bool FitsOneCopy(const Rows& rows) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  return rows.gm_stride >= rows.length && rows.length % kPerBlock == 0 && rows.gm_stride % kPerBlock == 0 &&
+         (rows.gm_stride - rows.length) / kPerBlock <= UINT16_MAX;
+}
+
+template <typename T>
+__aicore__ inline uint16_t BlocksIn(uint64_t elements) {
+  return static_cast<uint16_t>(elements * sizeof(T) / kBlockBytes);
+}
+
+template <typename T>
+__aicore__ inline void CopyInAtOnce(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                                    const Rows& rows) {
+  AscendC::DataCopy(dst, src,
+                    AscendC::DataCopyParams(static_cast<uint16_t>(rows.count), BlocksIn<T>(rows.length),
+                                            BlocksIn<T>(rows.gm_stride - rows.length),
+                                            BlocksIn<T>(rows.ub_stride - rows.length)));
+}
+
+template <typename T>
+__aicore__ inline void CopyOutAtOnce(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                                     const Rows& rows) {
+  AscendC::DataCopy(dst, src,
+                    AscendC::DataCopyParams(static_cast<uint16_t>(rows.count), BlocksIn<T>(rows.length),
+                                            BlocksIn<T>(rows.ub_stride - rows.length),
+                                            BlocksIn<T>(rows.gm_stride - rows.length)));
+}
+
+#else
+
+template <typename T>
+__aicore__ inline bool FitsOneCopy(const Rows& rows) {
+  return rows.gm_stride >= rows.length && (rows.gm_stride - rows.length) * sizeof(T) <= UINT32_MAX;
+}
+
+// DataCopyPad counts the gap between rows in bytes on the GM side and in blocks on the UB side.
+template <typename T>
+__aicore__ inline AscendC::DataCopyExtParams PaddedCopy(const Rows& rows, bool inward) {
+  const auto bytes = static_cast<uint32_t>(rows.length * sizeof(T));
+  const auto gm_gap = static_cast<uint32_t>((rows.gm_stride - rows.length) * sizeof(T));
+  const auto ub_gap = static_cast<uint32_t>((rows.ub_stride - rows.length) * sizeof(T) / kBlockBytes);
+  return AscendC::DataCopyExtParams(static_cast<uint16_t>(rows.count), bytes, inward ? gm_gap : ub_gap,
+                                    inward ? ub_gap : gm_gap, 0);
+}
+
+template <typename T>
+__aicore__ inline void CopyInAtOnce(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                                    const Rows& rows) {
+  AscendC::DataCopyPad(dst, src, PaddedCopy<T>(rows, true), AscendC::DataCopyPadExtParams<T>());
+}
+
+template <typename T>
+__aicore__ inline void CopyOutAtOnce(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                                     const Rows& rows) {
+  AscendC::DataCopyPad(dst, src, PaddedCopy<T>(rows, false));
+}
+
+template <typename T>
+__aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                              uint32_t count) {
+  if (count > 0) CopyInAtOnce(dst, src, Rows{1, count, count, count});
+}
+
+template <typename T>
+__aicore__ inline void CopyOut(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                               uint32_t count) {
+  if (count > 0) CopyOutAtOnce(dst, src, Rows{1, count, count, count});
+}
+
+#endif
+
+template <typename T>
+__aicore__ inline void CopyRowsIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                                  const Rows& rows) {
+  if (FitsOneCopy<T>(rows)) return CopyInAtOnce(dst, src, rows);
+  for (uint32_t row = 0; row < rows.count; ++row) {
+    CopyIn(dst[row * rows.ub_stride], src[row * rows.gm_stride], rows.length);
+  }
+}
+
+template <typename T>
+__aicore__ inline void CopyRowsOut(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                                   const Rows& rows) {
+  if (FitsOneCopy<T>(rows)) return CopyOutAtOnce(dst, src, rows);
+  for (uint32_t row = 0; row < rows.count; ++row) {
+    CopyOut(dst[row * rows.gm_stride], src[row * rows.ub_stride], rows.length);
+  }
+}
+
+}  // namespace cannery
