@@ -1,0 +1,169 @@
+// The work done per pair of boxes. It has no branch and no special case; docs/box-arithmetic.md derives it.
+//
+// In a's frame, the window is the part of a inside the upright rectangle around b. Each of b's four edges
+// cuts one corner off the window, and the four pieces do not meet. What remains is the overlap.
+#pragma once
+
+#include "box_prepare.h"
+
+namespace cannery {
+
+// The length that [-half_a, half_a] shares with [offset - half_b, offset + half_b], for one axis or for both.
+// Leaves in `above` and `below` how far the shared part reaches from 0. `length` may be `half_b`.
+template <class Lanes, class Value>
+__aicore__ inline void SharedSpan(Lanes& v, Value& length, Value& above, Value& below, const Value& half_a,
+                                  const Value& half_b, const Value& offset, Value& spare) {
+  v.Add(above, half_b, offset);
+  v.Sub(spare, half_b, offset);
+  v.Min(above, above, half_a);
+  v.Min(below, spare, half_a);
+  v.AddRelu(length, above, below);
+}
+
+// (|cos|, |sin|) of the angle between two boxes, never 0, and with a cosine of exactly 1 for equal angles.
+template <class Lanes>
+__aicore__ inline void Slant(Lanes v, Xy<typename Lanes::Value>& slant,
+                             const Xy<typename Lanes::Value>& turn) {
+  using Scalar = typename Lanes::Scalar;
+  XyLanes<Lanes> xy(v);
+  xy.Abs(slant, turn);
+  v.Muls(slant.x, slant.x, 1 + 4 * kRoundoff<Scalar>);
+  v.Maxs(slant.y, slant.y, kRoundoff<Scalar> / 4096);
+  v.Maxs(slant.x, slant.x, kRoundoff<Scalar> / 4096);
+  v.Mins(slant.x, slant.x, 1.0f);
+}
+
+// The window of a pair. x and y of the vectors along b's axes belong to the edges across b's x and y axis.
+template <class Value>
+struct Window {
+  Xy<Value> sides;   // Along a's axes.
+  Xy<Value> offset;  // Between its centre and b's, along b's axes.
+  Xy<Value> slant;
+};
+
+// Takes 2 even and 6 odd temporaries.
+template <class Lanes>
+__aicore__ inline void FindWindow(Lanes v, Window<typename Lanes::Value>& window,
+                                  const Box<typename Lanes::Value>& a, const Box<typename Lanes::Value>& b,
+                                  bool corners) {
+  XyLanes<Lanes> xy(v);
+  auto turn = xy.Odd(), above = xy.Odd(), spare = xy.Odd(), below = xy.Even();
+  auto& [sides, offset, slant] = window;
+
+  // Subtracting the centres first makes the distance from the origin irrelevant.
+  xy.Sub(above, b.centre, a.centre);
+  if (corners) {
+    xy.Sub(offset, b.residue, a.residue);
+    xy.Add(above, above, offset);
+  }
+  xy.template TurnBack<false>(turn, b.heading, a.heading, below);  // Unfused, equal angles give a sine of 0.
+  xy.TurnBack(offset, above, a.heading, spare);
+  Slant(v, slant, turn);
+
+  xy.Reach(sides, b.half, slant, below);
+  SharedSpan(xy, sides, above, below, a.half, sides, offset, spare);
+  xy.Sub(above, above, below);
+  xy.Axpy(offset, above, -0.5f);
+  xy.TurnBack(offset, offset, turn, spare);
+}
+
+// What the edges of a box with half sides `half` cut off the window, times |cos * sin|: in x the two edges
+// across its x axis, in y the other two. Overwrites the window's sides and offset. Takes 4 even and 4 odd
+// temporaries.
+template <class Lanes>
+__aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
+                                  Window<typename Lanes::Value>& window,
+                                  const Xy<typename Lanes::Value>& half) {
+  XyLanes<Lanes> xy(v);
+  auto q = xy.Even(), near = xy.Even(), far = xy.Odd(), leg = xy.Odd();
+  auto& [p, offset, slant] = window;
+
+  // The window's sides, projected on the normal of the edges; then how deep each edge lies in the window.
+  xy.Mul(q, Swapped(p), Twice(slant.y));
+  xy.Mul(p, p, Twice(slant.x));
+  xy.Abs(offset, offset);
+  xy.Add(near, p, q);
+  xy.Min(leg, p, q);
+  xy.Muls(near, near, 0.5f);
+  xy.Sub(far, near, half);
+  xy.AddRelu(near, far, offset);
+  xy.SubRelu(offset, far, offset);
+
+  // The nearer edge cuts off a rectangle less a triangle, and the farther one, which never passes the middle
+  // of the window, a trapezium.
+  xy.Min(leg, leg, offset);
+  xy.Min(p, p, near);
+  xy.Min(q, q, near);
+  xy.Axpy(offset, leg, -0.5f);
+  xy.Add(far, p, q);
+  xy.Mul(leg, leg, offset);
+  xy.SubRelu(far, far, near);
+  xy.MulAdd(cut, p, q, leg);
+  xy.Mul(far, far, far);
+  xy.Axpy(cut, far, -0.5f);
+}
+
+// The area shared by the footprints, in prepared units. It may pass the smaller area by a rounding error.
+template <class Lanes>
+__aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, const Box<typename Lanes::Value>& a,
+                                  const Box<typename Lanes::Value>& b, bool corners) {
+  using Scalar = typename Lanes::Scalar;
+  XyLanes<Lanes> xy(v);
+  Window<typename Lanes::Value> window{xy.Odd(), xy.Even(), xy.Even()};
+  FindWindow(v, window, a, b, corners);
+
+  auto scale = v.Odd();
+  v.Mul(area, window.sides.x, window.sides.y);
+  v.Mul(scale, window.slant.x, window.slant.y);
+  auto& cut = window.slant;
+  CutCorners(v, cut, window, b.half);
+
+  // The cuts are made larger by all that rounding and underflow can take from them, so that nothing at all is
+  // left of a window that lies beyond an edge.
+  v.Add(cut.x, cut.x, cut.y);
+  v.Muls(scale, scale, 1 - 10 * kRoundoff<Scalar>);
+  v.Adds(cut.x, cut.x, kSmallestNormal<Scalar>);
+  v.Div(cut.x, cut.x, scale);
+  v.SubRelu(area, area, cut.x);
+}
+
+// Multiplies `shared` by the height that the boxes share.
+template <class Lanes>
+__aicore__ inline void ExtrudeShared(Lanes v, typename Lanes::Value& shared,
+                                     const Box<typename Lanes::Value>& a, const Box<typename Lanes::Value>& b,
+                                     bool z_is_bottom) {
+  auto rise = v.Even(), below = v.Even(), above = v.Odd(), height = v.Odd();
+  v.Sub(rise, b.z, a.z);
+  if (z_is_bottom) {
+    v.Sub(height, b.half_height, a.half_height);
+    v.Add(rise, rise, height);
+  }
+  SharedSpan(v, height, above, below, a.half_height, b.half_height, rise, height);
+  v.Mul(shared, shared, height);
+}
+
+// The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields even and b's fields odd.
+template <class Lanes>
+__aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<typename Lanes::Value>& a,
+                                  const Box<typename Lanes::Value>& b, const BoxLayout& layout,
+                                  Measure measure) {
+  using Scalar = typename Lanes::Scalar;
+  SharedArea(v, out, a, b, layout.corners);
+  if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
+
+  auto sum = v.Odd(), whole = v.Odd();
+  v.Min(whole, a.size, b.size);
+  v.Add(sum, a.size, b.size);
+  v.Min(out, out, whole);
+  if (measure == Measure::kOverlap) {
+    v.Muls(out, out, 1 / (kBoxScale * kBoxScale * (layout.volume ? kBoxScale : 1.0f)));
+  } else {
+    if (measure == Measure::kIou) v.Sub(whole, sum, out);
+    v.Maxs(whole, measure == Measure::kIou ? whole : a.size, kSmallestNormal<Scalar>);
+    v.Div(out, out, whole);
+    v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
+  }
+  v.Axpy(out, sum, 0.0f);  // NaN for a box that is not finite, whatever Min and Max made of it.
+}
+
+}  // namespace cannery

@@ -1,0 +1,87 @@
+// Cosine and sine of an angle, less its whole quarter turns.
+#pragma once
+
+#include "xy_lanes.h"
+
+namespace cannery {
+
+template <class Scalar>
+struct AngleConstants {
+  static constexpr bool kSingle = sizeof(Scalar) == sizeof(float);
+
+  // Adding and subtracting this rounds to a whole number.
+  static constexpr Scalar kRounder = kSingle ? 0x1.8p23f : 0x1.8p52f;
+
+  // Pi / 2 in pieces. The first two are so short that their products with a count of turns are exact.
+  static constexpr Scalar kQuarter1 = 0x1.92p0f;
+  static constexpr Scalar kQuarter2 = 0x1.fb4p-12f;
+  static constexpr Scalar kQuarter3 = Scalar(0x1.4442d2p-24f) - Scalar(0x1.ee59dap-50f);
+  static constexpr Scalar kQuarter = kQuarter1 + (kQuarter2 + kQuarter3);
+  static constexpr Scalar kQuartersPerRadian = 1 / kQuarter;
+  static constexpr Scalar kQuartersPerDegree = Scalar(1) / 90;
+  static constexpr Scalar kRadiansPerDegree = kQuarter / 90;
+
+  // A little over an eighth of a turn, and the Taylor terms that reach the last bit there.
+  static constexpr Scalar kLargestRest = 0.8f;
+  static constexpr int kTerms = kSingle ? 5 : 8;
+};
+
+// The coefficient of x^kPower in the series of the cosine (even powers) or the sine (odd powers).
+template <class Scalar, int kPower>
+constexpr Scalar kTaylor = -kTaylor<Scalar, kPower - 2> / (kPower * (kPower - 1));
+template <class Scalar>
+constexpr Scalar kTaylor<Scalar, 0> = 1;
+template <class Scalar>
+constexpr Scalar kTaylor<Scalar, 1> = 1;
+
+// Horner's rule for (cos x - 1, sin x / x - 1), from term kTerm down. `sum` holds the higher terms.
+template <int kTerm, class Lanes>
+__aicore__ inline void AddTaylorTerms(Lanes& v, Xy<typename Lanes::Value>& sum,
+                                      const typename Lanes::Value& square) {
+  v.Adds(sum.x, sum.x, kTaylor<typename Lanes::Scalar, 2 * kTerm>);
+  v.Adds(sum.y, sum.y, kTaylor<typename Lanes::Scalar, 2 * kTerm + 1>);
+  XyLanes<Lanes>(v).Mul(sum, sum, Twice(square));
+  if constexpr (kTerm > 1) AddTaylorTerms<kTerm - 1>(v, sum, square);
+}
+
+// Splits `angle` into quarter turns and a rest of at most an eighth of a turn either way. `heading` is the
+// cosine and sine of the rest, and `upright` says that the quarter turns are even in number. With `negate` it
+// is -angle. Takes 2 even and 1 odd temporaries.
+template <class Lanes>
+__aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading, typename Lanes::Mask& upright,
+                               const typename Lanes::Value& angle, bool degrees, bool negate) {
+  using Scalar = typename Lanes::Scalar;
+  using K = AngleConstants<Scalar>;
+  auto quarters = v.Even(), square = v.Even(), rest = v.Odd();
+  const Scalar sign = negate ? -1.0f : 1.0f;
+
+  v.Muls(rest, angle, sign);
+  v.Muls(quarters, angle, sign * (degrees ? K::kQuartersPerDegree : K::kQuartersPerRadian));
+  v.Adds(quarters, quarters, K::kRounder);
+  v.Adds(quarters, quarters, -K::kRounder);
+  if (degrees) {
+    v.Axpy(rest, quarters, -90.0f);  // Exact, so a large angle loses nothing in the conversion.
+    v.Muls(rest, rest, K::kRadiansPerDegree);
+  } else {
+    v.Axpy(rest, quarters, -K::kQuarter1);
+    v.Axpy(rest, quarters, -K::kQuarter2);
+    v.Axpy(rest, quarters, -K::kQuarter3);
+  }
+  // Binds only where neighbouring angles are degrees apart; there it keeps the heading a unit vector.
+  v.Mins(rest, rest, K::kLargestRest);
+  v.Maxs(rest, rest, -K::kLargestRest);
+
+  // Twice the rounder rounds to an even number.
+  v.Adds(heading.x, quarters, 2 * K::kRounder);
+  v.Adds(heading.x, heading.x, -2 * K::kRounder);
+  v.Equal(upright, heading.x, quarters);
+
+  v.Mul(square, rest, rest);
+  v.Muls(heading.x, square, kTaylor<Scalar, 2 * K::kTerms>);
+  v.Muls(heading.y, square, kTaylor<Scalar, 2 * K::kTerms + 1>);
+  AddTaylorTerms<K::kTerms - 1>(v, heading, square);
+  v.Adds(heading.x, heading.x, 1.0f);
+  v.MulAdd(heading.y, heading.y, rest, rest);
+}
+
+}  // namespace cannery

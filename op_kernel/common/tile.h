@@ -1,0 +1,107 @@
+// The verbs of the formulas, on tiles in UB. framework/cpu/common/simd.h has the same verbs on SIMD
+// registers.
+#pragma once
+
+#include "kernel_operator.h"
+#include "ub_geometry.h"
+
+namespace cannery {
+
+// Applies each verb to the first count() lanes of its tiles; a destination may also be a source. Formulas
+// take this object by value, so the temporaries that a function takes are free again when it returns.
+// Comparisons need count() to be a multiple of kRepeatLanes. Min, Max and the Relu verbs promise nothing for
+// NaN.
+class TileLanes {
+ public:
+  using Scalar = float;
+  using Value = AscendC::LocalTensor<float>;
+  using Mask = AscendC::LocalTensor<uint8_t>;
+  static constexpr bool kFusesMulAdd = false;
+
+  __aicore__ inline TileLanes() {}
+
+  // `scratch` holds `even_tiles` even tiles, kRepeatLanes unused floats, then the odd tiles. A tile has
+  // `capacity` lanes, a multiple of kBankLanes.
+  __aicore__ inline TileLanes(const Value& scratch, uint32_t even_tiles, uint32_t capacity)
+      : scratch_(scratch),
+        capacity_(capacity),
+        odd_(even_tiles * capacity + kRepeatLanes),
+        count_(capacity) {}
+
+  __aicore__ inline int32_t count() const { return count_; }
+  __aicore__ inline void set_count(uint32_t count) { count_ = count; }
+
+  // An instruction reads an even and an odd tile at once, but two tiles of one kind in turn.
+  __aicore__ inline Value Even() { return Take(even_); }
+  __aicore__ inline Value Odd() { return Take(odd_); }
+  __aicore__ inline Mask NewMask() { return Odd().ReinterpretCast<uint8_t>(); }
+
+  using In = const Value&;
+  __aicore__ inline void Fill(In d, float s) const { AscendC::Duplicate(d, s, count_); }
+  __aicore__ inline void Copy(In d, In a) const { AscendC::Muls(d, a, 1.0f, count_); }
+  __aicore__ inline void Abs(In d, In a) const { AscendC::Abs(d, a, count_); }
+  __aicore__ inline void Sqrt(In d, In a) const { AscendC::Sqrt(d, a, count_); }
+
+  __aicore__ inline void Add(In d, In a, In b) const { AscendC::Add(d, a, b, count_); }
+  __aicore__ inline void Sub(In d, In a, In b) const { AscendC::Sub(d, a, b, count_); }
+  __aicore__ inline void Mul(In d, In a, In b) const { AscendC::Mul(d, a, b, count_); }
+  __aicore__ inline void Div(In d, In a, In b) const { AscendC::Div(d, a, b, count_); }
+  __aicore__ inline void Min(In d, In a, In b) const { AscendC::Min(d, a, b, count_); }
+  __aicore__ inline void Max(In d, In a, In b) const { AscendC::Max(d, a, b, count_); }
+  __aicore__ inline void AddRelu(In d, In a, In b) const { AscendC::AddRelu(d, a, b, count_); }
+  __aicore__ inline void SubRelu(In d, In a, In b) const { AscendC::SubRelu(d, a, b, count_); }
+
+  __aicore__ inline void Adds(In d, In a, float s) const { AscendC::Adds(d, a, s, count_); }
+  __aicore__ inline void Muls(In d, In a, float s) const { AscendC::Muls(d, a, s, count_); }
+  __aicore__ inline void Mins(In d, In a, float s) const { AscendC::Mins(d, a, s, count_); }
+  __aicore__ inline void Maxs(In d, In a, float s) const { AscendC::Maxs(d, a, s, count_); }
+
+  // d += a * s
+  __aicore__ inline void Axpy(In d, In a, float s) const { AscendC::Axpy(d, a, s, count_); }
+
+  // d = a * b + c and d = a * b - c, where d is not c. The three-source instructions are no faster.
+  __aicore__ inline void MulAdd(In d, In a, In b, In c) const {
+    Mul(d, a, b);
+    Add(d, d, c);
+  }
+  __aicore__ inline void MulSub(In d, In a, In b, In c) const {
+    Mul(d, a, b);
+    Sub(d, d, c);
+  }
+
+  // All comparisons are false for NaN.
+  __aicore__ inline void Less(const Mask& m, In a, In b) const { Compare(m, a, b, Order::LT); }
+  __aicore__ inline void LessEqual(const Mask& m, In a, In b) const { Compare(m, a, b, Order::LE); }
+  __aicore__ inline void Equal(const Mask& m, In a, In b) const { Compare(m, a, b, Order::EQ); }
+  __aicore__ inline void LessThan(const Mask& m, In a, float s) const { Compare(m, a, s, Order::LT); }
+  __aicore__ inline void GreaterThan(const Mask& m, In a, float s) const { Compare(m, a, s, Order::GT); }
+  __aicore__ inline void EqualTo(const Mask& m, In a, float s) const { Compare(m, a, s, Order::EQ); }
+
+  // d = m ? a : b
+  __aicore__ inline void Select(In d, const Mask& m, In a, In b) const {
+    AscendC::Select(d, m, a, b, AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count_);
+  }
+
+ private:
+  using Order = AscendC::CMPMODE;
+
+  __aicore__ inline void Compare(const Mask& m, In a, In b, Order order) const {
+    AscendC::Compare(m, a, b, order, count_);
+  }
+  __aicore__ inline void Compare(const Mask& m, In a, float s, Order order) const {
+    AscendC::CompareScalar(m, a, s, order, count_);
+  }
+
+  __aicore__ inline Value Take(uint32_t& next) const {
+    next += capacity_;
+    return scratch_[next - capacity_];
+  }
+
+  Value scratch_;
+  uint32_t capacity_ = 0;
+  uint32_t even_ = 0;  // Where the next free even tile starts, in floats.
+  uint32_t odd_ = 0;
+  int32_t count_ = 0;
+};
+
+}  // namespace cannery

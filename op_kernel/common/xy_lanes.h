@@ -1,0 +1,98 @@
+// Plane vectors over any lanes.
+#pragma once
+
+namespace cannery {
+
+template <class Value>
+struct Xy {
+  Value x, y;
+};
+
+template <class Value>
+__aicore__ inline Xy<Value> Swapped(const Xy<Value>& p) {
+  return {p.y, p.x};
+}
+
+template <class Value>
+__aicore__ inline Xy<Value> Twice(const Value& value) {
+  return {value, value};
+}
+
+// Applies each verb to x and then to y. The two are independent, so on the NPU they share one start-up.
+template <class Lanes>
+class XyLanes {
+ public:
+  using Scalar = typename Lanes::Scalar;
+  using Value = Xy<typename Lanes::Value>;
+
+  __aicore__ inline explicit XyLanes(Lanes& v) : v_(v) {}
+
+  __aicore__ inline Value Even() { return {v_.Even(), v_.Even()}; }
+  __aicore__ inline Value Odd() { return {v_.Odd(), v_.Odd()}; }
+
+  __aicore__ inline void Abs(Value& d, const Value& a) {
+    v_.Abs(d.x, a.x);
+    v_.Abs(d.y, a.y);
+  }
+
+#define CANNERY_XY_VERB(Verb)                                             \
+  __aicore__ inline void Verb(Value& d, const Value& a, const Value& b) { \
+    v_.Verb(d.x, a.x, b.x);                                               \
+    v_.Verb(d.y, a.y, b.y);                                               \
+  }
+  CANNERY_XY_VERB(Add)
+  CANNERY_XY_VERB(Sub)
+  CANNERY_XY_VERB(Mul)
+  CANNERY_XY_VERB(Min)
+  CANNERY_XY_VERB(Max)
+  CANNERY_XY_VERB(AddRelu)
+  CANNERY_XY_VERB(SubRelu)
+#undef CANNERY_XY_VERB
+
+#define CANNERY_XY_SCALAR_VERB(Verb)                                \
+  __aicore__ inline void Verb(Value& d, const Value& a, Scalar s) { \
+    v_.Verb(d.x, a.x, s);                                           \
+    v_.Verb(d.y, a.y, s);                                           \
+  }
+  CANNERY_XY_SCALAR_VERB(Adds)
+  CANNERY_XY_SCALAR_VERB(Muls)
+  CANNERY_XY_SCALAR_VERB(Maxs)
+  CANNERY_XY_SCALAR_VERB(Axpy)
+#undef CANNERY_XY_SCALAR_VERB
+
+  // d = a * b + c, where d is not c.
+  __aicore__ inline void MulAdd(Value& d, const Value& a, const Value& b, const Value& c) {
+    if constexpr (Lanes::kFusesMulAdd) {
+      v_.MulAdd(d.x, a.x, b.x, c.x);
+      v_.MulAdd(d.y, a.y, b.y, c.y);
+    } else {
+      Mul(d, a, b);
+      Add(d, d, c);
+    }
+  }
+
+  // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
+  template <bool kFuse = Lanes::kFusesMulAdd>
+  __aicore__ inline void TurnBack(Value& d, const Value& p, const Value& heading, Value& spare) {
+    Mul(spare, Swapped(p), Twice(heading.y));
+    if constexpr (kFuse) {
+      v_.MulAdd(d.x, p.x, heading.x, spare.x);
+      v_.MulSub(d.y, p.y, heading.x, spare.y);
+    } else {
+      Mul(d, p, Twice(heading.x));
+      v_.Add(d.x, d.x, spare.x);
+      v_.Sub(d.y, d.y, spare.y);
+    }
+  }
+
+  // d = half the sides of the upright rectangle around a box with half sides `half`; slant is (|cos|, |sin|).
+  __aicore__ inline void Reach(Value& d, const Value& half, const Value& slant, Value& spare) {
+    Mul(spare, Swapped(half), Twice(slant.y));
+    MulAdd(d, half, Twice(slant.x), spare);
+  }
+
+ private:
+  Lanes& v_;
+};
+
+}  // namespace cannery
