@@ -1,0 +1,24 @@
+# One library per instruction set, so that no inline function built for a wide one reaches an older CPU.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(instruction_sets baseline avx2 avx512)
+else()
+  set(instruction_sets baseline)
+endif()
+if(CANNERY_CPU_ISAS)
+  set(instruction_sets ${CANNERY_CPU_ISAS})
+endif()
+set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2 -mpopcnt)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq -mprefer-vector-width=512)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+cannery_generated_for(entries "${sources}" cpu/OP_entry.cpp)
+
+foreach(isa IN LISTS instruction_sets)
+  set(target cannery_cpu_${isa})
+  add_library(${target} SHARED ${sources} ${entries} ../common/packed_call.cpp)
+  # Fusing only where the source asks for it keeps results the same on every path through a loop.
+  target_compile_options(${target} PRIVATE ${${isa}_flags} -ffp-contract=off -fno-math-errno -Wno-psabi)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(${target} PRIVATE cannery_calls Threads::Threads)
+  install(TARGETS ${target} DESTINATION lib)
+endforeach()

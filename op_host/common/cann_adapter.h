@@ -1,0 +1,134 @@
+// The three callbacks that an OpDef gives CANN, for any generated Call.
+#pragma once
+
+#include <cstdio>
+
+#include "cann_reader.h"
+#include "plan.h"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace cannery {
+namespace cann {
+
+// Select and other AscendC calls keep their temporaries in the top of UB.
+constexpr uint32_t kApiScratchBytes = 8 * 1024;
+// The one size of a shape whose rank is known only at run time.
+constexpr int64_t kUnknownRank = -2;
+
+// A callback can return only a code, so the reason for this thread's last refusal is kept here.
+inline std::string& LastRefusal() {
+  static thread_local std::string message;
+  return message;
+}
+
+template <class Step>
+ge::graphStatus Report(const char* name, Step step) {
+  try {
+    const Status status = step();
+    if (status.ok()) return ge::GRAPH_SUCCESS;
+    LastRefusal() = status.message();
+  } catch (const std::exception& error) {
+    LastRefusal() = error.what();
+  }
+  std::fprintf(stderr, "cannery %s: %s\n", name, LastRefusal().c_str());
+  return ge::GRAPH_FAILED;
+}
+
+inline Chip ReadChip(const platform_ascendc::PlatformAscendC& platform) {
+  uint64_t ub_bytes = 0;
+  platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ub_bytes);
+  const uint32_t usable = static_cast<uint32_t>(ub_bytes) - kApiScratchBytes;
+  switch (platform.GetSocVersion()) {
+    case platform_ascendc::SocVersion::ASCEND310P:
+      return {Soc::kAscend310p, platform.GetCoreNumAiv(), usable};
+    case platform_ascendc::SocVersion::ASCEND950:
+      return {Soc::kAscend950, platform.GetCoreNumAiv(), usable};
+    default:
+      return {Soc::kAscend910b, platform.GetCoreNumAiv(), usable};
+  }
+}
+
+template <class Call, class Tiling>
+ge::graphStatus Tile(gert::TilingContext* context) {
+  return Report(Call::Name(), [context]() -> Status {
+    Call call;
+    TilingReader reader(context);
+    call.Visit(reader);
+    const Status checked = call.Check();
+    if (!checked.ok()) return checked;
+
+    const platform_ascendc::PlatformAscendC platform(&Require(context->GetPlatformInfo(), "platform"));
+    Plan plan;
+    const Status planned =
+        MakePlan(call, ReadChip(platform), plan, Require(context->GetTilingData<Tiling>(), "tiling data"));
+    if (!planned.ok()) return planned;
+
+    context->SetBlockDim(plan.blocks);
+    context->SetTilingKey(plan.tiling_key);
+    if (plan.syncs_cores) context->SetScheduleMode(1);
+    const bool uses_workspace = plan.workspace_bytes > 0 || plan.syncs_cores;
+    Require(context->GetWorkspaceSizes(1), "workspace sizes") =
+        uses_workspace ? platform.GetLibApiWorkSpaceSize() + plan.workspace_bytes : 0;
+    return Status::Ok();
+  });
+}
+
+struct UnknownRankFinder : CallVisitor {
+  bool found = false;
+  void Input(const InputRole&, Tensor& tensor) { found = found || tensor.shape == Dims{kUnknownRank}; }
+};
+
+struct ShapeWriter : CallVisitor {
+  gert::InferShapeContext* context;
+  void Output(const OutputRole& role, Tensor& tensor) {
+    gert::Shape& shape = Require(context->GetOutputShape(role.index), role.name);
+    shape.SetDimNum(0);
+    for (int64_t size : tensor.present ? tensor.shape : Dims{kUnknownRank}) shape.AppendDim(size);
+  }
+};
+
+// The spec's checks wait for tiling, where every size is known.
+template <class Call>
+ge::graphStatus InferShape(gert::InferShapeContext* context) {
+  return Report(Call::Name(), [context]() -> Status {
+    Call call;
+    ShapeReader<gert::InferShapeContext> reader(context);
+    call.Visit(reader);
+    UnknownRankFinder unknown_rank;
+    call.Visit(unknown_rank);
+    if (!unknown_rank.found) call.InferShapes();
+    ShapeWriter writer;
+    writer.context = context;
+    call.Visit(writer);
+    return Status::Ok();
+  });
+}
+
+struct TypeReader : CallVisitor {
+  gert::InferDataTypeContext* context;
+  void Input(const InputRole& role, Tensor& tensor) {
+    if (!role.optional) tensor.type = static_cast<DType>(context->GetRequiredInputDataType(role.index));
+  }
+};
+
+struct TypeWriter : CallVisitor {
+  gert::InferDataTypeContext* context;
+  void Output(const OutputRole& role, Tensor& tensor) {
+    context->SetOutputDataType(role.index, static_cast<ge::DataType>(tensor.type));
+  }
+};
+
+template <class Call>
+ge::graphStatus InferDataType(gert::InferDataTypeContext* context) {
+  Call call;
+  TypeReader reader;
+  TypeWriter writer;
+  reader.context = writer.context = context;
+  call.Visit(reader);
+  call.InferTypes();
+  call.Visit(writer);
+  return ge::GRAPH_SUCCESS;
+}
+
+}  // namespace cann
+}  // namespace cannery

@@ -1,0 +1,88 @@
+// Visitors that fill a Call from CANN's contexts.
+#pragma once
+
+#include "call.h"
+#include "register/op_def_registry.h"
+
+namespace cannery {
+namespace cann {
+
+// CANN returns null for whatever it lacks.
+template <class T>
+T& Require(T* pointer, const std::string& what) {
+  if (pointer == nullptr) throw std::invalid_argument("CANN passed no " + what);
+  return *pointer;
+}
+
+inline Dims ToDims(const gert::Shape& shape) {
+  Dims dims(shape.GetDimNum());
+  for (size_t axis = 0; axis < dims.size(); ++axis) dims[axis] = shape.GetDim(axis);
+  return dims;
+}
+
+inline Dims ToDims(const gert::StorageShape& shape) { return ToDims(shape.GetStorageShape()); }
+
+// Reads input shapes and attributes, which both shape inference and tiling get.
+template <class Context>
+class ShapeReader : public CallVisitor {
+ public:
+  explicit ShapeReader(Context* context) : context_(context) {}
+
+  void Input(const InputRole& role, Tensor& tensor) {
+    if (role.optional && context_->GetOptionalInputShape(role.index) == nullptr) return;
+    tensor.SetShape(ToDims(Require(
+        role.optional ? context_->GetOptionalInputShape(role.index) : context_->GetRequiredInputShape(role.index),
+        role.name)));
+  }
+
+  void Attribute(const AttributeRole& role, int64_t& value) { value = *Read<int64_t>(role); }
+  void Attribute(const AttributeRole& role, double& value) { value = *Read<float>(role); }
+  void Attribute(const AttributeRole& role, bool& value) { value = *Read<bool>(role); }
+  template <class Choice>
+  void Attribute(const AttributeRole& role, Choice& value) {
+    value = ParseChoice<Choice>(role.name, Read<char>(role));
+  }
+
+ protected:
+  Context* context_;
+
+ private:
+  template <class T>
+  const T* Read(const AttributeRole& role) const {
+    const gert::RuntimeAttrs& attributes = Require(context_->GetAttrs(), "attributes");
+    return &Require(attributes.GetAttrPointer<T>(role.index), role.name);
+  }
+};
+
+class TilingReader : public ShapeReader<gert::TilingContext> {
+ public:
+  explicit TilingReader(gert::TilingContext* context) : ShapeReader(context) {}
+
+  void Input(const InputRole& role, Tensor& tensor) {
+    ShapeReader::Input(role, tensor);
+    if (!tensor.present) return;
+    const gert::CompileTimeTensorDesc* desc =
+        role.optional ? context_->GetOptionalInputDesc(role.index) : context_->GetRequiredInputDesc(role.index);
+    tensor.type = static_cast<DType>(Require(desc, role.name).GetDataType());
+    if (role.strided_from > 0) ReadStrides(role, tensor);
+  }
+
+  void Output(const OutputRole& role, Tensor& tensor) {
+    tensor.SetShape(ToDims(Require(context_->GetOutputShape(role.index), role.name)));
+    tensor.type = static_cast<DType>(Require(context_->GetOutputDesc(role.index), role.name).GetDataType());
+    // InitValue takes effect only together with this.
+    if (role.zeroed) context_->SetNeedAtomic(true);
+  }
+
+ private:
+  // A graph's tensors are contiguous and come without strides. A view's offset is already in its address.
+  void ReadStrides(const InputRole& role, Tensor& tensor) const {
+    const gert::Stride* strides = role.optional ? context_->GetOptionalInputStride(role.index)
+                                                : context_->GetRequiredInputStride(role.index);
+    if (strides == nullptr || strides->GetDimNum() != tensor.shape.size()) return;
+    for (size_t axis = 0; axis < tensor.shape.size(); ++axis) tensor.strides[axis] = strides->GetStride(axis);
+  }
+};
+
+}  // namespace cann
+}  // namespace cannery

@@ -1,0 +1,25 @@
+// What an operator's tiling is told about the chip, and what it decides about the launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cannery {
+
+// The platform API reports ascend910_93 as ascend910b: their vector cores are the same.
+enum class Soc { kAscend910b, kAscend950, kAscend310p };
+
+struct Chip {
+  Soc soc;
+  uint32_t cores;
+  uint32_t ub_bytes;  // What a kernel may allocate: the scratch of AscendC's own calls is left out.
+};
+
+struct Plan {
+  uint32_t blocks = 0;
+  uint64_t tiling_key = 0;
+  size_t workspace_bytes = 0;  // Behind AscendC::GetUserWorkspace.
+  bool syncs_cores = false;    // SyncAll needs all blocks to be scheduled at once.
+};
+
+}  // namespace cannery

@@ -1,0 +1,71 @@
+// A tensor as host tiling and the CPU backend see it.
+#pragma once
+
+#include "dims.h"
+
+namespace cannery {
+
+// The values are those of ge::DataType and aclDataType.
+enum class DType : int32_t {
+  kFloat32 = 0,
+  kFloat16 = 1,
+  kInt8 = 2,
+  kInt32 = 3,
+  kUint8 = 4,
+  kInt16 = 6,
+  kInt64 = 9,
+  kFloat64 = 11,
+  kBfloat16 = 27,
+};
+
+struct DTypeInfo {
+  const char* name;
+  uint32_t bytes;
+};
+
+inline DTypeInfo InfoOf(DType type) {
+  switch (type) {
+    case DType::kFloat32:
+      return {"float32", 4};
+    case DType::kFloat16:
+      return {"float16", 2};
+    case DType::kInt8:
+      return {"int8", 1};
+    case DType::kInt32:
+      return {"int32", 4};
+    case DType::kUint8:
+      return {"uint8", 1};
+    case DType::kInt16:
+      return {"int16", 2};
+    case DType::kInt64:
+      return {"int64", 8};
+    case DType::kFloat64:
+      return {"float64", 8};
+    case DType::kBfloat16:
+      return {"bfloat16", 2};
+  }
+  return {"an unknown type", 0};
+}
+
+inline uint32_t SizeOf(DType type) { return InfoOf(type).bytes; }
+
+struct Tensor {
+  void* data = nullptr;  // Null during tiling.
+  DType type = DType::kFloat32;
+  Dims shape;
+  Dims strides;  // In elements.
+  bool present = false;
+
+  void SetShape(const Dims& dims) {
+    shape = dims;
+    strides = ContiguousStrides(shape);
+    present = true;
+  }
+
+  template <class T>
+  T* As() const {
+    return static_cast<T*>(data);
+  }
+};
+
+}  // namespace cannery
