@@ -24,12 +24,13 @@ from cannery._opgen.spec import (
 FORMAT_VERSION = 1
 # CANN turns op types back into snake case, so a word may not start with a digit.
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
-_NAME_RULE = "must be lower-case words joined by _, and no keyword"
-# The generated Python and C++ use names as they are.
+_NAME_RULE = "must be lower-case words joined by _, and no reserved word"
+# Generated Python and C++, CANN's included, use names as they are.
 _CPP_WORDS = """auto bool case catch char const default delete do double enum export extern false float friend goto
 inline int long namespace new operator private protected public register short signed sizeof static struct switch
 template this throw true typedef typename union unsigned using virtual void volatile"""
-_RESERVED = {*keyword.kwlist, *_CPP_WORDS.split(), "rules", "visitor", "workspace", "tiling"}
+_GENERATED_WORDS = "arg attr options os re result rules src tiling visitor workspace"
+_RESERVED = {*keyword.kwlist, *_CPP_WORDS.split(), *_GENERATED_WORDS.split()}
 _REQUIRED: Any = object()
 
 
@@ -205,8 +206,10 @@ def _check_whole(spec: Spec, top: _Table) -> None:
             if entry.name in seen:
                 top.fail(f"{key}.{entry.name}", "the name is already taken")
             seen.add(entry.name)
-    for name in spec.types:
-        if not any(tensor.type == name and not tensor.optional for tensor in spec.inputs):
+    # CANN picks the kernel, and infers the outputs' types, from the required inputs alone.
+    for name, variable in spec.types.items():
+        decides = len(variable.npu) > 1 or any(output.type == name for output in spec.outputs)
+        if decides and not any(tensor.type == name and not tensor.optional for tensor in spec.inputs):
             top.fail(f"types.{name}", "no required input has this type")
     for chip in spec.chips:
         if not spec.rows_on(chip):

@@ -50,7 +50,7 @@ struct OpParams {
 // Its tensors, if it lists any, replace the operator's on that chip.
 struct OpAICoreConfig : OpParams {
   explicit OpAICoreConfig(const char*) {}
-  OpAICoreConfig& ExtendCfgInfo(const char*, const char*) { return *this; }
+  OpAICoreConfig& PrecisionReduceFlag(bool) { return *this; }
 };
 
 struct OpAICoreDef {

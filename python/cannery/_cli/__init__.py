@@ -1,0 +1,39 @@
+"""The `cannery` command. Each subcommand is a module here with `add_arguments` and `run`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+import cannery
+
+_COMMANDS = {
+    "demo": "run the detection calls on the simulator and the CPU, and draw the result",
+    "profile": "model one kernel's cycles by pipe and source line",
+    "npu": "run a command with the real torch_npu on the virtual NPU",
+    "selftest": "check every operator on an NPU against the CPU backend",
+    "build-launcher": "compile the launcher against the installed torch_npu",
+    "new-op": "write the files of a new operator into a checkout",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog="cannery", description=cannery.__doc__)
+    parser.add_argument("--version", action="version", version=f"cannery {cannery.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        # Only the chosen command is imported: some must start without torch.
+        if name in argv[:1]:
+            module = importlib.import_module(f"cannery._cli.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    try:
+        return int(args.run(args))
+    except (OSError, TypeError, ValueError) as error:
+        print(f"cannery {argv[0]}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

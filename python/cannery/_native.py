@@ -1,0 +1,101 @@
+"""Calls into the CPU backend and the host tiling. The other side is framework/common/packed_call.h."""
+
+import ctypes
+import platform
+import struct
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import torch
+
+from cannery._opgen.spec import ELEMENT_TYPES, Spec
+from cannery._paths import BUILT
+
+_TYPE_CODES = {getattr(torch, name): element.code for name, element in ELEMENT_TYPES.items()}
+_ERRORS = {1: ValueError, 2: MemoryError, 3: RuntimeError}
+_X86_LIBRARIES = {"AVX512": "avx512", "AVX2": "avx2"}
+
+
+class _PackedPlan(ctypes.Structure):
+    _fields_ = (
+        ("tiling", ctypes.c_void_p),
+        *((name, ctypes.c_uint64) for name in ("tiling_bytes", "blocks", "tiling_key", "workspace_bytes")),
+    )
+
+
+class Plan(NamedTuple):
+    tiling: bytes
+    blocks: int
+    tiling_key: int
+    workspace_bytes: int
+
+
+def instruction_set() -> str:
+    """The CPU backend follows torch's choice, so ATEN_CPU_CAPABILITY steers both."""
+    if platform.machine() != "x86_64":
+        return "baseline"
+    return _X86_LIBRARIES.get(torch.backends.cpu.get_cpu_capability(), "baseline")
+
+
+@cache
+def _library(name: str) -> ctypes.CDLL:
+    library = ctypes.CDLL(str(BUILT / "lib" / f"libcannery_{name}.so"))
+    library.cannery_last_error.restype = ctypes.c_char_p
+    return library
+
+
+def _cpu_library() -> ctypes.CDLL:
+    return _library(f"cpu_{instruction_set()}")
+
+
+class NativeOperator:
+    """`arguments` are an operator's inputs and attributes, already checked and laid out."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._name = spec.name
+        self._input_count = len(spec.inputs)
+        self._takes_view = [tensor.strided_from > 0 for tensor in spec.inputs] + [False] * len(spec.outputs)
+        self._choices = [attribute.choices for attribute in spec.attributes]
+        self._attribute_format = "".join("d" if a.type == "float" else "q" for a in spec.attributes)
+
+    @cached_property
+    def _run(self) -> Any:
+        return getattr(_cpu_library(), f"cannery_run_{self._name}", None)
+
+    @property
+    def has_cpu_path(self) -> bool:
+        return self._run is not None
+
+    def run(self, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> None:
+        outcome = self._run(self._pack(arguments, outputs), torch.get_num_threads())
+        if outcome:
+            raise self._error(_cpu_library(), outcome)
+
+    def plan(self, soc: str, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> Plan:
+        library, plan = _library("host"), _PackedPlan()
+        make_plan = getattr(library, f"cannery_plan_{self._name}")
+        outcome = make_plan(self._pack(arguments, outputs), soc.encode(), ctypes.byref(plan))
+        if outcome:
+            raise self._error(library, outcome)
+        tiling = ctypes.string_at(plan.tiling, plan.tiling_bytes)
+        return Plan(tiling, plan.blocks, plan.tiling_key, plan.workspace_bytes)
+
+    def _pack(self, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> bytes:
+        words: list[Any] = []
+        tensors = (*arguments[: self._input_count], *outputs)
+        for tensor, takes_view in zip(tensors, self._takes_view, strict=True):
+            if tensor is None:
+                words.append(-1)
+                continue
+            shape = tensor.shape
+            words += (_TYPE_CODES[tensor.dtype], tensor.data_ptr(), len(shape), *shape)
+            if takes_view:
+                words += tensor.stride()
+        layout = f"{len(words)}q{self._attribute_format}"
+        for value, choices in zip(arguments[self._input_count :], self._choices, strict=True):
+            words.append(choices.index(value) if choices else value)
+        return struct.pack(layout, *words)
+
+    def _error(self, library: ctypes.CDLL, outcome: int) -> Exception:
+        return _ERRORS[outcome](f"{self._name}: {library.cannery_last_error().decode()}")

@@ -1,0 +1,154 @@
+"""Registers a spec as torch.ops.cannery.<name>, with a kernel for every place that it can run."""
+
+import importlib
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import torch
+
+from cannery import _simulate
+from cannery._element_types import match_row, output_types, row_on_chip
+from cannery._native import NativeOperator
+from cannery._specs import specs
+
+MAX_VIEW_RANK = 5
+
+_LIBRARY = torch.library.Library("cannery", "DEF")
+
+
+def refuse_second_derivative(ctx: Any, *gradients: torch.Tensor) -> NoReturn:
+    """The `backward` of an operator that itself computes a gradient."""
+    raise RuntimeError("cannery's operators have no second derivative")
+
+
+class Operator:
+    """Call it with the spec's inputs, then its attributes, in order.
+
+    `backward` and `setup_context` are those of torch.library.register_autograd. Without them, results
+    require no gradient.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        backward: Callable[..., Any] | None = None,
+        setup_context: Callable[..., None] | None = None,
+    ) -> None:
+        self.spec = specs()[name]
+        self._input_count = len(self.spec.inputs)
+        self._native = NativeOperator(self.spec)
+        self._output_shapes = importlib.import_module(f"cannery._built.operators.{name}").output_shapes
+        self._cpu_output_types: dict[tuple[torch.dtype | None, ...], tuple[torch.dtype, ...]] = {}
+
+        _LIBRARY.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))
+        self._overload = getattr(torch.ops.cannery, name).default
+        _LIBRARY.impl(name, self._on_cpu, "CPU")
+        # The launcher registers itself for PrivateUse1, which then takes precedence over this.
+        _LIBRARY.impl(name, self._on_other_device, "CompositeExplicitAutograd")
+        torch.library.register_fake(self._overload, self._on_meta, lib=_LIBRARY)
+        self._register_gradient(backward, setup_context)
+
+    def __call__(self, *arguments: Any) -> Any:
+        if torch.compiler.is_compiling() or self._needs_gradient(arguments):
+            return self._overload(*arguments)
+        # Python's autograd layer would double the cost of a small call.
+        with torch._C._AutoDispatchBelowAutograd():
+            return self._overload(*arguments)
+
+    def _needs_gradient(self, arguments: Sequence[Any]) -> bool:
+        return torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments[: self._input_count])
+
+    def _on_meta(self, *arguments: Any) -> Any:
+        devices = {
+            tensor.name: value.device
+            for tensor, value in zip(self.spec.inputs, arguments, strict=False)
+            if value is not None
+        }
+        if len(set(devices.values())) > 1:
+            found = ", ".join(f"{name} on {device}" for name, device in devices.items())
+            raise ValueError(f"{self.spec.name}: all tensors must be on one device, got {found}")
+        return _unwrapped(self._allocate(arguments, self._types_on_cpu(arguments)))
+
+    def _on_cpu(self, *arguments: Any) -> Any:
+        run = _simulate.state.run
+        if run is not None:
+            return self._on_simulator(run, arguments)
+        if not self._native.has_cpu_path:
+            raise NotImplementedError(
+                f"{self.spec.name} has no CPU path; call it inside `with cannery.simulate():` or on an NPU"
+            )
+        outputs = self._allocate(arguments, self._types_on_cpu(arguments))
+        if any(map(torch.Tensor.numel, outputs)):
+            self._native.run(self._laid_out(arguments), outputs)
+        return _unwrapped(outputs)
+
+    def _on_simulator(self, run: _simulate.SimulatedRun, arguments: Sequence[Any]) -> Any:
+        row = row_on_chip(self.spec, run.soc, self._input_types(arguments))
+        outputs = self._allocate(arguments, output_types(self.spec, row))
+        if any(map(torch.Tensor.numel, outputs)):
+            arguments = self._laid_out(arguments)
+            plan = self._native.plan(run.soc, arguments, outputs)
+            _simulate.launch_operator(run, self.spec, row, plan, arguments[: self._input_count], outputs)
+        return _unwrapped(outputs)
+
+    def _on_other_device(self, *arguments: Any) -> Any:
+        for tensor, value in zip(self.spec.inputs, arguments, strict=False):
+            if value is not None and value.device.type not in ("cpu", "npu"):
+                raise ValueError(f"{self.spec.name}: {tensor.name} must be on cpu or npu, got {value.device}")
+        from cannery._npu import load_launcher
+
+        load_launcher()
+        return self._overload(*arguments)
+
+    def _input_types(self, arguments: Sequence[Any]) -> tuple[torch.dtype | None, ...]:
+        return tuple([None if tensor is None else tensor.dtype for tensor in arguments[: self._input_count]])
+
+    def _types_on_cpu(self, arguments: Sequence[Any]) -> tuple[torch.dtype, ...]:
+        given = self._input_types(arguments)
+        if given not in self._cpu_output_types:
+            row = match_row(self.spec, self.spec.cpu_rows, given, "the CPU")
+            self._cpu_output_types[given] = output_types(self.spec, row)
+        return self._cpu_output_types[given]
+
+    def _allocate(self, arguments: Sequence[Any], dtypes: Sequence[torch.dtype]) -> list[torch.Tensor]:
+        """Raises where one of the spec's checks fails."""
+        input_shapes = [None if tensor is None else tensor.shape for tensor in arguments[: self._input_count]]
+        shapes = self._output_shapes(*input_shapes, *arguments[self._input_count :])
+        first = arguments[0]
+        return [
+            (first.new_zeros if output.zeroed else first.new_empty)(shape, dtype=dtype)
+            for output, shape, dtype in zip(self.spec.outputs, shapes, dtypes, strict=True)
+        ]
+
+    def _laid_out(self, arguments: Sequence[Any]) -> list[Any]:
+        laid_out = list(arguments)
+        for index, declared in enumerate(self.spec.inputs):
+            tensor = arguments[index]
+            if not (tensor is None or tensor.is_contiguous() or _pays_in_place(tensor, declared.strided_from)):
+                laid_out[index] = tensor.contiguous()
+        return laid_out
+
+    def _register_gradient(
+        self, backward: Callable[..., Any] | None, setup_context: Callable[..., None] | None
+    ) -> None:
+        def remember(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
+            ctx.simulated_run = _simulate.state.run
+            if backward is None:
+                ctx.mark_non_differentiable(*(output if isinstance(output, tuple) else (output,)))
+            elif setup_context is not None:
+                setup_context(ctx, inputs, output)
+
+        def differentiate(ctx: Any, *gradients: torch.Tensor) -> Any:
+            assert backward is not None
+            with _simulate.entered(ctx.simulated_run or _simulate.state.run):
+                return backward(ctx, *gradients)
+
+        torch.library.register_autograd(self._overload, differentiate, setup_context=remember, lib=_LIBRARY)
+
+
+def _pays_in_place(view: torch.Tensor, shortest_row: int) -> bool:
+    return 0 < shortest_row <= view.shape[-1] and view.dim() <= MAX_VIEW_RANK and view.stride(-1) <= 1
+
+
+def _unwrapped(outputs: list[torch.Tensor]) -> Any:
+    return outputs[0] if len(outputs) == 1 else tuple(outputs)

@@ -1,0 +1,98 @@
+"""`cannery.simulate`: CPU tensors go through the real tiling and AscendC kernel on the simulator."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+
+from cannery import sim
+from cannery._native import Plan
+from cannery._opgen.spec import CHIPS, Spec, TypeRow, kernel_defines
+from cannery._paths import BUILT
+from cannery._rules import refuse_choice
+
+__all__ = ["SimulatedRun", "simulate"]
+
+# All ones: NaN in every float type, -1 in every integer.
+_POISON = 0xFF
+
+
+class SimulatedRun:
+    """The launches made in one `simulate` block, and by the backward passes of its calls."""
+
+    def __init__(self, soc: str, launch_options: dict[str, Any]) -> None:
+        self.soc = soc
+        self.launches: list[sim.Launch] = []
+        self._launch_options = launch_options
+
+    @property
+    def cycles(self) -> int:
+        """The summed modelled duration of the launches."""
+        return sum(launch.cycles for launch in self.launches)
+
+
+class _ThreadState(threading.local):
+    run: SimulatedRun | None = None
+
+
+state = _ThreadState()
+
+
+@contextmanager
+def entered(run: SimulatedRun | None) -> Iterator[None]:
+    outer, state.run = state.run, run
+    try:
+        yield
+    finally:
+        state.run = outer
+
+
+@contextmanager
+def simulate(soc: str = "ascend910b", **launch_options: Any) -> Iterator[SimulatedRun]:
+    """Runs this thread's calls on CPU tensors on a simulated `soc`, with all checks on.
+
+    `launch_options` are those of `cannery.sim.Kernel.launch`.
+    """
+    if soc not in CHIPS:
+        refuse_choice("soc", soc, CHIPS)
+    run = SimulatedRun(soc, launch_options)
+    with entered(run):
+        yield run
+
+
+_kernels: dict[tuple[str, ...], sim.Kernel] = {}
+
+
+def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> sim.Kernel:
+    key = (spec.name, soc, *row.values())
+    if key not in _kernels:
+        source = BUILT / "op_kernel" / f"{spec.name}.cpp"
+        _kernels[key] = sim.compile(source, spec.entry, soc=soc, defines=kernel_defines(row))
+    return _kernels[key]
+
+
+def launch_operator(
+    run: SimulatedRun,
+    spec: Spec,
+    row: TypeRow,
+    plan: Plan,
+    inputs: Sequence[torch.Tensor | None],
+    outputs: Sequence[torch.Tensor],
+) -> None:
+    for output, tensor in zip(spec.outputs, outputs, strict=True):
+        if not output.zeroed:
+            tensor.view(-1).view(torch.uint8).fill_(_POISON)
+    workspace = torch.full((plan.workspace_bytes,), _POISON, dtype=torch.uint8, device="cpu")
+    buffers = [None if tensor is None else _memory_of(tensor) for tensor in (*inputs, *outputs)]
+    launch = operator_kernel(spec, run.soc, row).launch(
+        *buffers, workspace, plan.tiling, blocks=plan.blocks, tiling_key=plan.tiling_key, **run._launch_options
+    )
+    run.launches.append(launch)
+
+
+def _memory_of(tensor: torch.Tensor) -> torch.Tensor:
+    """From a view's first element to its last."""
+    last = sum((size - 1) * stride for size, stride in zip(tensor.shape, tensor.stride(), strict=True))
+    return tensor.as_strided((last + 1 if tensor.numel() else 0,), (1,))

@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from support.backends import Backend
+
+DEFAULT_BACKENDS = ("cpu", "ascend910b", "ascend910b-perturbed")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--backend", help="run only the tests that take `backend`, there: npu, cpu or a chip")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "backends(*names): where a test runs, in place of the defaults")
+
+
+def pytest_generate_tests(metafunc):
+    if "backend" not in metafunc.fixturenames:
+        return
+    marker = metafunc.definition.get_closest_marker("backends")
+    names = marker.args if marker else DEFAULT_BACKENDS
+    chosen = metafunc.config.getoption("backend")
+    if chosen:
+        # An NPU can stand in for the simulated chip of the defaults, and for no other place.
+        names = [chosen] if chosen in names or "ascend910b" in names else []
+    metafunc.parametrize("backend", names, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    chosen = config.getoption("backend")
+    if chosen:
+        items[:] = [i for i in items if hasattr(i, "callspec") and i.callspec.params.get("backend") == chosen]
+
+
+@pytest.fixture
+def backend(request):
+    return Backend(request.param)
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of labelled KITTI and Argoverse boxes, whose licences keep them out of this repository."""
+    folder = Path(os.environ.get("CANNERY_SHARED", Path(__file__).parents[2] / "shared")) / "data"
+    if not folder.is_dir():
+        pytest.skip(f"no labelled boxes in {folder}")
+    return folder

@@ -1,0 +1,45 @@
+"""The places where an operator test can run."""
+
+import contextlib
+
+import torch
+
+import cannery
+
+PERTURBED = "-perturbed"
+
+
+class Backend:
+    """`cpu`, `npu`, or a simulated chip such as `ascend910b` or `ascend950-perturbed`.
+
+    `backend(function, *args, **kwargs)` takes and returns CPU tensors, and gradients flow through it.
+    """
+
+    def __init__(self, name):
+        self.name = name
+        self.soc = None if name in ("cpu", "npu") else name.removesuffix(PERTURBED)
+        self.is_cpu = name == "cpu"
+        self.run = None
+
+    def __call__(self, function, *args, **kwargs):
+        if self.name == "npu":
+            args, kwargs = torch.utils._pytree.tree_map_only(torch.Tensor, _to_npu, (args, kwargs))
+        with self._context() as self.run:
+            result = function(*args, **kwargs)
+        return torch.utils._pytree.tree_map_only(torch.Tensor, torch.Tensor.cpu, result)
+
+    def _context(self):
+        if self.soc is None:
+            return contextlib.nullcontext()
+        options = {"arithmetic": "perturbed"} if self.name.endswith(PERTURBED) else {}
+        return cannery.simulate(self.soc, **options)
+
+
+def _to_npu(tensor):
+    """A copy with the same strides and offset."""
+    if tensor.dtype == torch.float64:
+        raise TypeError("torch_npu would turn float64 into float32")
+    if tensor.requires_grad or tensor.numel() == 0:
+        return tensor.to("npu")
+    storage = tensor.new_empty(0).set_(tensor.untyped_storage())
+    return storage.to("npu").as_strided(tensor.shape, tensor.stride(), tensor.storage_offset())
