@@ -30,9 +30,9 @@ class ShapeReader : public CallVisitor {
 
   void Input(const InputRole& role, Tensor& tensor) {
     if (role.optional && context_->GetOptionalInputShape(role.index) == nullptr) return;
-    tensor.SetShape(ToDims(Require(
-        role.optional ? context_->GetOptionalInputShape(role.index) : context_->GetRequiredInputShape(role.index),
-        role.name)));
+    tensor.SetShape(ToDims(Require(role.optional ? context_->GetOptionalInputShape(role.index)
+                                                 : context_->GetRequiredInputShape(role.index),
+                                   role.name)));
   }
 
   void Attribute(const AttributeRole& role, int64_t& value) { value = *Read<int64_t>(role); }
@@ -61,8 +61,8 @@ class TilingReader : public ShapeReader<gert::TilingContext> {
   void Input(const InputRole& role, Tensor& tensor) {
     ShapeReader::Input(role, tensor);
     if (!tensor.present) return;
-    const gert::CompileTimeTensorDesc* desc =
-        role.optional ? context_->GetOptionalInputDesc(role.index) : context_->GetRequiredInputDesc(role.index);
+    const gert::CompileTimeTensorDesc* desc = role.optional ? context_->GetOptionalInputDesc(role.index)
+                                                            : context_->GetRequiredInputDesc(role.index);
     tensor.type = static_cast<DType>(Require(desc, role.name).GetDataType());
     if (role.strided_from > 0) ReadStrides(role, tensor);
   }

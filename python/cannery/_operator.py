@@ -124,7 +124,9 @@ class Operator:
         laid_out = list(arguments)
         for index, declared in enumerate(self.spec.inputs):
             tensor = arguments[index]
-            if not (tensor is None or tensor.is_contiguous() or _pays_in_place(tensor, declared.strided_from)):
+            if not (
+                tensor is None or tensor.is_contiguous() or _pays_in_place(tensor, declared.strided_from)
+            ):
                 laid_out[index] = tensor.contiguous()
         return laid_out
 

@@ -1,5 +1,7 @@
 """`cannery.simulate`: CPU tensors go through the real tiling and AscendC kernel on the simulator."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,7 +9,7 @@ from typing import Any
 
 import torch
 
-from cannery import sim
+import cannery
 from cannery._native import Plan
 from cannery._opgen.spec import CHIPS, Spec, TypeRow, kernel_defines
 from cannery._paths import BUILT
@@ -24,7 +26,7 @@ class SimulatedRun:
 
     def __init__(self, soc: str, launch_options: dict[str, Any]) -> None:
         self.soc = soc
-        self.launches: list[sim.Launch] = []
+        self.launches: list[cannery.sim.Launch] = []
         self._launch_options = launch_options
 
     @property
@@ -62,14 +64,14 @@ def simulate(soc: str = "ascend910b", **launch_options: Any) -> Iterator[Simulat
         yield run
 
 
-_kernels: dict[tuple[str, ...], sim.Kernel] = {}
+_kernels: dict[tuple[str, ...], cannery.sim.Kernel] = {}
 
 
-def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> sim.Kernel:
+def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> cannery.sim.Kernel:
     key = (spec.name, soc, *row.values())
     if key not in _kernels:
         source = BUILT / "op_kernel" / f"{spec.name}.cpp"
-        _kernels[key] = sim.compile(source, spec.entry, soc=soc, defines=kernel_defines(row))
+        _kernels[key] = cannery.sim.compile(source, spec.entry, soc=soc, defines=kernel_defines(row))
     return _kernels[key]
 
 
@@ -87,7 +89,12 @@ def launch_operator(
     workspace = torch.full((plan.workspace_bytes,), _POISON, dtype=torch.uint8, device="cpu")
     buffers = [None if tensor is None else _memory_of(tensor) for tensor in (*inputs, *outputs)]
     launch = operator_kernel(spec, run.soc, row).launch(
-        *buffers, workspace, plan.tiling, blocks=plan.blocks, tiling_key=plan.tiling_key, **run._launch_options
+        *buffers,
+        workspace,
+        plan.tiling,
+        blocks=plan.blocks,
+        tiling_key=plan.tiling_key,
+        **run._launch_options,
     )
     run.launches.append(launch)
 

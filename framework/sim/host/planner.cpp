@@ -49,7 +49,8 @@ Status CheckInputs(const ops::OpParams& params, const std::string& soc, const No
     }
     const Dims& shape = tensor.shape.shape.dims;
     if (shape.size() > kMaxRank) {
-      return Status::Refuse(param.name + " may have at most 8 dimensions on an NPU, got shape " + Show(shape));
+      return Status::Refuse(param.name + " may have at most 8 dimensions on an NPU, got shape " +
+                            Show(shape));
     }
     if (!param.takes_views && tensor.strides.steps != ContiguousStrides(shape)) {
       return Status::Refuse(param.name + " must be contiguous");
@@ -65,14 +66,16 @@ Status CheckOutputs(const ops::OpDef& definition, const Node& node) {
   inferred.outputs.assign(node.outputs.size(), NodeTensor());
   gert::InferShapeContext shapes(inferred);
   gert::InferDataTypeContext types(inferred);
-  if (definition.infer_shape(&shapes) != ge::GRAPH_SUCCESS || definition.infer_type(&types) != ge::GRAPH_SUCCESS) {
+  if (definition.infer_shape(&shapes) != ge::GRAPH_SUCCESS ||
+      definition.infer_type(&types) != ge::GRAPH_SUCCESS) {
     return Status::Refuse(cann::LastRefusal());
   }
   for (size_t index = 0; index < node.outputs.size(); ++index) {
     const NodeTensor &given = node.outputs[index], &wanted = inferred.outputs[index];
     if (given.shape.shape.dims != wanted.shape.shape.dims || given.desc.type != wanted.desc.type) {
-      return Status::Refuse(definition.outputs[index].name + " must be " + InfoOf(DType(wanted.desc.type)).name +
-                            " of shape " + Show(wanted.shape.shape.dims));
+      return Status::Refuse(definition.outputs[index].name + " must be " +
+                            InfoOf(DType(wanted.desc.type)).name + " of shape " +
+                            Show(wanted.shape.shape.dims));
     }
   }
   return Status::Ok();

@@ -76,10 +76,14 @@ class TilingContext : public cannery::host::NodeContext {
       : NodeContext(node), platform_(platform), plan_(plan) {}
 
   const StorageShape* GetRequiredInputShape(size_t index) const { return GetOptionalInputShape(index); }
-  const StorageShape* GetOptionalInputShape(size_t index) const { return InputField(index, &NodeTensor::shape); }
+  const StorageShape* GetOptionalInputShape(size_t index) const {
+    return InputField(index, &NodeTensor::shape);
+  }
   const Stride* GetRequiredInputStride(size_t index) const { return GetOptionalInputStride(index); }
   const Stride* GetOptionalInputStride(size_t index) const { return InputField(index, &NodeTensor::strides); }
-  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return GetOptionalInputDesc(index); }
+  const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const {
+    return GetOptionalInputDesc(index);
+  }
   const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const {
     return InputField(index, &NodeTensor::desc);
   }

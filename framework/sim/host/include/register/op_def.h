@@ -55,7 +55,9 @@ struct OpAICoreConfig : OpParams {
 
 struct OpAICoreDef {
   OpAICoreDef& SetTiling(ge::graphStatus (*function)(gert::TilingContext*)) { return tile = function, *this; }
-  OpAICoreDef& AddConfig(const char* soc, OpAICoreConfig& config) { return chips.emplace(soc, config), *this; }
+  OpAICoreDef& AddConfig(const char* soc, OpAICoreConfig& config) {
+    return chips.emplace(soc, config), *this;
+  }
 
   ge::graphStatus (*tile)(gert::TilingContext*) = nullptr;
   std::map<std::string, OpAICoreConfig> chips;

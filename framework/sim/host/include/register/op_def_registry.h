@@ -14,7 +14,6 @@ class OpDefFactory {
 
 }  // namespace ops
 
-#define OP_ADD(OpType)                  \
-  const int registered_##OpType =       \
-      ops::OpDefFactory::OpDefRegister( \
-          #OpType, [](const char* op_type) -> ops::OpDef { return OpType(op_type); })
+#define OP_ADD(OpType)                                              \
+  const int registered_##OpType = ops::OpDefFactory::OpDefRegister( \
+      #OpType, [](const char* op_type) -> ops::OpDef { return OpType(op_type); })

@@ -29,7 +29,9 @@ class PlatformAscendC {
   SocVersion GetSocVersion() const { return platform_->soc; }
   uint32_t GetCoreNumAiv() const { return platform_->cores; }
   void GetCoreMemSize(const CoreMemType&, uint64_t& bytes) const { bytes = platform_->ub_bytes; }
-  uint32_t GetLibApiWorkSpaceSize() const { return (platform_->soc == SocVersion::ASCEND310P ? 2 : 16) << 20; }
+  uint32_t GetLibApiWorkSpaceSize() const {
+    return (platform_->soc == SocVersion::ASCEND310P ? 2 : 16) << 20;
+  }
 
  private:
   fe::PlatFormInfos* platform_;
