@@ -3,13 +3,13 @@
 import ctypes
 import platform
 import struct
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import torch
 
-from cannery._opgen.spec import ELEMENT_TYPES, Spec
+from cannery._opgen.spec import ELEMENT_TYPES
 from cannery._paths import BUILT
 
 _TYPE_CODES = {getattr(torch, name): element.code for name, element in ELEMENT_TYPES.items()}
@@ -29,6 +29,18 @@ class Plan(NamedTuple):
     blocks: int
     tiling_key: int
     workspace_bytes: int
+
+
+def pack_tensor(tensor: torch.Tensor | None) -> bytes:
+    if tensor is None:
+        return struct.pack("q", -1)
+    shape = tensor.shape
+    return struct.pack(f"3q{len(shape)}q", _TYPE_CODES[tensor.dtype], tensor.data_ptr(), len(shape), *shape)
+
+
+def pack_view(tensor: torch.Tensor | None) -> bytes:
+    strides = () if tensor is None else tensor.stride()
+    return pack_tensor(tensor) + struct.pack(f"{len(strides)}q", *strides)
 
 
 def instruction_set() -> str:
@@ -52,12 +64,9 @@ def _cpu_library() -> ctypes.CDLL:
 class NativeOperator:
     """`arguments` are an operator's inputs and attributes, already checked and laid out."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._name = spec.name
-        self._input_count = len(spec.inputs)
-        self._takes_view = [tensor.strided_from > 0 for tensor in spec.inputs] + [False] * len(spec.outputs)
-        self._choices = [attribute.choices for attribute in spec.attributes]
-        self._attribute_format = "".join("d" if a.type == "float" else "q" for a in spec.attributes)
+    def __init__(self, name: str, pack: Callable[..., bytes]) -> None:
+        self._name = name
+        self._pack = pack
 
     @cached_property
     def _run(self) -> Any:
@@ -68,34 +77,18 @@ class NativeOperator:
         return self._run is not None
 
     def run(self, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> None:
-        outcome = self._run(self._pack(arguments, outputs), torch.get_num_threads())
+        outcome = self._run(self._pack(*arguments, *outputs), torch.get_num_threads())
         if outcome:
             raise self._error(_cpu_library(), outcome)
 
     def plan(self, soc: str, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> Plan:
         library, plan = _library("host"), _PackedPlan()
         make_plan = getattr(library, f"cannery_plan_{self._name}")
-        outcome = make_plan(self._pack(arguments, outputs), soc.encode(), ctypes.byref(plan))
+        outcome = make_plan(self._pack(*arguments, *outputs), soc.encode(), ctypes.byref(plan))
         if outcome:
             raise self._error(library, outcome)
         tiling = ctypes.string_at(plan.tiling, plan.tiling_bytes)
         return Plan(tiling, plan.blocks, plan.tiling_key, plan.workspace_bytes)
-
-    def _pack(self, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> bytes:
-        words: list[Any] = []
-        tensors = (*arguments[: self._input_count], *outputs)
-        for tensor, takes_view in zip(tensors, self._takes_view, strict=True):
-            if tensor is None:
-                words.append(-1)
-                continue
-            shape = tensor.shape
-            words += (_TYPE_CODES[tensor.dtype], tensor.data_ptr(), len(shape), *shape)
-            if takes_view:
-                words += tensor.stride()
-        layout = f"{len(words)}q{self._attribute_format}"
-        for value, choices in zip(arguments[self._input_count :], self._choices, strict=True):
-            words.append(choices.index(value) if choices else value)
-        return struct.pack(layout, *words)
 
     def _error(self, library: ctypes.CDLL, outcome: int) -> Exception:
         return _ERRORS[outcome](f"{self._name}: {library.cannery_last_error().decode()}")

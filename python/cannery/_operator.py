@@ -36,8 +36,9 @@ class Operator:
     ) -> None:
         self.spec = specs()[name]
         self._input_count = len(self.spec.inputs)
-        self._native = NativeOperator(self.spec)
-        self._output_shapes = importlib.import_module(f"cannery._built.operators.{name}").output_shapes
+        generated = importlib.import_module(f"cannery._built.operators.{name}")
+        self._allocate = generated.check_and_allocate
+        self._native = NativeOperator(name, generated.pack)
         self._cpu_output_types: dict[tuple[torch.dtype | None, ...], tuple[torch.dtype, ...]] = {}
 
         _LIBRARY.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))
@@ -49,14 +50,9 @@ class Operator:
         self._register_gradient(backward, setup_context)
 
     def __call__(self, *arguments: Any) -> Any:
-        if torch.compiler.is_compiling() or self._needs_gradient(arguments):
+        if torch.compiler.is_compiling() or _needs_dispatcher(arguments[: self._input_count]):
             return self._overload(*arguments)
-        # Python's autograd layer would double the cost of a small call.
-        with torch._C._AutoDispatchBelowAutograd():
-            return self._overload(*arguments)
-
-    def _needs_gradient(self, arguments: Sequence[Any]) -> bool:
-        return torch.is_grad_enabled() and torch._C._any_requires_grad(*arguments[: self._input_count])
+        return self._on_cpu(*arguments)
 
     def _on_meta(self, *arguments: Any) -> Any:
         devices = {
@@ -67,7 +63,7 @@ class Operator:
         if len(set(devices.values())) > 1:
             found = ", ".join(f"{name} on {device}" for name, device in devices.items())
             raise ValueError(f"{self.spec.name}: all tensors must be on one device, got {found}")
-        return _unwrapped(self._allocate(arguments, self._types_on_cpu(arguments)))
+        return _unwrapped(self._allocate(self._types_on_cpu(arguments), *arguments))
 
     def _on_cpu(self, *arguments: Any) -> Any:
         run = _simulate.state.run
@@ -77,14 +73,14 @@ class Operator:
             raise NotImplementedError(
                 f"{self.spec.name} has no CPU path; call it inside `with cannery.simulate():` or on an NPU"
             )
-        outputs = self._allocate(arguments, self._types_on_cpu(arguments))
+        outputs = self._allocate(self._types_on_cpu(arguments), *arguments)
         if any(map(torch.Tensor.numel, outputs)):
             self._native.run(self._laid_out(arguments), outputs)
         return _unwrapped(outputs)
 
     def _on_simulator(self, run: _simulate.SimulatedRun, arguments: Sequence[Any]) -> Any:
         row = row_on_chip(self.spec, run.soc, self._input_types(arguments))
-        outputs = self._allocate(arguments, output_types(self.spec, row))
+        outputs = self._allocate(output_types(self.spec, row), *arguments)
         if any(map(torch.Tensor.numel, outputs)):
             arguments = self._laid_out(arguments)
             plan = self._native.plan(run.soc, arguments, outputs)
@@ -109,16 +105,6 @@ class Operator:
             row = match_row(self.spec, self.spec.cpu_rows, given, "the CPU")
             self._cpu_output_types[given] = output_types(self.spec, row)
         return self._cpu_output_types[given]
-
-    def _allocate(self, arguments: Sequence[Any], dtypes: Sequence[torch.dtype]) -> list[torch.Tensor]:
-        """Raises where one of the spec's checks fails."""
-        input_shapes = [None if tensor is None else tensor.shape for tensor in arguments[: self._input_count]]
-        shapes = self._output_shapes(*input_shapes, *arguments[self._input_count :])
-        first = arguments[0]
-        return [
-            (first.new_zeros if output.zeroed else first.new_empty)(shape, dtype=dtype)
-            for output, shape, dtype in zip(self.spec.outputs, shapes, dtypes, strict=True)
-        ]
 
     def _laid_out(self, arguments: Sequence[Any]) -> list[Any]:
         laid_out = list(arguments)
@@ -146,6 +132,22 @@ class Operator:
                 return backward(ctx, *gradients)
 
         torch.library.register_autograd(self._overload, differentiate, setup_context=remember, lib=_LIBRARY)
+
+
+def _needs_dispatcher(tensors: Sequence[Any]) -> bool:
+    """False where it would only pass the call to the CPU kernel, at several times a small call's own cost."""
+    for tensor in tensors:
+        if tensor is None:
+            continue
+        if type(tensor) is not torch.Tensor or not tensor.is_cpu or tensor.requires_grad or tensor.is_neg():
+            return True
+    return bool(
+        torch._C._is_torch_function_mode_enabled()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
+        or torch.autograd.profiler._is_profiler_enabled
+    )
 
 
 def _pays_in_place(view: torch.Tensor, shortest_row: int) -> bool:

@@ -26,9 +26,9 @@ FORMAT_VERSION = 1
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
 _NAME_RULE = "must be lower-case words joined by _, and no reserved word"
 # Generated Python and C++, CANN's included, use names as they are.
-_CPP_WORDS = """auto bool case catch char const default delete do double enum export extern false float friend goto
-inline int long namespace new operator private protected public register short signed sizeof static struct switch
-template this throw true typedef typename union unsigned using virtual void volatile"""
+_CPP_WORDS = """auto bool case catch char const default delete do double enum export extern false float friend
+goto inline int long namespace new operator private protected public register short signed sizeof static
+struct switch template this throw true typedef typename union unsigned using virtual void volatile"""
 _GENERATED_WORDS = "arg attr options os re result rules src tiling visitor workspace"
 _RESERVED = {*keyword.kwlist, *_CPP_WORDS.split(), *_GENERATED_WORDS.split()}
 _REQUIRED: Any = object()

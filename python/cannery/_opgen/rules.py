@@ -122,7 +122,8 @@ class _Translator:
         kind = self._names[name]
         if isinstance(kind, tuple):
             return Rule(kind, name, f"Spell({name})")
-        return Rule(kind, name, f"{name}.shape" if kind == "shape" else name)
+        spelled = f"{name}.shape" if kind == "shape" else name
+        return Rule(kind, spelled, spelled)
 
     def _subscript(self, shape: Rule, index: ast.expr) -> Rule:
         if isinstance(index, ast.Slice) and index.step is None:

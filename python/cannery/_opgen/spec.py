@@ -37,13 +37,14 @@ class AttributeType(NamedTuple):
     schema: str
     op_def: str
     host: str
+    packed: str
 
 
 ATTRIBUTE_TYPES = {
-    "int": AttributeType(int, "int", "Int", "int64_t"),
-    "float": AttributeType(float, "float", "Float", "double"),
-    "bool": AttributeType(bool, "bool", "Bool", "bool"),
-    "choice": AttributeType(str, "str", "String", ""),
+    "int": AttributeType(int, "int", "Int", "int64_t", "q"),
+    "float": AttributeType(float, "float", "Float", "double", "d"),
+    "bool": AttributeType(bool, "bool", "Bool", "bool", "q"),
+    "choice": AttributeType(str, "str", "String", "", "q"),
 }
 
 MISSING_TYPES = {

@@ -1,0 +1,114 @@
+"""What holds for every operator. A spec's samples are all that a new one needs to be covered."""
+
+import contextlib
+
+import pytest
+import torch
+
+import cannery
+from cannery._native import NativeOperator
+from cannery._opgen.spec import RandomTensor
+from cannery._samples import assert_results_agree, sample_arguments
+from cannery._specs import specs
+
+SPECS = list(specs().values())
+each_operator = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
+
+
+def torch_op(spec):
+    assert cannery.simulate  # Looking a call up registers every operator.
+    return getattr(torch.ops.cannery, spec.name).default
+
+
+def reference_place(spec):
+    """The CPU backend, or the first chip for an operator that has no CPU path."""
+    has_cpu_path = NativeOperator(spec.name, bytes).has_cpu_path
+    return contextlib.nullcontext() if has_cpu_path else cannery.simulate(spec.chips[0])
+
+
+def first_sample(spec):
+    return next(sample_arguments(spec, spec.npu_rows[0]))
+
+
+def map_tensors(function, arguments):
+    return [function(value) if isinstance(value, torch.Tensor) else value for value in arguments]
+
+
+def as_tuple(result):
+    return result if isinstance(result, tuple) else (result,)
+
+
+def chip_rows():
+    """Every type row on an operator's first chip; on the others, the first and last rows."""
+    for spec in SPECS:
+        for soc in spec.chips:
+            rows = spec.rows_on(soc)
+            for row in rows if soc == spec.chips[0] else rows[:: max(1, len(rows) - 1)]:
+                yield pytest.param(spec, soc, row, id="-".join([spec.name, soc, *dict.fromkeys(row.values())]))
+
+
+@pytest.mark.parametrize(("spec", "soc", "row"), chip_rows())
+def test_each_chip_agrees_with_the_reference(spec, soc, row):
+    for arguments in sample_arguments(spec, row):
+        with reference_place(spec):
+            expected = torch_op(spec)(*arguments)
+        with cannery.simulate(soc) as run:
+            assert_results_agree(spec, torch_op(spec)(*arguments), expected)
+        assert len(run.launches) == 1
+        assert run.cycles > 0
+
+
+@each_operator
+def test_opcheck(spec):
+    arguments = first_sample(spec)
+    is_gradient = spec.name.endswith("_grad")
+    arguments = map_tensors(lambda x: x.requires_grad_(x.is_floating_point() and not is_gradient), arguments)
+    with reference_place(spec):
+        assert set(torch.library.opcheck(torch_op(spec), tuple(arguments)).values()) == {"SUCCESS"}
+
+
+@each_operator
+def test_compiles_whole_with_symbolic_sizes(spec):
+    operator = torch_op(spec)
+    torch._dynamo.reset()
+    compiled = torch.compile(lambda *args: operator(*args), fullgraph=True, dynamic=True, backend="aot_eager")
+    arguments = first_sample(spec)
+    with reference_place(spec):
+        torch.testing.assert_close(compiled(*arguments), operator(*arguments), rtol=0, atol=0, equal_nan=True)
+
+
+@each_operator
+def test_meta_tensors_give_the_real_shapes_and_types(spec):
+    for arguments in sample_arguments(spec, spec.npu_rows[-1]):
+        with reference_place(spec):
+            real = as_tuple(torch_op(spec)(*arguments))
+        meta = as_tuple(torch_op(spec)(*map_tensors(lambda x: x.to("meta"), arguments)))
+        assert [(x.shape, x.dtype, x.is_meta) for x in meta] == [(x.shape, x.dtype, True) for x in real]
+
+
+@each_operator
+def test_views_give_the_same_result_and_stay_untouched(spec, backend):
+    if backend.is_cpu and not NativeOperator(spec.name, bytes).has_cpu_path:
+        pytest.skip("no CPU path")
+    arguments = first_sample(spec)
+    views = map_tensors(lambda x: torch.stack([torch.zeros_like(x), x], dim=-1)[..., 1], arguments)
+    result = backend(torch_op(spec), *views)
+    torch.testing.assert_close(result, backend(torch_op(spec), *arguments), rtol=0, atol=0, equal_nan=True)
+    for view, value in zip(views, first_sample(spec), strict=True):
+        assert torch.equal(view, value) if isinstance(view, torch.Tensor) else view == value
+
+
+@each_operator
+def test_an_unsupported_type_is_refused_by_name(spec):
+    first, *others = first_sample(spec)
+    with reference_place(spec), pytest.raises(TypeError, match=f"{spec.inputs[0].name} must be .* complex64"):
+        torch_op(spec)(first.to(torch.complex64), *others)
+
+
+@pytest.mark.parametrize(
+    "spec", [s for s in SPECS if sum(isinstance(v, RandomTensor) for v in s.samples[0].values()) > 1]
+)
+def test_tensors_on_different_devices_are_refused(spec):
+    first, *others = first_sample(spec)
+    with pytest.raises(ValueError, match="on one device"):
+        torch_op(spec)(first.to("meta"), *others)
