@@ -28,8 +28,8 @@ __aicore__ inline void Slant(Lanes v, Xy<typename Lanes::Value>& slant,
   XyLanes<Lanes> xy(v);
   xy.Abs(slant, turn);
   v.Muls(slant.x, slant.x, 1 + 4 * kRoundoff<Scalar>);
-  v.Maxs(slant.y, slant.y, kRoundoff<Scalar> / 4096);
-  v.Maxs(slant.x, slant.x, kRoundoff<Scalar> / 4096);
+  v.Maxs(slant.y, slant.y, kLeastSlant<Scalar>);
+  v.Maxs(slant.x, slant.x, kLeastSlant<Scalar>);
   v.Mins(slant.x, slant.x, 1.0f);
 }
 

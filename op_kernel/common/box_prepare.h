@@ -10,6 +10,10 @@ namespace cannery {
 // Prepared lengths are multiplied by this, so that no sum of lengths of finite boxes overflows.
 constexpr float kBoxScale = 0.25f;
 
+// The sine and cosine of the angle between two boxes count as at least this.
+template <class Scalar>
+constexpr Scalar kLeastSlant = kRoundoff<Scalar> / 4096;
+
 template <class Value>
 struct Box {
   Xy<Value> centre;
@@ -89,12 +93,17 @@ __aicore__ inline void PrepareSize(Lanes v, Box<typename Lanes::Value>& box,
 template <class Lanes>
 __aicore__ inline void PrepareBox(Lanes v, Box<typename Lanes::Value>& box,
                                   const typename Lanes::Value* columns, const BoxLayout& layout) {
+  using Scalar = typename Lanes::Scalar;
+  constexpr Scalar kAbsorber = kSmallestNormal<Scalar> / kLeastSlant<Scalar> / kRoundoff<Scalar>;
   XyLanes<Lanes> xy(v);
   const auto& angle = columns[layout.has_z ? 6 : 4];
   Xy<typename Lanes::Value> half{v.Even(), v.Odd()};
   auto upright = v.NewMask();
   PrepareFootprint(v, box, half, columns, layout);
   xy.Abs(half, half);
+  // Rounds to 0 a side so short (1e-26 in float) that its product with a slant would underflow.
+  xy.Adds(half, half, kAbsorber);
+  xy.Adds(half, half, -kAbsorber);
   if (layout.volume) PrepareHeight(v, box, columns, layout);
   Heading(v, box.heading, upright, angle, layout.degrees, !layout.clockwise);
   v.Select(box.half.x, upright, half.x, half.y);
