@@ -1,0 +1,80 @@
+// Boxes after the work that is done once per box.
+#pragma once
+
+#include <cstring>
+#include <memory>
+
+#include "bounds_tree.h"
+#include "op_kernel/common/box_prepare.h"
+
+namespace cannery {
+
+inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
+
+// Prepares boxes in groups of one register each. Spare lanes of the last group get a box of zero size.
+template <class T>
+void PrepareGroups(Box<simd::Vector<T>>* groups, const T* boxes, int64_t count, const BoxLayout& layout);
+
+// A list of prepared boxes, with their bounds.
+template <class T>
+class PreparedBoxes {
+ public:
+  using Value = simd::Vector<T>;
+  static constexpr int kLanes = simd::kLanes<T>;
+
+  explicit PreparedBoxes(int64_t capacity)
+      : groups_(new Box<Value>[PiecesOf(capacity, kLanes)]), bounds_(capacity) {}
+
+  // Replaces the list.
+  void Prepare(const T* boxes, int64_t count, const BoxLayout& layout);
+
+  // Boxes of zero size, and those that are not finite, touch no other from now on.
+  void HideShapeless();
+
+  int64_t count() const { return count_; }
+  const BoundsTree<T>& bounds() const { return bounds_; }
+
+  // The boxes from index * kLanes on.
+  const Box<Value>& Group(int64_t index) const { return groups_[index]; }
+
+  CANNERY_INLINE Box<Value> Broadcast(int64_t index) const {
+    const T* first_field = Scalars() + OffsetOf(index);
+    return MakeBox([&](int offset) { return SimdLanes<T>::Broadcast(first_field[offset]); });
+  }
+
+  // The boxes at the next kLanes of `indices`.
+  CANNERY_INLINE Box<Value> Gather(const int32_t* indices) const {
+    simd::Vector<int32_t, kLanes> offsets;
+    std::memcpy(&offsets, indices, sizeof offsets);
+    offsets = OffsetOf(offsets);
+    return MakeBox([&](int offset) { return simd::Gather(Scalars() + offset, offsets); });
+  }
+
+ private:
+  static constexpr int kFields = sizeof(Box<Value>) / sizeof(Value);
+
+  const T* Scalars() const { return reinterpret_cast<const T*>(groups_.get()); }
+
+  template <class Index>
+  static CANNERY_INLINE Index OffsetOf(Index index) {
+    return (index & -kLanes) * (kFields - 1) + index;
+  }
+
+  // The compiler drops the reading of fields that the formula does not use.
+  template <class Read>
+  static CANNERY_INLINE Box<Value> MakeBox(const Read& read) {
+    return MakeBox(read, std::make_integer_sequence<int, kFields>());
+  }
+  template <class Read, int... kField>
+  static CANNERY_INLINE Box<Value> MakeBox(const Read& read, std::integer_sequence<int, kField...>) {
+    Box<Value> box;
+    ((reinterpret_cast<Value*>(&box)[kField] = read(kField * kLanes)), ...);
+    return box;
+  }
+
+  std::unique_ptr<Box<Value>[]> groups_;
+  BoundsTree<T> bounds_;
+  int64_t count_ = 0;
+};
+
+}  // namespace cannery

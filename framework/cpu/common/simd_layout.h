@@ -1,0 +1,93 @@
+// Moves between records in memory and lanes.
+#pragma once
+
+#include <utility>
+
+#include "simd.h"
+
+namespace cannery::simd {
+
+// Picks lanes of a, numbered from 0, and of b, numbered after a's.
+template <class T, int... kPicks>
+CANNERY_INLINE Vector<T> Shuffle(Vector<T> a, Vector<T> b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, kPicks...);
+#else
+  return __builtin_shuffle(a, b, typename SimdLanes<T>::Integers{kPicks...});
+#endif
+}
+
+// Splits kLanes<T> consecutive records of kWidth values into one register per column. The width is odd, so a
+// column's values all lie in different lanes: blends collect them, and one permutation puts them in order.
+template <class T, int kWidth>
+class Columns {
+  static_assert(kWidth % 2 == 1);
+  static constexpr int kCount = kLanes<T>;
+  using EachLane = std::make_integer_sequence<int, kCount>;
+
+ public:
+  static CANNERY_INLINE void Load(Vector<T>* columns, const T* records) {
+    LoadEach(columns, records, std::make_integer_sequence<int, kWidth>());
+  }
+
+ private:
+  template <int... kEach>
+  static CANNERY_INLINE void LoadEach(Vector<T>* columns, const T* records,
+                                      std::integer_sequence<int, kEach...>) {
+    const Vector<T> parts[] = {SimdLanes<T>::Load(records + kEach * kCount)...};
+    ((columns[kEach] = InOrder<kEach>(Collect<kEach, kWidth - 1>(parts, EachLane()), EachLane())), ...);
+  }
+
+  template <int kColumn, int kPart, int... kLane>
+  static CANNERY_INLINE Vector<T> Collect(const Vector<T>* parts,
+                                          std::integer_sequence<int, kLane...> lanes) {
+    if constexpr (kPart == 0) {
+      return parts[0];
+    } else {
+      return Shuffle<T, ((kPart * kCount + kLane) % kWidth == kColumn ? kCount + kLane : kLane)...>(
+          Collect<kColumn, kPart - 1>(parts, lanes), parts[kPart]);
+    }
+  }
+
+  template <int kColumn, int... kLane>
+  static CANNERY_INLINE Vector<T> InOrder(Vector<T> collected, std::integer_sequence<int, kLane...>) {
+    return Shuffle<T, (kLane * kWidth + kColumn) % kCount...>(collected, collected);
+  }
+};
+
+// Lane i is base[offsets[i]].
+template <class T>
+CANNERY_INLINE Vector<T> Gather(const T* base, Vector<int32_t, kLanes<T>> offsets) {
+#if defined(__AVX512F__)
+  if constexpr (std::is_same_v<T, float>)
+    return _mm512_i32gather_ps(reinterpret_cast<__m512i>(offsets), base, 4);
+#endif
+  Vector<T> gathered = {};
+  for (int lane = 0; lane < kLanes<T>; ++lane) gathered[lane] = base[offsets[lane]];
+  return gathered;
+}
+
+// Combines all lanes by halving; `combine` takes and returns registers.
+template <class T, int kDistance = kLanes<T> / 2, class Combine, int... kLane>
+CANNERY_INLINE T Reduce(Vector<T> value, const Combine& combine, std::integer_sequence<int, kLane...> lanes) {
+  value = combine(value, Shuffle<T, (kLane ^ kDistance)...>(value, value));
+  if constexpr (kDistance == 1) {
+    return value[0];
+  } else {
+    return Reduce<T, kDistance / 2>(value, combine, lanes);
+  }
+}
+
+template <class T>
+CANNERY_INLINE T SmallestLane(Vector<T> value) {
+  const auto smaller = [](Vector<T> a, Vector<T> b) { return a < b ? a : b; };
+  return Reduce<T>(value, smaller, std::make_integer_sequence<int, kLanes<T>>());
+}
+
+template <class T>
+CANNERY_INLINE T LargestLane(Vector<T> value) {
+  const auto larger = [](Vector<T> a, Vector<T> b) { return a > b ? a : b; };
+  return Reduce<T>(value, larger, std::make_integer_sequence<int, kLanes<T>>());
+}
+
+}  // namespace cannery::simd

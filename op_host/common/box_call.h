@@ -1,0 +1,34 @@
+// Reads the attributes that the box operators share, for their tiling and their CPU paths.
+#pragma once
+
+#include "op_kernel/common/box_layout.h"
+
+namespace cannery {
+
+// For calls on footprints, with the attributes box_format, clockwise and degrees.
+template <class Call>
+BoxLayout FootprintLayout(const Call& call) {
+  using Format = decltype(call.box_format);
+  BoxLayout layout = {};
+  layout.corners = call.box_format == Format::kXyxyr || call.box_format == Format::kXyzxyzr;
+  layout.has_z = call.box_format == Format::kXyzxyzr || call.box_format == Format::kXyzwhdr;
+  layout.clockwise = call.clockwise;
+  layout.degrees = call.degrees;
+  return layout;
+}
+
+// For calls that also have the attributes volume and z_origin.
+template <class Call>
+BoxLayout LayoutOf(const Call& call) {
+  BoxLayout layout = FootprintLayout(call);
+  layout.volume = call.volume;
+  layout.bottom = call.z_origin == decltype(call.z_origin)::kBottom;
+  return layout;
+}
+
+template <class Mode>
+Measure MeasureOf(Mode mode) {
+  return mode == Mode::kIou ? Measure::kIou : mode == Mode::kIof ? Measure::kIof : Measure::kOverlap;
+}
+
+}  // namespace cannery

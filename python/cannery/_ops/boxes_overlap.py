@@ -1,0 +1,105 @@
+"""Overlap and IoU of rotated boxes, as footprints (bird's-eye view) or as volumes."""
+
+from torch import Tensor
+
+from cannery._arguments import require_bool, require_choice
+from cannery._boxes import MODES, Z_ORIGINS, BoxFormat, Mode, ZOrigin, checked_format, promoted_pair
+from cannery._operator import Operator
+
+__all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_bev"]
+
+_OPERATOR = Operator("boxes_overlap")
+
+
+def _overlap(
+    a: Tensor,
+    b: Tensor,
+    box_format: BoxFormat | None,
+    mode: Mode,
+    aligned: bool,
+    clockwise: bool,
+    degrees: bool,
+    volume: bool = False,
+    z_origin: ZOrigin = "center",
+) -> Tensor:
+    a, b = promoted_pair(a, b)
+    if volume and box_format is None and a.shape[-1:] != (7,):
+        raise ValueError(f"a must have 7 columns for 3-D overlap, got shape {list(a.shape)}")
+    found_format = checked_format("a", a, box_format, clockwise, degrees)
+    require_choice("mode", mode, MODES)
+    require_bool("aligned", aligned)
+    require_choice("z_origin", z_origin, Z_ORIGINS)
+    return _OPERATOR(a, b, found_format, mode, aligned, clockwise, degrees, volume, z_origin)
+
+
+def boxes_overlap_bev(
+    a: Tensor,
+    b: Tensor,
+    box_format: BoxFormat | None = None,
+    *,
+    mode: Mode = "overlap",
+    aligned: bool = False,
+    clockwise: bool = True,
+    degrees: bool = False,
+) -> Tensor:
+    """The area that the footprint of each box of `a` shares with that of each box of `b`.
+
+    Args:
+        a, b: boxes of shapes [..., M, K] and [..., N, K], with equal leading sizes.
+        box_format: "xywhr" (cx, cy, w, h, angle), "xyxyr" (x1, y1, x2, y2, angle), "xyzwhdr" (cx, cy, cz, dx,
+            dy, dz, angle) or "xyzxyzr". Boxes turn about their centre. None means "xyzwhdr".
+        mode: "overlap" for the area, "iou" for the area over the union, "iof" for the area over that of `a`.
+        aligned: pair only a[..., i, :] with b[..., i, :].
+        clockwise: True means corner = centre + R(+angle) * local, as in mmcv; False means R(-angle).
+        degrees: angles are in degrees rather than radians.
+
+    Returns:
+        [..., M, N], or [..., M] if aligned; float64 if either input is, else float32. A box of zero area
+        gives 0, and a box with a NaN or infinite value gives NaN.
+    """
+    return _overlap(a, b, box_format, mode, aligned, clockwise, degrees)
+
+
+def boxes_iou_bev(
+    a: Tensor,
+    b: Tensor,
+    box_format: BoxFormat | None = None,
+    *,
+    aligned: bool = False,
+    clockwise: bool = True,
+    degrees: bool = False,
+) -> Tensor:
+    """The IoU of footprints: `boxes_overlap_bev` with mode="iou"."""
+    return _overlap(a, b, box_format, "iou", aligned, clockwise, degrees)
+
+
+def boxes_overlap_3d(
+    a: Tensor,
+    b: Tensor,
+    box_format: BoxFormat | None = None,
+    *,
+    mode: Mode = "overlap",
+    aligned: bool = False,
+    clockwise: bool = True,
+    degrees: bool = False,
+    z_origin: ZOrigin = "center",
+) -> Tensor:
+    """As `boxes_overlap_bev`, but of volumes, so boxes have 7 columns.
+
+    `z_origin` says whether the third column of "xyzwhdr" is a box's "center" or its "bottom".
+    """
+    return _overlap(a, b, box_format, mode, aligned, clockwise, degrees, True, z_origin)
+
+
+def boxes_iou_3d(
+    a: Tensor,
+    b: Tensor,
+    box_format: BoxFormat | None = None,
+    *,
+    aligned: bool = False,
+    clockwise: bool = True,
+    degrees: bool = False,
+    z_origin: ZOrigin = "center",
+) -> Tensor:
+    """The IoU of volumes: `boxes_overlap_3d` with mode="iou"."""
+    return _overlap(a, b, box_format, "iou", aligned, clockwise, degrees, True, z_origin)

@@ -1,0 +1,81 @@
+"""Non-maximum suppression of rotated boxes."""
+
+import sys
+from numbers import Integral, Real
+
+import torch
+from torch import Tensor
+
+from cannery._boxes import BoxFormat, checked_format, computed_type, require_real
+from cannery._operator import Operator
+
+__all__ = ["nms_rotated"]
+
+_OPERATOR = Operator("nms_rotated")
+_NO_LIMIT = -1
+
+
+def nms_rotated(
+    boxes: Tensor,
+    scores: Tensor,
+    iou_threshold: float,
+    box_format: BoxFormat | None = None,
+    *,
+    labels: Tensor | None = None,
+    max_keep: int | None = None,
+    clockwise: bool = True,
+    degrees: bool = False,
+) -> Tensor:
+    """Goes through the boxes by falling score, and drops each that overlaps a kept one too much.
+
+    Args:
+        boxes: [N, K]. `box_format`, `clockwise` and `degrees` are those of `boxes_overlap_bev`.
+        scores: [N]. Equal scores go by rising index; NaN comes first, as in `torch.sort`.
+        iou_threshold: a box is dropped when the IoU of the footprints is greater than this. A box with a NaN or
+            infinite value is kept and drops no other.
+        labels: [N] integers. Boxes of different labels never drop each other.
+        max_keep: stop after so many boxes.
+
+    Returns:
+        The int64 indices of the kept boxes, by falling score.
+    """
+    require_real("boxes", boxes)
+    found_format = checked_format("boxes", boxes, box_format, clockwise, degrees)
+    if boxes.dim() != 2:
+        raise ValueError(f"boxes must have shape [boxes, columns], got {list(boxes.shape)}")
+    _require_one_per_box("scores", scores, boxes)
+    if labels is not None:
+        _require_one_per_box("labels", labels, boxes)
+        if labels.dtype.is_floating_point:
+            raise TypeError(f"labels must hold integers, got {labels.dtype}")
+    threshold, limit = _checked_threshold(iou_threshold), _checked_limit(max_keep)
+
+    order = torch.sort(scores.detach(), descending=True, stable=True).indices
+    ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
+    ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)
+    keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, clockwise, degrees)
+    return order.index_select(0, keep[: count.item()])
+
+
+def _require_one_per_box(name: str, values: Tensor, boxes: Tensor) -> None:
+    require_real(name, values)
+    if values.shape != boxes.shape[:1]:
+        raise ValueError(f"{name} must have shape [{len(boxes)}], one for each box, got {list(values.shape)}")
+    if values.device != boxes.device:
+        raise ValueError(f"{name} must be on {boxes.device} like boxes, got {values.device}")
+
+
+def _checked_threshold(iou_threshold: object) -> float:
+    if isinstance(iou_threshold, bool) or not isinstance(iou_threshold, Real):
+        raise TypeError(f"iou_threshold must be a number, got {type(iou_threshold).__name__}")
+    return float(iou_threshold)
+
+
+def _checked_limit(max_keep: object) -> int:
+    if max_keep is None:
+        return _NO_LIMIT
+    if isinstance(max_keep, bool) or not isinstance(max_keep, Integral):
+        raise TypeError(f"max_keep must be an integer or None, got {type(max_keep).__name__}")
+    if max_keep < 0:
+        raise ValueError(f"max_keep must be 0 or more, or None for no limit, got {max_keep}")
+    return min(int(max_keep), sys.maxsize)
