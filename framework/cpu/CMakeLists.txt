@@ -12,10 +12,11 @@ set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq -mpref
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 cannery_generated_for(entries "${sources}" cpu/OP_entry.cpp)
+file(GLOB shared_sources CONFIGURE_DEPENDS */*.cpp)
 
 foreach(isa IN LISTS instruction_sets)
   set(target cannery_cpu_${isa})
-  add_library(${target} SHARED ${sources} ${entries} ../common/packed_call.cpp)
+  add_library(${target} SHARED ${sources} ${shared_sources} ${entries} ../common/packed_call.cpp)
   # Fusing only where the source asks for it keeps results the same on every path through a loop.
   target_compile_options(${target} PRIVATE ${${isa}_flags} -ffp-contract=off -fno-math-errno -Wno-psabi)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden)
