@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,12 @@ constexpr int64_t kUnknownSize = -1;
 
 inline int64_t Smaller(int64_t a, int64_t b) { return std::min(a, b); }
 inline int64_t Larger(int64_t a, int64_t b) { return std::max(a, b); }
+
+inline int64_t FloorDivide(int64_t a, int64_t b) {
+  if (b == 0) throw std::invalid_argument("a rule of the spec divides by zero");
+  return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+inline int64_t FloorRemainder(int64_t a, int64_t b) { return a - FloorDivide(a, b) * b; }
 
 inline int64_t Rank(const Dims& dims) { return static_cast<int64_t>(dims.size()); }
 

@@ -195,6 +195,8 @@ def _sample(table: _Table, inputs: tuple[Input, ...], attributes: tuple[Attribut
 
 
 def _check_whole(spec: Spec, top: _Table) -> None:
+    if "\n" in spec.summary:
+        top.fail("summary", "must be one line")
     for key, entries in (("inputs", spec.inputs), ("outputs", spec.outputs), ("samples", spec.samples)):
         if not entries:
             top.fail(key, "needs at least one entry")

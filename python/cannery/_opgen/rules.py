@@ -2,7 +2,7 @@
 
 import ast
 import json
-import string
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class RuleError(ValueError):
 
 
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%", ast.LShift: "<<"}
+# C++ rounds a negative quotient the other way, and traps on a zero divisor.
+_FLOORED = {"//": "FloorDivide", "%": "FloorRemainder"}
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 # Name in a rule: argument kinds, result kind, name in cannery._rules, name in op_host/common/dims.h.
 _FUNCTIONS = {
@@ -43,18 +45,11 @@ def translate(text: str, names: Mapping[str, Kind], kind: Kind | None = None) ->
 
 def translate_message(text: str, names: Mapping[str, Kind]) -> Rule:
     """A text in which each {rule} stands for its value."""
-    try:
-        pieces = list(string.Formatter().parse(text))
-    except ValueError as error:
-        raise RuleError(str(error)) from None
     python, cpp = [], ["std::string()"]
-    for literal, field, _, _ in pieces:
-        python.append(json.dumps(literal))
-        cpp.append(json.dumps(literal))
-        if field is not None:
-            value = translate(field, names)
-            python.append(f"rules.show({value.python})")
-            cpp.append(f"Show({value.cpp})")
+    for index, piece in enumerate(re.split(r"\{(.*?)\}", text)):
+        value = translate(piece, names) if index % 2 else None
+        python.append(f"rules.show({value.python})" if value else repr(piece))
+        cpp.append(f"Show({value.cpp})" if value else json.dumps(piece))
     return Rule("text", " + ".join(python), " + ".join(cpp))
 
 
@@ -139,8 +134,11 @@ class _Translator:
         if first.kind == "shape" and symbol == "+":
             second = self.expression(right, "shape")
             return Rule("shape", f"({first.python} + {second.python})", f"Concat({first.cpp}, {second.cpp})")
-        numbers = [self.expression(side, "number") for side in (left, right)]
-        return _join("number", numbers, symbol, symbol.replace("//", "/"))
+        first, second = (self.expression(side, "number") for side in (left, right))
+        result = _join("number", (first, second), symbol, symbol)
+        if symbol in _FLOORED:
+            return result._replace(cpp=f"{_FLOORED[symbol]}({first.cpp}, {second.cpp})")
+        return result
 
     def _compare(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Rule:
         first = self.expression(left)
