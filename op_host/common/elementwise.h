@@ -1,0 +1,114 @@
+// Tiling for op_kernel/common/elementwise.h.
+#pragma once
+
+#include "../../op_kernel/common/elementwise_tiling.h"
+#include "../../op_kernel/common/ub_geometry.h"
+#include "plan.h"
+#include "status.h"
+#include "walk.h"
+
+namespace cannery {
+namespace elementwise_detail {
+
+constexpr uint32_t kBlock = kBlockLanes * sizeof(float);
+constexpr uint32_t kBankTurn = kBankLanes * sizeof(float);
+// Tiles in these steps start on 512-byte lines in GM, and their masks are whole blocks.
+constexpr uint32_t kTileStep = 256;
+// A shorter tile saves less than it costs to start one more core.
+constexpr uint32_t kLeastTile = 2048;
+constexpr uint32_t kMostRows = 4095;  // of one copy
+
+inline uint64_t Pieces(uint64_t total, uint64_t size) { return (total + size - 1) / size; }
+inline uint64_t RoundUp(uint64_t value, uint64_t step) { return Pieces(value, step) * step; }
+
+// Places the tiles of one capacity in UB, and returns the bytes they take.
+inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, ScratchTiles scratch,
+                      ElementwiseTiling& tiling) {
+  tiling.capacity = capacity;
+  tiling.input_bytes = tiling.output_bytes = 0;
+  for (size_t i = 0; i < operands; ++i) {
+    uint32_t& used = i < inputs ? tiling.input_bytes : tiling.output_bytes;
+    const bool odd = i < inputs && i % 2 == 1;
+    tiling.ub_offsets[i] = used + (odd ? kBankTurn / 2 : 0);
+    used = RoundUp(tiling.ub_offsets[i] + capacity * tiling.walk.operands[i].element_bytes, kBankTurn);
+  }
+  tiling.even_tiles = scratch.even;
+  tiling.scratch_bytes = ((scratch.even + scratch.odd) * capacity + kRepeatLanes) * sizeof(float);
+  return 2 * (tiling.input_bytes + tiling.output_bytes) + tiling.scratch_bytes;
+}
+
+// A tile spans only rows and columns, so the longest axis outside the columns becomes the rows.
+inline void ChooseRows(Walk& walk) {
+  for (uint32_t axis = 0; axis < kRowAxis; ++axis) {
+    if (walk.shape[axis] <= walk.shape[kRowAxis]) continue;
+    std::swap(walk.shape[axis], walk.shape[kRowAxis]);
+    for (WalkOperand& operand : walk.operands) std::swap(operand.strides[axis], operand.strides[kRowAxis]);
+  }
+}
+
+// 0 if every operand's rows lie end to end; else the least that starts each operand's rows on a block.
+inline uint64_t PitchOf(const Walk& walk, size_t operands) {
+  bool packed = true;
+  uint32_t narrowest = kBlock;
+  for (size_t i = 0; i < operands; ++i) {
+    const WalkOperand& operand = walk.operands[i];
+    packed &= operand.columns == 0 ||
+              (operand.strides[kColumnAxis] == 1 && operand.strides[kRowAxis] == operand.columns);
+    narrowest = std::min(narrowest, operand.element_bytes);
+  }
+  return packed ? 0 : RoundUp(walk.shape[kColumnAxis], kBlock / narrowest);
+}
+
+// Cuts the walk into tiles that fit the capacity and give each core about the same work; returns how many.
+inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
+  const uint64_t* shape = tiling.walk.shape;
+  const uint64_t slabs = shape[0] * shape[1] * shape[2], rows = shape[kRowAxis], columns = shape[kColumnAxis];
+  const uint64_t row_lanes = std::max(pitch, columns), lanes = slabs * rows * row_lanes;
+  const uint64_t even_share = Pieces(lanes, RoundUp(Pieces(lanes, tiling.capacity), cores));
+  const uint64_t size =
+      std::min<uint64_t>(RoundUp(std::max<uint64_t>(even_share, kLeastTile), kTileStep), tiling.capacity);
+  tiling.tile_rows = std::max<uint64_t>(std::min<uint64_t>({size / row_lanes, rows, kMostRows}), 1);
+  tiling.tile_columns = RoundUp(Pieces(columns, Pieces(columns, size)), kTileStep);
+  tiling.pitch = tiling.tile_rows > 1 ? pitch : 0;
+  return slabs * Pieces(rows, tiling.tile_rows) * Pieces(columns, tiling.tile_columns);
+}
+
+}  // namespace elementwise_detail
+
+// Operands are as WalkOver takes them, in the order that the kernel gives them to its loop.
+inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, ScratchTiles scratch,
+                              const Chip& chip, Plan& plan, ElementwiseTiling& tiling) {
+  namespace detail = elementwise_detail;
+  Operands operands = inputs;
+  for (const Tensor* output : outputs) operands.push_back(output);
+  tiling.walk = WalkOver(operands);
+  detail::ChooseRows(tiling.walk);
+  const uint64_t pitch = detail::PitchOf(tiling.walk, operands.size());
+
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const WalkOperand& operand = tiling.walk.operands[i];
+    if (operand.strides[kColumnAxis] == 0 && operand.element_bytes != 2 && operand.element_bytes != 4) {
+      return Status::Refuse(
+          std::string("only 16-bit and 32-bit inputs can be read as broadcast views, got ") +
+          InfoOf(operands[i]->type).name);
+    }
+    if (chip.soc == Soc::kAscend310p && pitch > 0 && tiling.walk.shape[kRowAxis] > 1 &&
+        operand.columns * operand.element_bytes < detail::kBlock) {
+      return Status::Refuse("on ascend310p the rows of a view need at least 32 bytes, got shape " +
+                            Show(operands[i]->shape));
+    }
+  }
+
+  const auto fits = [&](uint32_t capacity) {
+    return detail::Place(capacity, inputs.size(), operands.size(), scratch, tiling) <= chip.ub_bytes;
+  };
+  uint32_t capacity = kMaxRepeats * kRepeatLanes / detail::kTileStep * detail::kTileStep;
+  while (capacity > 0 && !fits(capacity)) capacity -= detail::kTileStep;
+  if (capacity == 0)
+    return Status::Refuse("the operator's tiles do not fit " + Show(chip.ub_bytes) + " bytes of UB");
+
+  plan.blocks = std::min<uint64_t>(detail::Cut(pitch, chip.cores, tiling), chip.cores);
+  return Status::Ok();
+}
+
+}  // namespace cannery

@@ -1,0 +1,181 @@
+// The loop of every element-wise kernel. It shares tiles among the cores, reads strided and broadcast inputs
+// in place, and overlaps loads, arithmetic and stores:
+//
+//   Elementwise loop(plan, {x, y}, {out});
+//   while (loop.Next()) AscendC::Add(loop.Output<T>(0), loop.Input<T>(0), loop.Input<T>(1), loop.count());
+#pragma once
+
+#include "copy.h"
+#include "elementwise_tiling.h"
+#include "kernel_operator.h"
+#include "tile.h"
+#include "tile_types.h"
+
+namespace cannery {
+
+class Elementwise {
+ public:
+  template <uint32_t kInputs, uint32_t kOutputs>
+  __aicore__ inline Elementwise(const ElementwiseTiling& plan, GM_ADDR const (&inputs)[kInputs],
+                                GM_ADDR const (&outputs)[kOutputs])
+      : plan_(plan),
+        inputs_(kInputs),
+        operands_(kInputs + kOutputs),
+        row_tiles_((plan.walk.shape[kRowAxis] + plan.tile_rows - 1) / plan.tile_rows),
+        column_tiles_((plan.walk.shape[kColumnAxis] + plan.tile_columns - 1) / plan.tile_columns),
+        next_tile_(AscendC::GetBlockIdx()) {
+    static_assert(kInputs + kOutputs <= kMaxOperands, "too many inputs and outputs");
+    for (uint32_t i = 0; i < kInputs; ++i) global_[i].SetGlobalBuffer(inputs[i]);
+    for (uint32_t i = 0; i < kOutputs; ++i) global_[kInputs + i].SetGlobalBuffer(outputs[i]);
+    pipe_.InitBuffer(input_queue_, 2, plan.input_bytes);
+    pipe_.InitBuffer(output_queue_, 2, plan.output_bytes);
+    pipe_.InitBuffer(scratch_, plan.scratch_bytes);
+    lanes_ = TileLanes(scratch_.Get<float>(), plan.even_tiles, plan.capacity);
+  }
+
+  // Stores the outputs of the tile just computed and loads this core's next tile; false when there is none.
+  __aicore__ inline bool Next() {
+    if (count_ > 0) Store();
+    if (!Locate(next_tile_)) return false;
+    next_tile_ += AscendC::GetBlockNum();
+    Load();
+    return true;
+  }
+
+  // The operator may overwrite an input's tile. Inputs are even and odd by turns; outputs are all even.
+  template <typename T>
+  __aicore__ inline Tile<T> Input(uint32_t index) const {
+    return As<T>(input_[plan_.ub_offsets[index]]);
+  }
+
+  template <typename T>
+  __aicore__ inline Tile<T> Output(uint32_t index) const {
+    return As<T>(output_[plan_.ub_offsets[inputs_ + index]]);
+  }
+
+  // Lanes to compute: whole repeats, as Compare needs. Those past the data hold garbage and are not stored.
+  __aicore__ inline uint32_t count() const { return count_; }
+
+  // The verbs of tile.h over count() lanes, with the operator's ScratchTiles.
+  __aicore__ inline TileLanes& lanes() { return lanes_; }
+
+  __aicore__ inline const ElementwiseTiling& plan() const { return plan_; }
+
+  // How many of this tile's columns an operand has.
+  __aicore__ inline uint32_t ColumnsOf(uint32_t operand) const {
+    const uint64_t length = plan_.walk.operands[operand].columns;
+    if (length <= first_[kColumnAxis]) return 0;
+    return static_cast<uint32_t>(Least(length - first_[kColumnAxis], columns_));
+  }
+
+ private:
+  static constexpr uint32_t kLanesOfHalves = 2 * kRepeatLanes;  // lanes in one repeat of a 16-bit type
+
+  __aicore__ inline static uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+  // Where a piece begins. The last one borrows from its neighbour rather than be under a block (see CopyOut).
+  __aicore__ inline static uint64_t Edge(uint64_t piece, uint32_t size, uint64_t total) {
+    if (piece * size >= total) return total;
+    return piece == 0 ? 0 : Least(piece * size, total - Least(kBlockBytes, size / 2));
+  }
+
+  __aicore__ inline uint32_t Cut(uint32_t axis, uint64_t piece, uint32_t size) {
+    first_[axis] = Edge(piece, size, plan_.walk.shape[axis]);
+    return static_cast<uint32_t>(Edge(piece + 1, size, plan_.walk.shape[axis]) - first_[axis]);
+  }
+
+  __aicore__ inline bool Locate(uint64_t tile) {
+    columns_ = Cut(kColumnAxis, tile % column_tiles_, plan_.tile_columns);
+    tile /= column_tiles_;
+    rows_ = Cut(kRowAxis, tile % row_tiles_, plan_.tile_rows);
+    tile /= row_tiles_;
+    for (uint32_t axis = kRowAxis; axis-- > 0;) {
+      first_[axis] = tile % plan_.walk.shape[axis];
+      tile /= plan_.walk.shape[axis];
+    }
+    return tile == 0;
+  }
+
+  __aicore__ inline AscendC::GlobalTensor<uint8_t> Corner(uint32_t index) const {
+    const WalkOperand& operand = plan_.walk.operands[index];
+    uint64_t offset = 0;
+    for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += first_[axis] * operand.strides[axis];
+    return global_[index][offset * operand.element_bytes];
+  }
+
+  // An operand's part of this tile, in bytes.
+  __aicore__ inline Rows RowsOf(uint32_t index) const {
+    const uint32_t bytes = plan_.walk.operands[index].element_bytes;
+    const uint32_t length = ColumnsOf(index) * bytes;
+    if (plan_.pitch == 0) return Rows{1, rows_ * length, rows_ * length, plan_.capacity * bytes};
+    return Rows{rows_, length, plan_.walk.operands[index].strides[kRowAxis] * bytes, plan_.pitch * bytes};
+  }
+
+  __aicore__ inline bool Repeats(uint32_t index) const {
+    return plan_.walk.operands[index].strides[kColumnAxis] == 0;
+  }
+
+  // Fills each row of an input that has one value a row.
+  template <typename Bits>
+  __aicore__ inline void Fill(uint32_t index) {
+    AscendC::GlobalTensor<Bits> values;
+    values.SetGlobalBuffer((__gm__ Bits*)Corner(index).GetPhyAddr());
+    const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis];
+    if (stride == 0 || rows_ == 1) return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
+    for (uint32_t row = 0; row < rows_; ++row) {
+      AscendC::Duplicate(Input<Bits>(index)[row * plan_.pitch], values.GetValue(row * stride), plan_.pitch);
+    }
+  }
+
+  __aicore__ inline void Load() {
+    const uint32_t lanes = rows_ * (plan_.pitch == 0 ? columns_ : plan_.pitch);
+    count_ = (lanes + kLanesOfHalves - 1) / kLanesOfHalves * kLanesOfHalves;
+    lanes_.set_count(count_);
+    input_ = input_queue_.AllocTensor<uint8_t>();
+    for (uint32_t i = 0; i < inputs_; ++i) {
+      if (ColumnsOf(i) > 0 && !Repeats(i)) CopyRowsIn(Input<uint8_t>(i), Corner(i), RowsOf(i));
+    }
+    input_queue_.EnQue(input_);
+    input_ = input_queue_.DeQue<uint8_t>();
+    for (uint32_t i = 0; i < inputs_; ++i) {
+      if (ColumnsOf(i) == 0 || !Repeats(i)) continue;
+      plan_.walk.operands[i].element_bytes == sizeof(int16_t) ? Fill<int16_t>(i) : Fill<int32_t>(i);
+    }
+    output_ = output_queue_.AllocTensor<uint8_t>();
+  }
+
+  __aicore__ inline void Store() {
+    input_queue_.FreeTensor(input_);
+    output_queue_.EnQue(output_);
+    output_ = output_queue_.DeQue<uint8_t>();
+    for (uint32_t i = inputs_; i < operands_; ++i) {
+      CopyRowsOut(Corner(i), Output<uint8_t>(i - inputs_), RowsOf(i));
+    }
+    output_queue_.FreeTensor(output_);
+    count_ = 0;
+  }
+
+  const ElementwiseTiling& plan_;
+  const uint32_t inputs_;
+  const uint32_t operands_;
+  const uint64_t row_tiles_;
+  const uint64_t column_tiles_;
+  uint64_t next_tile_;
+
+  uint64_t first_[kWalkAxes];  // index of the current tile's first element
+  uint32_t rows_ = 0;
+  uint32_t columns_ = 0;
+  uint32_t count_ = 0;
+
+  AscendC::GlobalTensor<uint8_t> global_[kMaxOperands];
+  AscendC::TPipe pipe_;
+  // All inputs share a buffer, as do all outputs: a tile costs the same few events whatever their number.
+  AscendC::TQue<AscendC::TPosition::VECIN, 1> input_queue_;
+  AscendC::TQue<AscendC::TPosition::VECOUT, 1> output_queue_;
+  Tile<uint8_t> input_;
+  Tile<uint8_t> output_;
+  AscendC::TBuf<AscendC::TPosition::VECCALC> scratch_;
+  TileLanes lanes_;
+};
+
+}  // namespace cannery

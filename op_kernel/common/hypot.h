@@ -1,0 +1,83 @@
+// hypot and its gradient, for any lanes. Kernels include hypot_tile.h. Each kind of lanes supplies:
+//
+// UnitScale(v, scale, inverse, x, y): a power of two and its reciprocal, both normal numbers whatever x and y
+// are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
+// KeepInfinity(v, out, a, b): makes `out` infinite where a or b is +infinity.
+#pragma once
+
+#include "float_range.h"
+
+namespace cannery {
+
+// The steps that the inputs' type and the lanes' square root call for.
+struct HypotSteps {
+  bool scale;   // squares can leave the range of the lanes
+  bool refine;  // the root may be 1 ulp off, and the result would show it
+};
+
+namespace hypot_detail {
+
+// The smallest normal number is below the last bit of any other length that gets here.
+template <class Lanes, class Value>
+__aicore__ inline void AvoidZero(Lanes v, Value& divisor, const Value& length) {
+  v.Adds(divisor, length, kSmallestNormal<typename Lanes::Scalar>);
+}
+
+template <class Lanes, class Value>
+__aicore__ inline void RootOfSum(Lanes v, Value& root, const Value& a, const Value& b, bool refine) {
+  Value sum = v.Odd();
+  v.Add(sum, a, b);
+  v.Sqrt(root, sum);
+  if (!refine) return;
+  // A Newton step on the residual, which hardly feels the error of the division.
+  Value spare = v.Even();
+  v.Mul(spare, root, root);
+  v.Sub(sum, sum, spare);
+  AvoidZero(v, spare, root);
+  v.Div(sum, sum, spare);
+  v.Axpy(root, sum, 0.5f);
+}
+
+}  // namespace hypot_detail
+
+// `out` may be x or y, which are otherwise left alone. Fastest when `out` is even.
+template <class Lanes, class Value>
+__aicore__ inline void Hypot(Lanes v, Value& out, const Value& x, const Value& y, HypotSteps steps) {
+  Value xx = v.Even(), yy = v.Odd(), inverse = xx;
+  if (steps.scale) {
+    inverse = v.Odd();
+    UnitScale(v, yy, inverse, x, y);
+    v.Mul(xx, x, yy);
+    v.Mul(yy, y, yy);
+  }
+  const Value &along = steps.scale ? xx : x, &across = steps.scale ? yy : y;
+  v.Mul(xx, along, along);
+  v.Mul(yy, across, across);
+  hypot_detail::RootOfSum(v, out, xx, yy, steps.refine);
+  if (steps.scale) v.Mul(out, out, inverse);
+  KeepInfinity(v, out, xx, yy);  // infinity beats NaN
+}
+
+// (x_grad, y_grad) = grad * (x, y) / hypot(x, y), and 0 at the origin. The results may be x and y.
+template <class Lanes, class Value>
+__aicore__ inline void HypotGrad(Lanes v, Value& x_grad, Value& y_grad, const Value& x, const Value& y,
+                                 const Value& grad, bool scale) {
+  Value length = v.Even(), spare = v.Odd();
+  if (scale) {
+    UnitScale(v, spare, length, x, y);
+    v.Mul(x_grad, x, spare);
+    v.Mul(y_grad, y, spare);
+  }
+  const Value &along = scale ? x_grad : x, &across = scale ? y_grad : y;
+  v.Mul(length, along, along);
+  v.Mul(spare, across, across);
+  v.Add(length, length, spare);
+  v.Sqrt(length, length);
+  hypot_detail::AvoidZero(v, spare, length);
+  v.Div(x_grad, along, spare);
+  v.Div(y_grad, across, spare);
+  v.Mul(x_grad, x_grad, grad);
+  v.Mul(y_grad, y_grad, grad);
+}
+
+}  // namespace cannery

@@ -1,0 +1,67 @@
+// hypot and its gradient on UB tiles of float, half or bfloat16. v.count() is a multiple of kRepeatLanes.
+#pragma once
+
+#include "hypot.h"
+#include "kernel_operator.h"
+#include "tile.h"
+#include "tile_types.h"
+
+namespace cannery {
+
+// Works on the exponent fields. With their two low bits dropped, neither result can be 0 or infinite.
+__aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In inverse, TileLanes::In x,
+                                 TileLanes::In y) {
+  constexpr int32_t kHighExponentBits = 0x7e000000, kOneBinade = 0x00800000;
+  const auto high_bits = As<int32_t>(v.Odd()), exponent = As<int32_t>(v.Even()), other = As<int32_t>(scale);
+  AscendC::Duplicate(high_bits, kHighExponentBits, v.count());
+  AscendC::And(As<uint16_t>(exponent), As<uint16_t>(x), As<uint16_t>(high_bits), 2 * v.count());
+  AscendC::And(As<uint16_t>(other), As<uint16_t>(y), As<uint16_t>(high_bits), 2 * v.count());
+  AscendC::Max(exponent, exponent, other, v.count());
+  AscendC::Sub(other, high_bits, exponent, v.count());
+  AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
+  AscendC::Adds(As<int32_t>(scale), other, kOneBinade, v.count());
+}
+
+__aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
+  constexpr float kInfinity = __builtin_huge_valf();
+  const TileLanes::Mask finite = v.NewMask(), b_infinite = finite[v.count()];
+  const int32_t words = v.count() / 16;
+  v.EqualTo(finite, a, kInfinity);
+  v.EqualTo(b_infinite, b, kInfinity);
+  AscendC::Or(As<uint16_t>(finite), As<uint16_t>(finite), As<uint16_t>(b_infinite), words);
+  AscendC::Not(As<uint16_t>(finite), As<uint16_t>(finite), words);
+  AscendC::Select(out, finite, out, kInfinity, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, v.count());
+}
+
+// Squares of halves fit a float.
+template <typename T>
+constexpr bool kHypotScales = !std::is_same<T, half>::value;
+
+// Takes 2 even and 3 odd temporaries; one more of each for a 16-bit type. `out` may be x or y.
+template <typename T>
+__aicore__ inline void TileHypot(TileLanes v, Tile<T> out, const Tile<T>& x, const Tile<T>& y) {
+  if constexpr (std::is_same<T, float>::value) {
+    Hypot(v, out, x, y, HypotSteps{true, true});
+  } else {
+    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Odd(), y, v.count());
+    Hypot(v, wide_x, wide_x, wide_y, HypotSteps{kHypotScales<T>, false});
+    Narrow(out, wide_x, v.count());
+  }
+}
+
+// Takes 2 even and 2 odd temporaries; 3 and 4 for a 16-bit type. The results may be x and y.
+template <typename T>
+__aicore__ inline void TileHypotGrad(TileLanes v, Tile<T> x_grad, Tile<T> y_grad, const Tile<T>& x,
+                                     const Tile<T>& y, const Tile<T>& grad) {
+  if constexpr (std::is_same<T, float>::value) {
+    HypotGrad(v, x_grad, y_grad, x, y, grad, true);
+  } else {
+    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Odd(), y, v.count());
+    const Tile<float> wide_grad = Widen(v.Odd(), grad, v.count());
+    HypotGrad(v, wide_x, wide_y, wide_x, wide_y, wide_grad, kHypotScales<T>);
+    Narrow(x_grad, wide_x, v.count());
+    Narrow(y_grad, wide_y, v.count());
+  }
+}
+
+}  // namespace cannery

@@ -1,0 +1,49 @@
+// UB tiles of types other than float, and moves between types.
+#pragma once
+
+#include <type_traits>
+
+#include "kernel_operator.h"
+
+namespace cannery {
+
+template <typename T>
+using Tile = AscendC::LocalTensor<T>;
+
+// Told by elimination, since ascend310p need not know the name.
+template <typename T>
+constexpr bool kIsBfloat16 = sizeof(T) == 2 && !std::is_same<T, half>::value && !std::is_integral<T>::value;
+
+// Select and Compare take only floats on most chips.
+template <typename T>
+using FloatOfWidth = typename std::conditional<sizeof(T) == 2, half, float>::type;
+
+template <typename To, typename From>
+__aicore__ inline Tile<To> As(const Tile<From>& tile) {
+  return tile.template ReinterpretCast<To>();
+}
+
+// Half or bfloat16 to float; returns dst.
+template <typename T>
+__aicore__ inline Tile<float> Widen(const Tile<float>& dst, const Tile<T>& src, uint32_t count) {
+  AscendC::Cast(dst, src, AscendC::RoundMode::CAST_NONE, count);
+  return dst;
+}
+
+// Float to half or bfloat16, ties to even. Each type has one name for that which all chips take.
+template <typename T>
+__aicore__ inline void Narrow(const Tile<T>& dst, const Tile<float>& src, uint32_t count) {
+  AscendC::Cast(dst, src, kIsBfloat16<T> ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_NONE,
+                count);
+}
+
+// dst = mask ? a : b, bit for bit, for any 16-bit or 32-bit type.
+template <typename T>
+__aicore__ inline void SelectBits(const Tile<T>& dst, const Tile<uint8_t>& mask, const Tile<T>& a,
+                                  const Tile<T>& b, uint32_t count) {
+  using Float = FloatOfWidth<T>;
+  AscendC::Select(As<Float>(dst), mask, As<Float>(a), As<Float>(b), AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE,
+                  count);
+}
+
+}  // namespace cannery
