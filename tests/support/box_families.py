@@ -109,3 +109,28 @@ def family_pairs(name, count, box_format="xywhr", seed=0, dtype=torch.float32):
     rng = np.random.default_rng(seed)
     a, b = FAMILIES[name](rng, _cars(rng, count))
     return in_format(a, box_format, seed, dtype), in_format(b, box_format, seed + 1, dtype)
+
+
+def all_family_pairs(count, box_format="xywhr", dtype=torch.float32):
+    """`count` pairs of each family in one list, and each pair's family."""
+    pairs = [family_pairs(name, count, box_format, seed, dtype) for seed, name in enumerate(FAMILIES)]
+    a, b = map(torch.cat, zip(*pairs, strict=True))
+    return a, b, np.repeat(list(FAMILIES), count)
+
+
+def crowds_and_strays(count, seed=0, box_format="xywhr"):
+    """Cars in runs of 100 that are by turns piled up and scattered, so that culling keeps some runs whole."""
+    boxes = _cars(np.random.default_rng(seed), count)
+    boxes[np.arange(count) // 100 % 2 == 0, :2] *= 0.05
+    return in_format(boxes, box_format, seed)
+
+
+def extreme_boxes(count, columns, seed=0):
+    """Values of either sign and any size, with many zeros and repeats; areas and volumes stay finite."""
+    rng = np.random.default_rng(seed)
+    exponents = rng.choice([-44, -38, -20, -10, -3, 0, 0, 0, 4, 11], (count, 1)) + rng.uniform(
+        -1, 1, (count, columns)
+    )
+    values = rng.choice([-1, 0, 1, 1], (count, columns)) * 10**exponents
+    values[:, -1] *= 10.0 ** rng.choice([0, 0, 6, 25], count)
+    return torch.tensor(values[rng.integers(0, count, count)], dtype=torch.float32)

@@ -15,8 +15,13 @@ class Solids(NamedTuple):
     bottom: np.ndarray
     top: np.ndarray
 
-    def take(self, index):
-        return Solids(*(field[index] for field in self))
+    def take(self, chosen):
+        """The boxes of the chosen pairs."""
+        shapes = (chosen.shape + field.shape[chosen.ndim :] for field in self)
+        return Solids(*(np.broadcast_to(*each)[chosen] for each in zip(self, shapes, strict=True)))
+
+    def is_finite(self):
+        return np.isfinite(self.centre.sum(-1) + self.size() + self.angle)
 
     def size(self):
         return self.sides.prod(-1) * (self.top - self.bottom)
@@ -76,7 +81,7 @@ def _shared_area(a, b):
 
 def _paired(a, b, aligned):
     a, b = _widen(a), _widen(b)
-    return (a, b) if aligned else np.broadcast_arrays(a[..., :, None, :], b[..., None, :, :])
+    return (a, b) if aligned else (a[..., :, None, :], b[..., None, :, :])
 
 
 @np.errstate(invalid="ignore")
@@ -87,14 +92,16 @@ def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventi
     """
     a, b = (_solids(boxes, box_format, **conventions) for boxes in _paired(a, b, aligned))
     reach = (np.hypot(*np.moveaxis(a.sides, -1, 0)) + np.hypot(*np.moveaxis(b.sides, -1, 0))) / 2
-    finite = np.isfinite(a.centre.sum(-1) + b.centre.sum(-1) + a.size() + b.size() + a.angle + b.angle)
-    near = finite & (((a.centre - b.centre) ** 2).sum(-1) <= reach**2) & (a.size() > 0) & (b.size() > 0)
-    shared = np.zeros(near.shape, WIDE)
+    finite = a.is_finite() & b.is_finite()
+    near = finite & (a.size() > 0) & (b.size() > 0)
+    for axis in (0, 1):
+        near &= np.abs(a.centre[..., axis] - b.centre[..., axis]) <= reach
+    result = np.where(finite, 0.0, np.nan)
     if near.any():
-        shared[near] = _shared_area(a.take(near), b.take(near))
-    shared *= np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
-    whole = {"overlap": 1, "iof": a.size(), "iou": a.size() + b.size() - shared}[mode]
-    return np.where(finite, shared / np.where(whole > 0, whole, 1), np.nan).astype(np.float64)
+        a, b = a.take(near), b.take(near)
+        shared = _shared_area(a, b) * np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
+        result[near] = shared / {"overlap": 1, "iof": a.size(), "iou": a.size() + b.size() - shared}[mode]
+    return result
 
 
 def iou_tolerance(a, b, box_format, *, aligned=False):
@@ -108,11 +115,11 @@ def iou_tolerance(a, b, box_format, *, aligned=False):
 
 
 def greedy_nms(iou, scores, iou_threshold, labels=None):
-    """The indices that NMS keeps, by the plain loop over a full IoU matrix."""
+    """The indices that NMS keeps, by the plain loop over a full IoU matrix. NaN scores come first."""
     scores = np.asarray(scores, np.float64)
     labels = np.zeros(len(scores)) if labels is None else np.asarray(labels)
     kept = []
-    for box in np.argsort(-scores, kind="stable"):
+    for box in np.lexsort([-scores, ~np.isnan(scores)]):
         if not np.any((iou[kept, box] > iou_threshold) & (labels[kept] == labels[box])):
             kept.append(int(box))
     return kept

@@ -24,8 +24,8 @@ def match_boxes(
 
     Returns:
         a_best and a_index of shape [..., M], then b_best and b_index of shape [..., N]. Indices are int64 and
-        point into the other list. Ties go to the lowest index, and NaN wins, as in `torch.max`. Where the other
-        list is empty, best is 0 and index is -1. There is no gradient.
+        point into the other list. Ties go to the lowest index, and NaN wins, as in `torch.max`. Where the
+        other list is empty, best is 0 and index is -1. There is no gradient.
     """
     a, b = promoted_pair(a, b)
     found_format = checked_format("a", a, box_format, clockwise, degrees)

@@ -31,8 +31,8 @@ def nms_rotated(
     Args:
         boxes: [N, K]. `box_format`, `clockwise` and `degrees` are those of `boxes_overlap_bev`.
         scores: [N]. Equal scores go by rising index; NaN comes first, as in `torch.sort`.
-        iou_threshold: a box is dropped when the IoU of the footprints is greater than this. A box with a NaN or
-            infinite value is kept and drops no other.
+        iou_threshold: a box is dropped when the IoU of the footprints is greater than this. A box with a
+            NaN or infinite value is kept and drops no other.
         labels: [N] integers. Boxes of different labels never drop each other.
         max_keep: stop after so many boxes.
 

@@ -1,0 +1,119 @@
+"""Matching equals `max` over the matrix, which the overlap tests hold against exact geometry."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+import cannery
+from benchmarks.workloads import anchors, cars
+from support.box_families import FORMATS, crowds_and_strays
+from support.box_oracle import exact_overlap
+from support.resources import using_threads, with_peak_growth
+
+pytestmark = pytest.mark.backends("cpu", "ascend910b")
+
+
+def assert_equals_max(backend, a, b, box_format="xywhr", mode="iou", **options):
+    matrix = backend(cannery.boxes_overlap_bev, a, b, box_format, mode=mode, **options)
+    found = backend(cannery.match_boxes, a, b, box_format, mode=mode, **options)
+    torch.testing.assert_close(found, (*matrix.max(-1), *matrix.max(-2)), rtol=0, atol=0, equal_nan=True)
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend910b-perturbed")
+def test_against_exact_geometry(backend):
+    a, b = crowds_and_strays(150), crowds_and_strays(120, seed=1)
+    exact = exact_overlap(a, b, "xywhr", mode="iou")
+    a_best, a_index, b_best, b_index = backend(cannery.match_boxes, a, b, "xywhr")
+    for best, index, axis in ((a_best, a_index, 1), (b_best, b_index, 0)):
+        np.testing.assert_allclose(best, exact.max(axis), rtol=0, atol=4e-6)
+        np.testing.assert_array_equal(index, exact.argmax(axis))
+
+
+@pytest.mark.parametrize("size", [1, 15, 16, 17, 47, 49, 64, 65, 255, 257, 513, 1024, 1025, 5000])
+def test_sizes_around_every_boundary(backend, size):
+    for other in (1, 21):
+        assert_equals_max(backend, crowds_and_strays(size), crowds_and_strays(other, seed=1))
+        assert_equals_max(backend, crowds_and_strays(other), crowds_and_strays(size, seed=1))
+
+
+@pytest.mark.parametrize("mode", ["overlap", "iou", "iof"])
+@pytest.mark.parametrize("box_format", FORMATS)
+def test_every_format_and_mode(backend, box_format, mode):
+    a, b = crowds_and_strays(170, 0, box_format), crowds_and_strays(30, 1, box_format)
+    assert_equals_max(backend, a, b, box_format, mode, clockwise=mode == "iou", degrees=mode == "iof")
+
+
+@pytest.mark.parametrize(("m", "n"), [(600, 1100), (3000, 40), (40, 3000)])
+def test_ties_across_tiles_go_to_the_lowest_index(backend, m, n):
+    generator = torch.Generator().manual_seed(0)
+    kinds = crowds_and_strays(160)[80:]
+    a, b = (kinds[torch.randint(len(kinds), [count], generator=generator)] for count in (m, n))
+    assert_equals_max(backend, a, b)
+
+
+@pytest.mark.parametrize(("m", "n"), [(150, 1100), (1100, 40)])
+@pytest.mark.parametrize("spoiled", ["a", "b", "ab"])
+def test_the_first_nan_wins(backend, m, n, spoiled):
+    boxes = {"a": crowds_and_strays(m), "b": crowds_and_strays(n, seed=1)}
+    for name in spoiled:
+        boxes[name][[-30, -9, -1], [0, 4, 2]] = torch.tensor([-math.nan, math.inf, math.nan])
+    assert_equals_max(backend, *boxes.values())
+
+
+def test_boxes_that_meet_nothing_get_index_0(backend):
+    assert_equals_max(backend, cars(70, 10), cars(70, 10) + torch.tensor([100, 0, 0, 0, 0]))
+
+
+@pytest.mark.parametrize(("batch", "m", "n"), [([60], 3, 4), ([2, 2], 300, 9), ([2], 20, 1030)])
+def test_batches(backend, batch, m, n):
+    a, b = (crowds_and_strays(math.prod(batch) * count, count).view(*batch, count, 5) for count in (m, n))
+    assert_equals_max(backend, a, b)
+
+
+@pytest.mark.parametrize(
+    ("batch", "m", "n"), [([], 3, 0), ([], 0, 3000), ([], 0, 0), ([2], 3, 0), ([0], 3, 2)]
+)
+def test_with_nothing_to_match_best_is_0_and_index_is_minus_1(backend, batch, m, n):
+    found = backend(cannery.match_boxes, torch.ones(*batch, m, 7), torch.ones(*batch, n, 7))
+    expected = [torch.full([*batch, count], value) for count in (m, n) for value in (0.0, -1)]
+    torch.testing.assert_close(list(found), expected)
+
+
+def test_half_precision_and_gradients_are_left_behind(backend):
+    a, b = cars(20, 6).half().requires_grad_(), cars(9, 6, seed=1)
+    found = backend(cannery.match_boxes, a, b, "xywhr")
+    assert not any(tensor.requires_grad for tensor in found)
+    torch.testing.assert_close(
+        found, backend(cannery.match_boxes, a.detach().float(), b, "xywhr"), rtol=0, atol=0
+    )
+
+
+@pytest.mark.backends("cpu")
+@pytest.mark.parametrize("threads", [1, 2, 7])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_cpu_on_any_number_of_threads(backend, threads, dtype):
+    kinds = crowds_and_strays(400).to(dtype)
+    with using_threads(threads):
+        assert_equals_max(backend, kinds.repeat(2, 1), kinds.repeat(3, 1))
+        assert_equals_max(backend, *(boxes.to(dtype) for boxes in anchors()))
+
+
+def test_two_million_boxes_against_a_thousand_in_little_memory():
+    a, b = cars(2_000_000, 1000), cars(1000, 1000, seed=1)
+    (a_best, a_index, b_best, b_index), growth = with_peak_growth(lambda: cannery.match_boxes(a, b, "xywhr"))
+    assert growth < 64
+    assert torch.equal(b_best, cannery.boxes_iou_bev(a[b_index], b, "xywhr", aligned=True))
+    assert torch.equal(b_index[:3], cannery.boxes_iou_bev(a, b[:3], "xywhr").argmax(0))
+    last_rows = cannery.boxes_iou_bev(a[-2000:], b, "xywhr").max(1)
+    assert torch.equal(a_best[-2000:], last_rows.values)
+    assert torch.equal(a_index[-2000:], last_rows.indices)
+
+
+def test_more_than_2_to_the_32_pairs():
+    row = torch.tensor([0, 0, 1, 1, 0.0]).repeat(70_000, 1)
+    row[:, 0] = 2 * torch.arange(len(row))
+    _, a_index, _, b_index = cannery.match_boxes(row, row.flip(0), "xywhr")
+    assert torch.equal(a_index, torch.arange(len(row)).flip(0))
+    assert torch.equal(b_index, a_index)
