@@ -118,3 +118,12 @@ ELEMENTS = 10_000_000
 
 def normal_values(count: int = ELEMENTS, seed: int = 0) -> Tensor:
     return torch.randn(count, generator=_seeded(seed))
+
+
+def equal_values(count: int = ELEMENTS) -> Tensor:
+    return torch.full((count,), 0.3)
+
+
+HIST_VALUES = {"normal": normal_values, "equal": equal_values}
+HIST_BINS = (100, 2048, 100_000)
+HIST_RANGE = (-4, 4)

@@ -1,0 +1,132 @@
+// What every counting strategy has of one core: UB scratch, workspace and the output.
+#pragma once
+
+#include "../common/copy.h"
+#include "../histc_tiling.h"
+#include "kernel_operator.h"
+
+namespace cannery::histc {
+
+using AscendC::HardEvent;
+using Words = AscendC::LocalTensor<int32_t>;
+using GlobalWords = AscendC::GlobalTensor<int32_t>;
+
+__aicore__ inline uint32_t Lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
+__aicore__ inline uint32_t PiecesOf(uint32_t count, uint32_t piece) { return (count + piece - 1) / piece; }
+__aicore__ inline uint32_t RoundedUp(uint32_t count, uint32_t piece) {
+  return PiecesOf(count, piece) * piece;
+}
+
+template <class To, class From>
+__aicore__ inline AscendC::LocalTensor<To> As(const AscendC::LocalTensor<From>& tensor) {
+  return tensor.template ReinterpretCast<To>();
+}
+
+template <class T>
+__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+  return tensor;
+}
+
+class Core {
+ public:
+  __aicore__ Core(AscendC::TPipe& pipe, const HistcTiling& tiling, GM_ADDR counts, GM_ADDR workspace)
+      : pipe_(pipe),
+        tiling_(tiling),
+        counts_(GlobalAt<int32_t>(counts)),
+        workspace_(GlobalAt<int32_t>(AscendC::GetUserWorkspace(workspace))) {
+    slots_ = Allocate(kSlots * kSlotStride);
+    masks_ = Allocate(2 * kMaskWords);
+    ramp_ = Allocate(kRepeatLanes);
+    pipe.InitBuffer(input_, 1, kSlotWords * sizeof(int32_t));
+    AscendC::CreateVecIndex(ramp_, 0, kRepeatLanes);
+  }
+
+#if __NPU_ARCH__ == 2002
+  static constexpr uint32_t kSlotWords = kShortSlot;
+#else
+  static constexpr uint32_t kSlotWords = kLongSlot;
+#endif
+
+  __aicore__ Words Allocate(uint32_t words) {
+    AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
+    pipe_.InitBuffer(buffer, words * sizeof(int32_t));
+    return buffer.Get<int32_t>();
+  }
+
+  // Neighbouring slots lie in different bank groups, and may be used as one of twice the length.
+  template <class T = int32_t>
+  __aicore__ AscendC::LocalTensor<T> Slot(uint32_t slot) const {
+    return As<T>(slots_[slot * kSlotStride]);
+  }
+
+  __aicore__ AscendC::LocalTensor<uint8_t> Mask(uint32_t mask) const {
+    return As<uint8_t>(masks_[mask * kMaskWords]);
+  }
+
+  // dst[i] = first + i * step, in whole repeats.
+  __aicore__ void Ramp(const Words& dst, int32_t first, int32_t step, uint32_t count) const {
+    AscendC::Muls(dst, ramp_, step, kRepeatLanes);
+    AscendC::Adds(dst, dst, first, kRepeatLanes);
+    for (uint32_t done = kRepeatLanes; done < count; done *= 2) {
+      const uint32_t more = Lesser(done, RoundedUp(count, kRepeatLanes) - done);
+      AscendC::Adds(dst[done], dst, static_cast<int32_t>(done) * step, more);
+    }
+  }
+
+  // Waits until every core has come here and has finished its copies. Slot 3 is lost.
+  __aicore__ void MeetOthers() {
+    const uint32_t cores = AscendC::GetBlockNum();
+    if (!has_met_) {
+      // The software barrier wants its flags cleared by every core.
+      AscendC::Duplicate(Slot(3), 0, cores * kBlockLanes);
+      WaitFor<HardEvent::V_MTE3>();  // for the zeros
+      AscendC::DataCopy(workspace_, Slot(3), cores * kBlockLanes);
+      has_met_ = true;
+    }
+    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
+    AscendC::SyncAll(workspace_, Slot(3), static_cast<int32_t>(cores));
+  }
+
+  __aicore__ GlobalWords SharedExtremes() const { return workspace_[kExtremesAt]; }
+
+  __aicore__ GlobalWords WorkspaceOf(uint64_t core) const {
+    return workspace_[kOwnWordsAt + core * tiling_.own_words];
+  }
+
+  __aicore__ const HistcTiling& tiling() const { return tiling_; }
+  __aicore__ const GlobalWords& counts() const { return counts_; }
+  __aicore__ AscendC::TQue<AscendC::TPosition::VECIN, 1>& input() { return input_; }
+
+ private:
+  static constexpr uint32_t kSlotStride = kSlotWords + kRepeatLanes;
+
+  AscendC::TPipe& pipe_;
+  const HistcTiling& tiling_;
+  GlobalWords counts_, workspace_;
+  Words slots_, masks_, ramp_;
+  AscendC::TQue<AscendC::TPosition::VECIN, 1> input_;
+  bool has_met_ = false;
+};
+
+// Adds all `parts` consecutive stretches of `words` into the first. `parts` is a power of two.
+__aicore__ inline void FoldByHalves(const Words& stretches, uint32_t parts, uint32_t words) {
+  for (uint32_t half = parts / 2 * words; half >= words; half /= 2) {
+    AscendC::Add(stretches, stretches, stretches[half], half);
+  }
+}
+
+#if __NPU_ARCH__ != 2002  // no int32 atomics there
+
+__aicore__ inline void AddToOutput(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
+  WaitFor<HardEvent::V_MTE3>();  // for the counts
+  AscendC::SetAtomicAdd<int32_t>();
+  CopyOut(core.counts()[first_bin], counts, bins);
+  AscendC::SetAtomicNone();
+  WaitFor<HardEvent::MTE3_V>();  // for the store, before its source is reused
+}
+
+#endif
+
+}  // namespace cannery::histc

@@ -1,0 +1,120 @@
+// Few bins: each key fetches a block of tiny counters in which only its own is 1, and the blocks are added
+// up. Whenever the counters could be full, every other one moves to a second repeat and all become twice as
+// wide.
+#pragma once
+
+#include "keys.h"
+
+namespace cannery::histc {
+
+class OneHotCounter {
+ public:
+  __aicore__ explicit OneHotCounter(Core& core)
+      : core_(core),
+        table_(core.Allocate(kOneHotTableWords)),
+        totals_(core.Allocate(kOneHotTotalWords)),
+        groups_(PiecesOf(core.tiling().bins, kGroupBins)),
+        bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
+        planes_(32 / bits_) {
+    AscendC::Duplicate(table_, 0, kOneHotTableWords);
+    AscendC::Duplicate(totals_, 0, kOneHotTotalWords);
+    WaitFor<HardEvent::V_S>();  // for the zeros
+    for (uint32_t plane = 0; plane < planes_; ++plane) {
+      // Each widening sorts by the lowest bit of the field's number, so planes come in bit-reversed order.
+      uint32_t field = 0;
+      for (uint32_t bit = 1; bit < planes_; bit *= 2) field = 2 * field + ((plane & bit) != 0 ? 1 : 0);
+      for (uint32_t word = 0; word < kBlockLanes; ++word) {
+        table_.SetValue((kFirstRow + plane * kBlockLanes + word) * kBlockLanes + word, 1 << (field * bits_));
+      }
+    }
+    WaitFor<HardEvent::S_V>();  // for the table
+  }
+
+  // The keys in slot 2: whole chunks.
+  __aicore__ void Add(uint32_t count) const {
+    const Words offsets = core_.Slot(2), rows = core_.Slot(0), sums = core_.Slot(3);
+    const uint32_t chunks = count / kOneHotChunk, chunk_words = kOneHotChunk / 15 * kBlockLanes * (4 / bits_);
+    AscendC::Adds(offsets, offsets, -kSkippedKey, count);
+    AscendC::Muls(offsets, offsets, static_cast<int32_t>(kBlockBytes), count);
+    if (chunks < kChunks) AscendC::Duplicate(sums, 0, kChunks * chunk_words);
+    for (uint32_t group = 0; group < groups_; ++group) {
+      const Words skipped_row = table_[(kFirstRow - 1 - group * kGroupBins) * kBlockLanes];
+      for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
+        AscendC::Gatherb(As<uint32_t>(rows), As<uint32_t>(skipped_row),
+                         As<uint32_t>(offsets[chunk * kOneHotChunk]), kOneHotChunk / 8,
+                         AscendC::GatherRepeatParams(1, 8));
+        SumFifteens(sums[chunk * chunk_words], rows);
+      }
+      SumNibbles(totals_[group * kGroupBins * kBlockLanes], sums, kChunks * chunk_words);
+    }
+  }
+
+  __aicore__ void Finish() const {
+    // A repeat of the totals holds eight partial counts for each of eight bins.
+    const uint8_t repeats = static_cast<uint8_t>(groups_ * planes_);
+    const Words counts = core_.Slot(0);
+    AscendC::Duplicate(counts, 0, repeats * kBlockLanes);
+    for (uint32_t block = 0; block < 8; ++block) {
+      AscendC::Add(counts, counts, totals_[block * kBlockLanes], uint64_t{kRepeatLanes}, repeats / 8,
+                   AscendC::BinaryRepeatParams(1, 1, 8, 8, 8, 64));
+    }
+    AddToOutput(core_, 0, counts, core_.tiling().bins);
+  }
+
+ private:
+  static constexpr uint32_t kChunks = kOneHotTile / kOneHotChunk;
+  // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
+  static constexpr uint32_t kFirstRow = (kMostGroups - 1) * kGroupBins + 1;
+
+  // Counters of `bits` bits in `words` become counters of twice that in twice the room. `src` is lost.
+  __aicore__ void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
+    const auto even_fields = As<uint16_t>(core_.Mask(0));
+    const auto repeats = static_cast<uint8_t>(words / kRepeatLanes);
+    const AscendC::BinaryRepeatParams every_other(1, 1, 1, 16, 8, 0);
+    AscendC::Duplicate(As<uint32_t>(even_fields), UINT32_MAX / ((1u << bits) + 1), kRepeatLanes);
+    AscendC::And(As<uint16_t>(dst), As<uint16_t>(src), even_fields, uint64_t{2 * kRepeatLanes}, repeats,
+                 every_other);
+    AscendC::ShiftRight(As<uint32_t>(src), As<uint32_t>(src), bits, words);
+    AscendC::And(As<uint16_t>(dst[kRepeatLanes]), As<uint16_t>(src), even_fields, uint64_t{2 * kRepeatLanes},
+                 repeats, every_other);
+  }
+
+  // A chunk of rows becomes 4-bit counters of 15 keys each.
+  __aicore__ void SumFifteens(const Words& sums, const Words& rows) const {
+    constexpr uint32_t kThird = kOneHotChunk / 3 * kBlockLanes;
+    AscendC::Add(rows, rows, rows[kThird], kThird);
+    AscendC::Add(rows, rows, rows[2 * kThird], kThird);
+    if (bits_ == 2) Widen(rows[kThird], rows, kThird, 2);
+    const Words threes = bits_ == 2 ? rows[kThird] : rows;
+    const uint32_t fifth = kThird / 5 * (4 / bits_);
+    AscendC::Add(threes, threes, threes[2 * fifth], 2 * fifth);
+    AscendC::Add(threes, threes, threes[fifth], fifth);
+    AscendC::Add(sums, threes, threes[4 * fifth], fifth);
+  }
+
+  __aicore__ void SumNibbles(const Words& totals, const Words& nibbles, uint32_t words) const {
+    const Words bytes = core_.Slot(0), shorts = bytes[words], ints = bytes;
+    Widen(bytes, nibbles, words, 4);
+    FoldByHalves(bytes, 16, words / 8);
+    Widen(shorts, bytes, words / 8, 8);
+    FoldByHalves(shorts, 4, words / 16);
+    Widen(ints, shorts, words / 16, 16);
+    AscendC::Add(totals, totals, ints, planes_ * kRepeatLanes);
+  }
+
+  const Core& core_;
+  Words table_, totals_;
+  uint32_t groups_;
+  uint32_t bits_;    // of a counter in the table
+  uint32_t planes_;  // counters in a word
+};
+
+template <class T>
+__aicore__ inline void CountOneHot(Core& core, Keys<T>& keys) {
+  keys.Start(kOneHotTile);
+  const OneHotCounter counter(core);
+  while (keys.AreLeft()) counter.Add(keys.Next(kOneHotChunk));
+  counter.Finish();
+}
+
+}  // namespace cannery::histc

@@ -1,0 +1,81 @@
+// A tile of keys in falling order, and binary searches in it for many keys at once.
+#pragma once
+
+#include "vector_rule.h"
+
+namespace cannery::histc {
+
+constexpr uint32_t kSortPiece = 32;  // keys that Sort32 takes at a time
+
+class SortedTile {
+ public:
+  // Takes all slots. `keys` may lie in slot 2, and is free again on return.
+  __aicore__ SortedTile(const Core& core, const Words& keys, uint32_t count) : core_(core), count_(count) {
+    AscendC::Duplicate(core.Slot(3), 0, count);
+    AscendC::Sort32(core.Slot<float>(0), As<float>(keys), core.Slot<uint32_t>(3),
+                    static_cast<int32_t>(count / kSortPiece));
+  }
+
+  // Apart from the constructor, so that the keys can be replaced meanwhile.
+  __aicore__ void Merge() {
+    for (uint32_t run = kSortPiece; run < count_; run *= 4) {
+      const uint32_t groups = count_ / (4 * run), rest = count_ % (4 * run);
+      if (groups > 0) MergeRuns(0, 4 * run, run, groups);
+      if (rest > 0) MergeRuns(count_ - rest, rest, run, 1);
+      slot_ = 2 - slot_;
+    }
+  }
+
+  __aicore__ uint32_t count() const { return count_; }
+
+  // Pairs of a key and a zero.
+  __aicore__ Words Records() const { return core_.Slot(slot_); }
+  __aicore__ Words Spare(uint32_t slot) const { return core_.Slot(2 - slot_ + slot); }
+
+  // How many keys are at least first_key + i * key_step, for i below `edges`. The result lies in Spare(0).
+  __aicore__ Words CountAtLeast(int32_t first_key, int32_t key_step, uint32_t edges) const {
+    const Words passed = Spare(0), greatest_below = passed[kMostEdges], probe = Spare(1);
+    const uint32_t lanes = RoundedUp(edges, kRepeatLanes);
+    core_.Ramp(greatest_below, first_key - 1, key_step, lanes);
+    AscendC::Duplicate(passed, 0, lanes);  // in bytes
+    for (uint32_t open = count_; open > 0; open /= 2) {
+      const uint32_t step = PiecesOf(open, 2) * kRecordBytes;
+      AscendC::Gather(probe, Records(), As<uint32_t>(passed), step - kRecordBytes, lanes);
+      AscendC::Sub(probe, greatest_below, probe, lanes);
+      AscendC::ShiftRight(probe, probe, 31, lanes);
+      AscendC::Muls(probe, probe, static_cast<int32_t>(step), lanes);
+      AscendC::Sub(passed, passed, probe, lanes);
+    }
+    AscendC::ShiftRight(passed, passed, 3, lanes);
+    return passed;
+  }
+
+ private:
+  static constexpr uint32_t kRecordBytes = 8;
+
+  // `groups` times, merges `length` records that lie in up to four sorted runs.
+  __aicore__ void MergeRuns(uint32_t first, uint32_t length, uint32_t run, uint32_t groups) const {
+    const auto from = As<float>(Records()[2 * first]), to = As<float>(Spare(0)[2 * first]);
+    const uint32_t runs = PiecesOf(length, run);
+    if (runs == 1) return AscendC::DataCopy(to, from, 2 * length);
+    uint16_t lengths[4] = {};
+    for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Lesser(run, length - i * run));
+    const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
+                                                 from[runs > 3 ? 6 * run : 0]);
+    AscendC::MrgSort(to, sources,
+                     AscendC::MrgSort4Info(lengths, false, static_cast<uint16_t>((1u << runs) - 1),
+                                           static_cast<uint16_t>(groups)));
+  }
+
+  const Core& core_;
+  uint32_t count_;
+  uint32_t slot_ = 0;  // the records fill this slot and the next
+};
+
+__aicore__ inline SortedTile SortKeys(const Core& core, uint32_t count) {
+  SortedTile tile(core, core.Slot(2), count);
+  tile.Merge();
+  return tile;
+}
+
+}  // namespace cannery::histc

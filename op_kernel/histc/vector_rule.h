@@ -1,0 +1,149 @@
+// The rules of rule.h on the vector unit. Its division can be 1 ulp off, so neither divides: each estimates
+// the nearest edge by a product, and finds the value's side of that edge in exact arithmetic.
+#pragma once
+
+#include "core.h"
+#include "rule.h"
+
+namespace cannery::histc {
+
+// A key stands for a bin: as a float it is kFirstKeyValue + bin, and its bits are kFirstKey + bin. So one
+// float addition rounds to a key, and keys sort as floats and subtract as integers.
+constexpr float kFirstKeyValue = 0x1.8p23f;
+constexpr int32_t kFirstKey = 0x4b400000;
+constexpr int32_t kSkippedKey = kFirstKey - 1;
+constexpr float kSkippedKeyValue = kFirstKeyValue - 1.0f;
+
+#if __NPU_ARCH__ == 2002
+constexpr bool kCastsInt64 = false;
+constexpr AscendC::RoundMode kToFloat = AscendC::RoundMode::CAST_NONE;  // rounds as CAST_RINT does
+#else
+constexpr bool kCastsInt64 = true;
+constexpr AscendC::RoundMode kToFloat = AscendC::RoundMode::CAST_RINT;
+#endif
+
+// keys -= 1 where the sign bit of `remainders` is set, which are lost.
+__aicore__ inline void StepDownWhereNegative(const Words& keys, const Words& remainders, uint32_t count) {
+  AscendC::Mins(remainders, remainders, 0, count);
+  AscendC::Maxs(remainders, remainders, -1, count);
+  AscendC::Add(keys, keys, remainders, count);
+}
+
+// Mask 0 = low <= values <= high.
+__aicore__ inline void MarkBetween(const Core& core, const AscendC::LocalTensor<float>& values, float low,
+                                   float high, uint32_t count) {
+  const uint32_t lanes = RoundedUp(count, kRepeatLanes);
+  const auto both = As<uint16_t>(core.Mask(0));
+  AscendC::CompareScalar(core.Mask(0), values, low, AscendC::CMPMODE::GE, lanes);
+  AscendC::CompareScalar(core.Mask(1), values, high, AscendC::CMPMODE::LE, lanes);
+  AscendC::And(both, both, As<uint16_t>(core.Mask(1)), lanes / 16);
+}
+
+// Both rules take values that lie outside slots 0 and 3. They leave keys in slot 3, the top edge as a bin of
+// its own, and in mask 0 which values are in range.
+class VectorRealRule {
+ public:
+  __aicore__ explicit VectorRealRule(const RealRule<float>& rule) : rule_(rule) {
+    if (!Applies()) return;
+    // Veltkamp's split, into pieces so short that an edge's number times a piece is exact.
+    int32_t edge_end = 2;
+    while (edge_end < rule.bins) edge_end *= 2;
+    for (float rest = rule.width; rest != 0.0f; rest -= pieces_[piece_count_++]) {
+      const float spread = rest * static_cast<float>(edge_end) + rest;
+      pieces_[piece_count_] = spread - (spread - rest);
+    }
+  }
+
+  __aicore__ bool Applies() const { return rule_.usable && rule_.bins <= kMostBins; }
+
+  __aicore__ void Apply(const Core& core, const AscendC::LocalTensor<float>& values, uint32_t count) const {
+    const auto numerator = core.Slot<float>(0), edge = core.Slot<float>(1), below = core.Slot<float>(2);
+    const auto keys = core.Slot<float>(3);
+    MarkBetween(core, values, rule_.low, rule_.high, count);
+    if (rule_.scale != 1.0f) AscendC::Muls(numerator, values, rule_.scale, count);
+    AscendC::Adds(numerator, rule_.scale != 1.0f ? numerator : values, -rule_.origin, count);
+    AscendC::Muls(numerator, numerator, static_cast<float>(rule_.bins), count);
+
+    AscendC::Muls(edge, numerator, 1.0f / rule_.width, count);
+    AscendC::Adds(keys, edge, kFirstKeyValue, count);
+    AscendC::Adds(edge, keys, -kFirstKeyValue, count);
+
+    // The rounded quotient reaches the edge if the true one is within half the gap to the float below the
+    // edge: if numerator - edge * width + gap * width / 2 is not negative. Every product is exact, fused or
+    // not.
+    const auto &remainder = numerator, &gap = edge;
+    for (uint32_t i = 0; i < piece_count_; ++i) AscendC::Axpy(remainder, edge, -pieces_[i], count);
+    AscendC::Muls(below, edge, 1.0f - kRoundoff<float>, count);
+    AscendC::Sub(gap, edge, below, count);
+    AscendC::Axpy(remainder, gap, 0.5f * rule_.width, count);
+    StepDownWhereNegative(As<int32_t>(keys), As<int32_t>(remainder), count);
+  }
+
+ private:
+  static constexpr int32_t kMostBins = 1 << 21;  // the estimate stays within 3/8 of a bin
+  static constexpr uint32_t kMostPieces = 8;     // of 3 bits each
+
+  const RealRule<float>& rule_;
+  float pieces_[kMostPieces] = {};
+  uint32_t piece_count_ = 0;
+};
+
+class VectorWholeRule {
+ public:
+  __aicore__ explicit VectorWholeRule(const WholeRule& rule) : rule_(rule) {}
+
+  __aicore__ bool Applies() const {
+    return rule_.bins <= kMostBins && rule_.width <= kWidest && rule_.low <= INT32_MAX &&
+           rule_.high >= INT32_MIN;
+  }
+
+  __aicore__ void Apply(const Core& core, const Words& values, uint32_t count) const {
+    const int64_t low = rule_.low > INT32_MIN ? rule_.low : INT32_MIN;
+    const int64_t high = rule_.high < INT32_MAX ? rule_.high : INT32_MAX;
+    // Measured from the middle, even the whole range of int32 fits int32.
+    const int64_t middle = low + (high - low + 1) / 2;
+    const uint64_t middle_offset = static_cast<uint64_t>(middle) - rule_.origin;
+
+    const Words offset = core.Slot(0), lower_keys = core.Slot(2), keys = core.Slot(3), spare = core.Slot(1);
+    AscendC::Mins(keys, values, static_cast<int32_t>(high), count);
+    AscendC::Maxs(keys, keys, static_cast<int32_t>(low), count);
+    AscendC::Sub(offset, keys, values, count);
+    AscendC::Cast(As<float>(spare), offset, kToFloat, count);
+    AscendC::CompareScalar(core.Mask(0), As<float>(spare), 0.0f, AscendC::CMPMODE::EQ,
+                           RoundedUp(count, kRepeatLanes));
+    AscendC::Adds(offset, keys, Wrapped(0 - static_cast<uint64_t>(middle)), count);
+
+    // The floors of the estimate plus and minus a quarter. They differ only next to an edge.
+    const float ratio =
+        static_cast<float>(rule_.bins) / static_cast<float>(static_cast<int64_t>(rule_.width));
+    const float middle_position = static_cast<float>(static_cast<int64_t>(middle_offset)) * ratio;
+    const auto position = As<float>(spare);
+    AscendC::Cast(position, offset, kToFloat, count);
+    AscendC::Muls(position, position, ratio, count);
+    AscendC::Adds(As<float>(keys), position, middle_position - 0.25f, count);
+    AscendC::Adds(As<float>(lower_keys), position, middle_position - 0.75f, count);
+    AscendC::Adds(As<float>(keys), As<float>(keys), kFirstKeyValue, count);
+    AscendC::Adds(As<float>(lower_keys), As<float>(lower_keys), kFirstKeyValue, count);
+
+    // There the remainder is under half the width, so arithmetic modulo 2^32 finds its sign.
+    const Words& remainder = offset;
+    AscendC::Muls(remainder, offset, rule_.bins, count);
+    AscendC::Muls(spare, keys, Wrapped(rule_.width), count);
+    AscendC::Adds(remainder, remainder, Wrapped(middle_offset * rule_.bins + rule_.width * kFirstKey), count);
+    AscendC::Sub(remainder, remainder, spare, count);
+    StepDownWhereNegative(keys, remainder, count);
+    AscendC::Max(keys, keys, lower_keys, count);
+  }
+
+ private:
+  static constexpr int32_t kMostBins = 1 << 18;  // the estimate stays within 1/8 of a bin
+  static constexpr uint64_t kWidest = uint64_t{1} << 32;
+
+  __aicore__ static int32_t Wrapped(uint64_t value) {
+    return static_cast<int32_t>(static_cast<uint32_t>(value));
+  }
+
+  const WholeRule& rule_;
+};
+
+}  // namespace cannery::histc

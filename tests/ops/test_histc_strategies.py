@@ -1,0 +1,62 @@
+"""Every way that the histc kernel counts, on every chip that has it, at the ends of its reach."""
+
+import pytest
+import torch
+
+import cannery
+from support.histc_oracle import torch_counts
+
+ONE_HOT, SORTED, WINDOWS, RUNS, COLUMNS, SCALAR = range(6)  # the tiling keys
+
+# Bins, values, and the strategy with atomic sums and on ascend310p.
+PLANS = [
+    (1, 1, ONE_HOT, COLUMNS),
+    (64, 4097, ONE_HOT, COLUMNS),
+    (65, 20_011, ONE_HOT, COLUMNS),
+    (256, 20_011, ONE_HOT, COLUMNS),
+    (257, 31, SORTED, COLUMNS),
+    (1001, 9000, SORTED, COLUMNS),
+    (4096, 10_337, SORTED, COLUMNS),
+    (4097, 10_337, WINDOWS, COLUMNS),
+    (5113, 700, WINDOWS, SCALAR),
+    (2 * 4088, 9000, WINDOWS, SCALAR),
+    (41_003, 9000, WINDOWS, SCALAR),
+    (41_003, 1, RUNS, SCALAR),
+    (100_000, 3001, RUNS, SCALAR),
+]
+
+
+def spreads(count):
+    """Values for the range [-1, 1]: across and beyond it, in one bin, in two far bins, and all outside."""
+    uniform = torch.rand(count, generator=torch.Generator().manual_seed(count))
+    return [uniform * 2.2 - 1.1, torch.full((count,), 0.3), uniform.round() * 2 - 1, uniform + 2]
+
+
+def check(backend, x, bins, strategy):
+    assert torch.equal(backend(cannery.histc, x, bins, -1, 1), torch_counts(x, bins, -1, 1))
+    if backend.soc:
+        assert [launch.tiling_key for launch in backend.run.launches] == [strategy]
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend910_93", "ascend950-perturbed", "ascend310p")
+@pytest.mark.parametrize(("bins", "count", "atomic", "on_310p"), PLANS)
+def test_all_strategies_and_chips_agree_with_torch(backend, bins, count, atomic, on_310p):
+    for x in spreads(count):
+        check(backend, x, bins, on_310p if backend.soc == "ascend310p" else atomic)
+
+
+@pytest.mark.backends("ascend910b")
+@pytest.mark.parametrize(
+    ("bins", "strategy"), [(50, ONE_HOT), (200, ONE_HOT), (999, SORTED), (9000, WINDOWS)]
+)
+def test_cores_with_several_full_tiles(backend, bins, strategy):
+    for x in spreads(48 * 17_000 + 5)[:2]:
+        check(backend, x, bins, strategy)
+
+
+@pytest.mark.backends("ascend310p")
+@pytest.mark.parametrize(("bins", "strategy"), [(20, COLUMNS), (50_000, SCALAR)])
+def test_ascend310p_cores_with_several_tiles_and_the_range_of_the_data(backend, bins, strategy):
+    x = spreads(8 * 9000 + 5)[0]
+    assert torch.equal(backend(cannery.histc, x, bins), torch_counts(x, bins))
+    assert backend.run.launches[0].tiling_key == strategy
