@@ -1,4 +1,5 @@
 #include "../op_kernel/histc_tiling.h"
+#include "common/rounding.h"
 #include "histc_call.h"
 
 namespace cannery {
@@ -14,9 +15,6 @@ constexpr int64_t kLeastRunsShare = 512;
 constexpr int64_t kBinsWorthACopy = 12;
 constexpr int64_t kMostColumns = 1024;
 
-int64_t PiecesOf(int64_t count, int64_t piece) { return (count + piece - 1) / piece; }
-int64_t RoundedUp(int64_t count, int64_t piece) { return PiecesOf(count, piece) * piece; }
-
 BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whole_tensor, double real,
                     int64_t whole) {
   BoundTiling bound = {whole, static_cast<float>(real), BoundSource::kReal};
@@ -28,13 +26,13 @@ BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whol
 }
 
 int64_t ShareOf(int64_t count, const Chip& chip, int64_t least) {
-  return Larger(RoundedUp(PiecesOf(count, Smaller(chip.cores, kMostCores)), kShareStep), least);
+  return Larger(RoundUp(Pieces(count, Smaller(chip.cores, kMostCores)), kShareStep), least);
 }
 
 // These return the tiling key.
 uint64_t PlanCountersInUb(HistcTiling& tiling) {
-  tiling.own_words = static_cast<uint32_t>(RoundedUp(tiling.bins, kBankLanes));
-  tiling.row_words = static_cast<uint32_t>(kBlockLanes + RoundedUp(tiling.bins, kBlockLanes));
+  tiling.own_words = static_cast<uint32_t>(RoundUp(tiling.bins, kBankLanes));
+  tiling.row_words = static_cast<uint32_t>(kBlockLanes + RoundUp(tiling.bins, kBlockLanes));
   for (int64_t columns = kMostColumns; columns >= kBlockLanes; columns /= 2) {
     if (columns * tiling.row_words <= kCounterWords) {
       tiling.columns = static_cast<uint32_t>(columns);
@@ -44,19 +42,18 @@ uint64_t PlanCountersInUb(HistcTiling& tiling) {
   return HISTC_SCALAR;
 }
 
-uint64_t PlanAtomicSums(const Chip& chip, HistcTiling& tiling) {
+uint64_t PlanAtomicSums(const Chip& chip, DType type, HistcTiling& tiling) {
   if (tiling.bins <= kMostGroups * kGroupBins) return HISTC_ONE_HOT;
   if (tiling.bins <= kMostEdges) return HISTC_SORTED;
-  const int64_t batch = Smaller(Smaller(tiling.share, tiling.count), kBatchTiles * kSortTile);
+  const int64_t tile = type == DType::kInt64 ? kSortTile / 2 : kSortTile;
+  const int64_t batch = Smaller(Smaller(tiling.share, tiling.count), kBatchTiles * tile);
   if (tiling.bins > kBinsWorthACopy * batch) {
     tiling.share = static_cast<uint32_t>(ShareOf(tiling.count, chip, kLeastRunsShare));
     return HISTC_RUNS;
   }
-  const int64_t places = RoundedUp(PiecesOf(tiling.bins, kWindowBins) + 1, kBankLanes);
+  const int64_t places = RoundUp(Pieces(tiling.bins, kWindowBins) + 1, kBankLanes);
   tiling.row_words = static_cast<uint32_t>(kKeptTileWords + places);
-  // A tile of int64 holds half as many values.
-  const int64_t tiles = Smaller(PiecesOf(tiling.share, kSortTile / 2), kBatchTiles);
-  tiling.own_words = static_cast<uint32_t>(tiles * tiling.row_words);
+  tiling.own_words = static_cast<uint32_t>(Pieces(batch, tile) * tiling.row_words);
   return HISTC_WINDOWS;
 }
 
@@ -77,8 +74,8 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HistcTiling& til
   tiling.share = static_cast<uint32_t>(ShareOf(tiling.count, chip, kLeastShare));
   tiling.bins = static_cast<uint32_t>(call.bins);
 
-  plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(chip, tiling);
-  plan.blocks = static_cast<uint32_t>(Larger(PiecesOf(tiling.count, tiling.share), 1));
+  plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(chip, call.x.type, tiling);
+  plan.blocks = static_cast<uint32_t>(Larger(Pieces(tiling.count, tiling.share), 1));
   plan.workspace_bytes = sizeof(int32_t) * (kOwnWordsAt + size_t{plan.blocks} * tiling.own_words);
   plan.syncs_cores = counts_in_ub || call.bounds == Bounds::kData;
   return Status::Ok();

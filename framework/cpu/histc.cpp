@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t kLeastPerThread = 1 << 17;
 
-// Calls work(begin, end) once for each thread that is worth starting, under `least` values each.
+// Calls work(begin, end) once a thread, on no more threads than get `least` values each.
 template <class Work>
 void SplitAmongThreads(int threads, int64_t count, int64_t least, const Work& work) {
   const int64_t parts = std::clamp<int64_t>(count / least, 1, threads);

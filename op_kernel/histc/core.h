@@ -2,32 +2,16 @@
 #pragma once
 
 #include "../common/copy.h"
+#include "../common/sizes.h"
+#include "../common/tile_types.h"
 #include "../histc_tiling.h"
 #include "kernel_operator.h"
 
 namespace cannery::histc {
 
 using AscendC::HardEvent;
-using Words = AscendC::LocalTensor<int32_t>;
+using Words = Tile<int32_t>;
 using GlobalWords = AscendC::GlobalTensor<int32_t>;
-
-__aicore__ inline uint32_t Lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
-__aicore__ inline uint32_t PiecesOf(uint32_t count, uint32_t piece) { return (count + piece - 1) / piece; }
-__aicore__ inline uint32_t RoundedUp(uint32_t count, uint32_t piece) {
-  return PiecesOf(count, piece) * piece;
-}
-
-template <class To, class From>
-__aicore__ inline AscendC::LocalTensor<To> As(const AscendC::LocalTensor<From>& tensor) {
-  return tensor.template ReinterpretCast<To>();
-}
-
-template <class T>
-__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
-  AscendC::GlobalTensor<T> tensor;
-  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
-  return tensor;
-}
 
 class Core {
  public:
@@ -57,20 +41,18 @@ class Core {
 
   // Neighbouring slots lie in different bank groups, and may be used as one of twice the length.
   template <class T = int32_t>
-  __aicore__ AscendC::LocalTensor<T> Slot(uint32_t slot) const {
+  __aicore__ Tile<T> Slot(uint32_t slot) const {
     return As<T>(slots_[slot * kSlotStride]);
   }
 
-  __aicore__ AscendC::LocalTensor<uint8_t> Mask(uint32_t mask) const {
-    return As<uint8_t>(masks_[mask * kMaskWords]);
-  }
+  __aicore__ Tile<uint8_t> Mask(uint32_t mask) const { return As<uint8_t>(masks_[mask * kMaskWords]); }
 
   // dst[i] = first + i * step, in whole repeats.
   __aicore__ void Ramp(const Words& dst, int32_t first, int32_t step, uint32_t count) const {
     AscendC::Muls(dst, ramp_, step, kRepeatLanes);
     AscendC::Adds(dst, dst, first, kRepeatLanes);
     for (uint32_t done = kRepeatLanes; done < count; done *= 2) {
-      const uint32_t more = Lesser(done, RoundedUp(count, kRepeatLanes) - done);
+      const uint32_t more = Least(done, RoundUp(count, kRepeatLanes) - done);
       AscendC::Adds(dst[done], dst, static_cast<int32_t>(done) * step, more);
     }
   }

@@ -8,8 +8,7 @@ namespace cannery::histc {
 
 __aicore__ inline void KeepCounts(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
   WaitFor<HardEvent::V_MTE3>();  // for the counts
-  AscendC::DataCopy(core.WorkspaceOf(AscendC::GetBlockIdx())[first_bin], counts,
-                    RoundedUp(bins, kBlockLanes));
+  AscendC::DataCopy(core.WorkspaceOf(AscendC::GetBlockIdx())[first_bin], counts, RoundUp(bins, kBlockLanes));
   WaitFor<HardEvent::MTE3_V>();  // for the store, before its source is reused
 }
 
@@ -18,7 +17,7 @@ __aicore__ inline void SumKeptCounts(Core& core) {
   const Words sums = core.Slot(1);
   core.MeetOthers();
   for (uint32_t first = AscendC::GetBlockIdx() * kShortSlot; first < all_bins; first += cores * kShortSlot) {
-    const uint32_t bins = Lesser(kShortSlot, all_bins - first), words = RoundedUp(bins, kBlockLanes);
+    const uint32_t bins = Least(kShortSlot, all_bins - first), words = RoundUp(bins, kBlockLanes);
     AscendC::Duplicate(sums, 0, words);
     for (uint32_t other = 0; other < cores; ++other) {
       Words kept = core.input().AllocTensor<int32_t>();
@@ -79,8 +78,8 @@ class ScalarCounter {
 
   __aicore__ void Start(uint32_t first_bin) {
     first_bin_ = first_bin;
-    bins_ = Lesser(kCounterWords, core_.tiling().bins - first_bin);
-    AscendC::Duplicate(counters_, 0, RoundedUp(bins_, kBlockLanes));
+    bins_ = Least(kCounterWords, core_.tiling().bins - first_bin);
+    AscendC::Duplicate(counters_, 0, RoundUp(bins_, kBlockLanes));
   }
 
   // The keys in slot 2: whole repeats.
@@ -89,7 +88,7 @@ class ScalarCounter {
     const auto as_floats = core_.Slot<float>(1);
     AscendC::Adds(bins, bins, -kFirstKey - static_cast<int32_t>(first_bin_), count);
     AscendC::Cast(as_floats, bins, AscendC::RoundMode::CAST_NONE, count);
-    MarkBetween(core_, as_floats, 0.0f, static_cast<float>(static_cast<int32_t>(bins_) - 1), count);
+    MarkBetween(core_, as_floats, 0.0f, AsFloat(bins_ - 1), count);
     uint64_t picks = 0;
     AscendC::GatherMask(picked, bins, As<uint32_t>(core_.Mask(0)), true, count,
                         AscendC::GatherMaskParams(1, 1, 8, 8), picks);

@@ -13,7 +13,7 @@ class OneHotCounter {
       : core_(core),
         table_(core.Allocate(kOneHotTableWords)),
         totals_(core.Allocate(kOneHotTotalWords)),
-        groups_(PiecesOf(core.tiling().bins, kGroupBins)),
+        groups_(Pieces(core.tiling().bins, kGroupBins)),
         bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
         planes_(32 / bits_) {
     AscendC::Duplicate(table_, 0, kOneHotTableWords);

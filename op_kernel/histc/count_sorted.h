@@ -19,7 +19,7 @@ class SortedCounter {
 
   __aicore__ void Add(const SortedTile& tile) {
     // No key reaches the histogram's top edge.
-    const uint32_t edges = Lesser(bins_ + 1, core_.tiling().bins - first_bin_);
+    const uint32_t edges = Least(bins_ + 1, core_.tiling().bins - first_bin_);
     if (is_empty_) AscendC::Duplicate(at_least_, 0, bins_ + 1);
     is_empty_ = false;
     AscendC::Add(at_least_, at_least_,

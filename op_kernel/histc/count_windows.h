@@ -13,7 +13,7 @@ class WindowCounter {
         window_(core),
         places_(core.Allocate(kBatchTiles * kBlockLanes)),
         kept_(core.WorkspaceOf(AscendC::GetBlockIdx())),
-        windows_(PiecesOf(core.tiling().bins, kWindowBins)) {}
+        windows_(Pieces(core.tiling().bins, kWindowBins)) {}
 
   __aicore__ void Add(const SortedTile& tile) {
     const GlobalWords kept = kept_[tiles_++ * core_.tiling().row_words];
@@ -25,7 +25,7 @@ class WindowCounter {
     AscendC::Duplicate(keys[tile.count()], kSkippedKey, kBlockLanes);
     WaitFor<HardEvent::V_MTE3>();  // for keys and places
     AscendC::DataCopy(kept, keys, tile.count() + kBlockLanes);
-    AscendC::DataCopy(kept[kKeptTileWords], places, RoundedUp(windows_ + 1, kBlockLanes));
+    AscendC::DataCopy(kept[kKeptTileWords], places, RoundUp(windows_ + 1, kBlockLanes));
     WaitFor<HardEvent::MTE3_V>();  // for the stores, before the slots are reused
   }
 
@@ -34,7 +34,7 @@ class WindowCounter {
     WaitFor<HardEvent::MTE3_MTE2>();  // for the kept tiles
     for (uint32_t window = 0; window < windows_; ++window) {
       const uint32_t first_bin = window * kWindowBins;
-      window_.Start(first_bin, Lesser(kWindowBins, core_.tiling().bins - first_bin));
+      window_.Start(first_bin, Least(kWindowBins, core_.tiling().bins - first_bin));
       CountWindow(window);
       window_.Finish();
     }
@@ -52,7 +52,7 @@ class WindowCounter {
       const auto end = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes));
       for (auto at = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes + 1)); at < end;) {
         if (collected_ == 0) pieces_ = core_.input().AllocTensor<int32_t>();
-        const uint32_t length = Lesser(RoundedUp(end - at, kBlockLanes), kSortTile - collected_);
+        const uint32_t length = Least(RoundUp(end - at, kBlockLanes), kSortTile - collected_);
         AscendC::DataCopy(pieces_[collected_], kept_[tile * stride + at], length);
         at += length;
         collected_ += length;
@@ -65,7 +65,7 @@ class WindowCounter {
   __aicore__ void CountCollected() {
     core_.input().EnQue(pieces_);
     pieces_ = core_.input().DeQue<int32_t>();
-    const uint32_t padded = RoundedUp(collected_, kSortPiece);
+    const uint32_t padded = RoundUp(collected_, kSortPiece);
     if (padded > collected_) AscendC::Duplicate(pieces_[collected_], kSkippedKey, padded - collected_);
     SortedTile tile(core_, pieces_, padded);
     core_.input().FreeTensor(pieces_);

@@ -7,8 +7,7 @@
 namespace cannery::histc {
 
 template <class Wide>
-__aicore__ inline Extremes<Wide> ExtremesOf(const AscendC::LocalTensor<Wide>& lows,
-                                            const AscendC::LocalTensor<Wide>& highs, uint32_t count,
+__aicore__ inline Extremes<Wide> ExtremesOf(const Tile<Wide>& lows, const Tile<Wide>& highs, uint32_t count,
                                             uint32_t stride) {
   Extremes<Wide> extremes{lows.GetValue(0), highs.GetValue(0)};
   for (uint32_t i = 1; i < count; ++i)
@@ -43,7 +42,7 @@ __aicore__ inline Extremes<Wide> VectorExtremes(const Core& core, Values<T>& val
     AscendC::Max(highs, is_first ? tile : highs, tile, values.count());
   }
   while (live > kBlockLanes) {
-    const uint32_t kept = RoundedUp(PiecesOf(live, 2), kBlockLanes);
+    const uint32_t kept = RoundUp(Pieces(live, 2), kBlockLanes);
     AscendC::Min(lows, lows, lows[kept], live - kept);
     AscendC::Max(highs, highs, highs[kept], live - kept);
     live = kept;

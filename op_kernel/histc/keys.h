@@ -27,7 +27,7 @@ class Keys {
   // Fills slot 2 with keys, skipped ones up to a multiple of `piece`, and returns how many. Other slots are
   // lost.
   __aicore__ uint32_t Next(uint32_t piece) {
-    const uint32_t count = values_.count(), padded = RoundedUp(count, piece);
+    const uint32_t count = values_.count(), padded = RoundUp(count, piece);
     const auto tile = values_.Take();
     const bool is_vector = ApplyVectorRule(tile, count);
     if (!is_vector) is_whole_ ? ApplyScalarRule(whole_, tile, count) : ApplyScalarRule(real_, tile, count);
@@ -46,9 +46,10 @@ class Keys {
   }
 
  private:
-  using Tile = AscendC::LocalTensor<typename Values<T>::Wide>;
+  using Wide = typename Values<T>::Wide;
 
-  __aicore__ bool ApplyVectorRule([[maybe_unused]] const Tile& tile, [[maybe_unused]] uint32_t count) const {
+  __aicore__ bool ApplyVectorRule([[maybe_unused]] const Tile<Wide>& tile,
+                                  [[maybe_unused]] uint32_t count) const {
     constexpr bool kIsLong = sizeof(T) == sizeof(int64_t);
     if (is_whole_) {
       if constexpr (Values<T>::kAreIntegers && !kIsLong) {
@@ -56,13 +57,13 @@ class Keys {
         return vector_whole_.Applies();
       }
     } else if constexpr (!kIsLong || kCastsInt64) {
-      if (vector_real_.Applies()) vector_real_.Apply(core_, AsFloats(tile, count), count);
+      if (vector_real_.Applies()) vector_real_.Apply(core_, Floats(tile, count), count);
       return vector_real_.Applies();
     }
     return false;
   }
 
-  __aicore__ AscendC::LocalTensor<float> AsFloats(const Tile& tile, [[maybe_unused]] uint32_t count) const {
+  __aicore__ Tile<float> Floats(const Tile<Wide>& tile, [[maybe_unused]] uint32_t count) const {
     if constexpr (Values<T>::kAreIntegers) {
       AscendC::Cast(core_.Slot<float>(1), tile, kToFloat, count);
       return core_.Slot<float>(1);
@@ -72,7 +73,7 @@ class Keys {
   }
 
   template <class Rule>
-  __aicore__ void ApplyScalarRule(const Rule& rule, const Tile& tile, uint32_t count) const {
+  __aicore__ void ApplyScalarRule(const Rule& rule, const Tile<Wide>& tile, uint32_t count) const {
     const Words keys = core_.Slot(3);
     WaitFor<HardEvent::V_S>();  // for the tile, and for the last user of the slot
     for (uint32_t i = 0; i < count; ++i) {

@@ -35,11 +35,11 @@ class SortedTile {
   // How many keys are at least first_key + i * key_step, for i below `edges`. The result lies in Spare(0).
   __aicore__ Words CountAtLeast(int32_t first_key, int32_t key_step, uint32_t edges) const {
     const Words passed = Spare(0), greatest_below = passed[kMostEdges], probe = Spare(1);
-    const uint32_t lanes = RoundedUp(edges, kRepeatLanes);
+    const uint32_t lanes = RoundUp(edges, kRepeatLanes);
     core_.Ramp(greatest_below, first_key - 1, key_step, lanes);
     AscendC::Duplicate(passed, 0, lanes);  // in bytes
     for (uint32_t open = count_; open > 0; open /= 2) {
-      const uint32_t step = PiecesOf(open, 2) * kRecordBytes;
+      const uint32_t step = Pieces(open, 2) * kRecordBytes;
       AscendC::Gather(probe, Records(), As<uint32_t>(passed), step - kRecordBytes, lanes);
       AscendC::Sub(probe, greatest_below, probe, lanes);
       AscendC::ShiftRight(probe, probe, 31, lanes);
@@ -56,10 +56,10 @@ class SortedTile {
   // `groups` times, merges `length` records that lie in up to four sorted runs.
   __aicore__ void MergeRuns(uint32_t first, uint32_t length, uint32_t run, uint32_t groups) const {
     const auto from = As<float>(Records()[2 * first]), to = As<float>(Spare(0)[2 * first]);
-    const uint32_t runs = PiecesOf(length, run);
+    const uint32_t runs = Pieces(length, run);
     if (runs == 1) return AscendC::DataCopy(to, from, 2 * length);
     uint16_t lengths[4] = {};
-    for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Lesser(run, length - i * run));
+    for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Least(run, length - i * run));
     const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
                                                  from[runs > 3 ? 6 * run : 0]);
     AscendC::MrgSort(to, sources,

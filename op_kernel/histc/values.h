@@ -5,28 +5,8 @@
 
 namespace cannery::histc {
 
-template <class T>
-struct Widened {
-  using Type = float;
-};
-template <>
-struct Widened<int8_t> {
-  using Type = int32_t;
-};
-template <>
-struct Widened<uint8_t> : Widened<int8_t> {};
-template <>
-struct Widened<int16_t> : Widened<int8_t> {};
-template <>
-struct Widened<int32_t> : Widened<int8_t> {};
-template <>
-struct Widened<int64_t> {
-  using Type = int64_t;
-};
-
 // Into slot 2, by way of slot 3.
-__aicore__ inline void WidenInt16(const Core& core, const AscendC::LocalTensor<int16_t>& raw,
-                                  uint32_t count) {
+__aicore__ inline void WidenInt16(const Core& core, const Tile<int16_t>& raw, uint32_t count) {
   using AscendC::RoundMode;
 #if __NPU_ARCH__ == 2002
   // The only cast from int16 is to half, which holds the low byte exactly, and the rest too.
@@ -48,14 +28,14 @@ __aicore__ inline void WidenInt16(const Core& core, const AscendC::LocalTensor<i
 template <class T>
 class Values {
  public:
-  using Wide = typename Widened<T>::Type;
-  static constexpr bool kAreIntegers = !AscendC::IsSameType<Wide, float>::value;
+  static constexpr bool kAreIntegers = std::is_integral_v<T>;
+  using Wide = std::conditional_t<kAreIntegers, std::conditional_t<sizeof(T) == 8, int64_t, int32_t>, float>;
 
   __aicore__ Values(Core& core, GM_ADDR x) : core_(core) {
     const HistcTiling& tiling = core.tiling();
     const uint32_t first = AscendC::GetBlockIdx() * tiling.share;
     share_ = GlobalAt<T>(x)[first];
-    size_ = Lesser(tiling.share, tiling.count - first);
+    size_ = Least(tiling.share, tiling.count - first);
   }
 
   // Begins a pass over a batch of tiles, or over the whole share. False if the batch is empty. A pass must
@@ -63,23 +43,23 @@ class Values {
   __aicore__ bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
     tile_ = sizeof(T) == sizeof(int64_t) ? tile / 2 : tile;
     at_ = batch * batch_tiles * tile_;
-    end_ = batch_tiles > 0 ? Lesser(at_ + batch_tiles * tile_, size_) : size_;
+    end_ = batch_tiles > 0 ? Least(at_ + batch_tiles * tile_, size_) : size_;
     if (AreLeft()) Load();
     return AreLeft();
   }
 
   __aicore__ bool AreLeft() const { return at_ < end_; }
-  __aicore__ uint32_t count() const { return Lesser(tile_, end_ - at_); }
+  __aicore__ uint32_t count() const { return Least(tile_, end_ - at_); }
 
   // The next count() values. Slots 2 and 3 are lost; the result may lie in slot 2.
-  __aicore__ AscendC::LocalTensor<Wide> Take() {
+  __aicore__ Tile<Wide> Take() {
     using AscendC::RoundMode;
     raw_ = core_.input().template DeQue<T>();
-    if constexpr (AscendC::IsSameType<T, Wide>::value) {
+    if constexpr (std::is_same_v<T, Wide>) {
       return raw_;
     } else {
       if constexpr (!kAreIntegers) {
-        AscendC::Cast(core_.Slot<float>(2), raw_, RoundMode::CAST_NONE, count());
+        Widen(core_.Slot<float>(2), raw_, count());
       } else if constexpr (sizeof(T) == 1) {
         AscendC::Cast(core_.Slot<half>(3), raw_, RoundMode::CAST_NONE, count());
         AscendC::Cast(core_.Slot(2), core_.Slot<half>(3), RoundMode::CAST_RINT, count());
@@ -106,7 +86,7 @@ class Values {
 
   Core& core_;
   AscendC::GlobalTensor<T> share_;
-  AscendC::LocalTensor<T> raw_;
+  Tile<T> raw_;
   uint32_t size_, tile_ = 0, at_ = 0, end_ = 0;
 };
 

@@ -30,9 +30,9 @@ __aicore__ inline void StepDownWhereNegative(const Words& keys, const Words& rem
 }
 
 // Mask 0 = low <= values <= high.
-__aicore__ inline void MarkBetween(const Core& core, const AscendC::LocalTensor<float>& values, float low,
-                                   float high, uint32_t count) {
-  const uint32_t lanes = RoundedUp(count, kRepeatLanes);
+__aicore__ inline void MarkBetween(const Core& core, const Tile<float>& values, float low, float high,
+                                   uint32_t count) {
+  const uint32_t lanes = RoundUp(count, kRepeatLanes);
   const auto both = As<uint16_t>(core.Mask(0));
   AscendC::CompareScalar(core.Mask(0), values, low, AscendC::CMPMODE::GE, lanes);
   AscendC::CompareScalar(core.Mask(1), values, high, AscendC::CMPMODE::LE, lanes);
@@ -56,7 +56,7 @@ class VectorRealRule {
 
   __aicore__ bool Applies() const { return rule_.usable && rule_.bins <= kMostBins; }
 
-  __aicore__ void Apply(const Core& core, const AscendC::LocalTensor<float>& values, uint32_t count) const {
+  __aicore__ void Apply(const Core& core, const Tile<float>& values, uint32_t count) const {
     const auto numerator = core.Slot<float>(0), edge = core.Slot<float>(1), below = core.Slot<float>(2);
     const auto keys = core.Slot<float>(3);
     MarkBetween(core, values, rule_.low, rule_.high, count);
@@ -110,7 +110,7 @@ class VectorWholeRule {
     AscendC::Sub(offset, keys, values, count);
     AscendC::Cast(As<float>(spare), offset, kToFloat, count);
     AscendC::CompareScalar(core.Mask(0), As<float>(spare), 0.0f, AscendC::CMPMODE::EQ,
-                           RoundedUp(count, kRepeatLanes));
+                           RoundUp(count, kRepeatLanes));
     AscendC::Adds(offset, keys, Wrapped(0 - static_cast<uint64_t>(middle)), count);
 
     // The floors of the estimate plus and minus a quarter. They differ only next to an edge.

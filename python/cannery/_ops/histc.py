@@ -25,8 +25,8 @@ _INTEGER_TYPES = (torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64
 def histc(x: Tensor, bins: int = 100, min: float | Tensor = 0, max: float | Tensor = 0) -> Tensor:
     """Counts the values of `x` in `bins` equally wide bins from `min` to `max`; returns int32 `[bins]`.
 
-    NaN and values outside the range are skipped, and `max` belongs to the last bin. float32 counts equal those
-    of `torch.histc`; integers with whole-number bounds are binned in exact arithmetic.
+    NaN and values outside the range are skipped, and `max` belongs to the last bin. float32 counts equal
+    those of `torch.histc`; integers with whole-number bounds are binned in exact arithmetic.
 
     Equal numbers for `min` and `max` mean the range of the data. Either bound may be a one-element tensor on
     the device of `x`. The host never waits for those, so a reversed or non-finite range gives all zeros.
