@@ -10,13 +10,13 @@ namespace cannery {
 
 // The length that [-half_a, half_a] shares with [offset - half_b, offset + half_b], for one axis or for both.
 // Leaves in `above` and `below` how far the shared part reaches from 0. `length` may be `half_b`.
-template <class Lanes, class Value>
-__aicore__ inline void SharedSpan(Lanes& v, Value& length, Value& above, Value& below, const Value& half_a,
-                                  const Value& half_b, const Value& offset, Value& spare) {
+template <class Lanes, class Value, class A, class B>
+__aicore__ inline void SharedSpan(Lanes& v, Value& length, Value& above, Value& below, const A& half_a,
+                                  const B& half_b, const Value& offset) {
   v.Add(above, half_b, offset);
-  v.Sub(spare, half_b, offset);
+  v.Sub(below, half_b, offset);
   v.Min(above, above, half_a);
-  v.Min(below, spare, half_a);
+  v.Min(below, below, half_a);
   v.AddRelu(length, above, below);
 }
 
@@ -33,7 +33,30 @@ __aicore__ inline void Slant(Lanes v, Xy<typename Lanes::Value>& slant,
   v.Mins(slant.x, slant.x, 1.0f);
 }
 
-// The window of a pair. x and y of the vectors along b's axes belong to the edges across b's x and y axis.
+// Box b as box a sees it.
+template <class Value>
+struct Pose {
+  Xy<Value> offset;  // Of the centre. Best even.
+  Xy<Value> turn;    // Cosine and sine. Best odd.
+};
+
+// Takes 2 even and 4 odd temporaries.
+template <class Lanes, class Field>
+__aicore__ inline void FindPose(Lanes v, Pose<typename Lanes::Value>& pose, const Box<Field>& a,
+                                const Box<Field>& b, bool corners) {
+  XyLanes<Lanes> xy(v);
+  auto apart = xy.Odd(), odd = xy.Odd(), even = xy.Even();
+  // Subtracting the centres first makes the distance from the origin irrelevant.
+  xy.Sub(apart, b.centre, a.centre);
+  if (corners) {
+    xy.Sub(pose.offset, b.residue, a.residue);
+    xy.Add(apart, apart, pose.offset);
+  }
+  xy.template TurnBack<false>(pose.turn, b.heading, a.heading,
+                              even);  // Unfused, equal angles give a sine of 0.
+  xy.TurnBack(pose.offset, apart, a.heading, odd);
+}
+
 template <class Value>
 struct Window {
   Xy<Value> sides;   // Along a's axes.
@@ -41,41 +64,31 @@ struct Window {
   Xy<Value> slant;
 };
 
-// Takes 2 even and 6 odd temporaries.
-template <class Lanes>
+// Overwrites the pose's offset. Takes 2 even and 2 odd temporaries.
+template <class Lanes, class Field>
 __aicore__ inline void FindWindow(Lanes v, Window<typename Lanes::Value>& window,
-                                  const Box<typename Lanes::Value>& a, const Box<typename Lanes::Value>& b,
-                                  bool corners) {
+                                  Pose<typename Lanes::Value>& pose, const Xy<Field>& half_a,
+                                  const Xy<Field>& half_b) {
   XyLanes<Lanes> xy(v);
-  auto turn = xy.Odd(), above = xy.Odd(), spare = xy.Odd(), below = xy.Even();
+  auto above = xy.Odd(), below = xy.Even();
   auto& [sides, offset, slant] = window;
-
-  // Subtracting the centres first makes the distance from the origin irrelevant.
-  xy.Sub(above, b.centre, a.centre);
-  if (corners) {
-    xy.Sub(offset, b.residue, a.residue);
-    xy.Add(above, above, offset);
-  }
-  xy.template TurnBack<false>(turn, b.heading, a.heading, below);  // Unfused, equal angles give a sine of 0.
-  xy.TurnBack(offset, above, a.heading, spare);
-  Slant(v, slant, turn);
-
-  xy.Reach(sides, b.half, slant, below);
-  SharedSpan(xy, sides, above, below, a.half, sides, offset, spare);
+  Slant(v, slant, pose.turn);
+  xy.Reach(sides, half_b, slant, below);
+  SharedSpan(xy, sides, above, below, half_a, sides, pose.offset);
   xy.Sub(above, above, below);
-  xy.Axpy(offset, above, -0.5f);
-  xy.TurnBack(offset, offset, turn, spare);
+  xy.Axpy(pose.offset, above, -0.5f);
+  xy.TurnBack(offset, pose.offset, pose.turn, above);
 }
 
 // What the edges of a box with half sides `half` cut off the window, times |cos * sin|: in x the two edges
-// across its x axis, in y the other two. Overwrites the window's sides and offset. Takes 4 even and 4 odd
+// across its x axis, in y the other two. Overwrites the window's sides and offset. Takes 4 even and 2 odd
 // temporaries.
-template <class Lanes>
+template <class Lanes, class Field>
 __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
-                                  Window<typename Lanes::Value>& window,
-                                  const Xy<typename Lanes::Value>& half) {
+                                  Window<typename Lanes::Value>& window, const Xy<Field>& half,
+                                  Xy<typename Lanes::Value>& odd_spare) {
   XyLanes<Lanes> xy(v);
-  auto q = xy.Even(), near = xy.Even(), far = xy.Odd(), leg = xy.Odd();
+  auto q = xy.Even(), near = xy.Even(), far = xy.Odd(), leg = odd_spare;
   auto& [p, offset, slant] = window;
 
   // The window's sides, projected on the normal of the edges; then how deep each edge lies in the window.
@@ -104,19 +117,20 @@ __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
 }
 
 // The area shared by the footprints, in prepared units. It may pass the smaller area by a rounding error.
-template <class Lanes>
-__aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, const Box<typename Lanes::Value>& a,
-                                  const Box<typename Lanes::Value>& b, bool corners) {
+// Overwrites the pose.
+template <class Lanes, class Field>
+__aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, Pose<typename Lanes::Value>& pose,
+                                  const Xy<Field>& half_a, const Xy<Field>& half_b) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  Window<typename Lanes::Value> window{xy.Odd(), xy.Even(), xy.Even()};
-  FindWindow(v, window, a, b, corners);
+  Window<typename Lanes::Value> window{xy.Odd(), pose.offset, xy.Even()};
+  FindWindow(v, window, pose, half_a, half_b);
 
   auto scale = v.Odd();
   v.Mul(area, window.sides.x, window.sides.y);
   v.Mul(scale, window.slant.x, window.slant.y);
   auto& cut = window.slant;
-  CutCorners(v, cut, window, b.half);
+  CutCorners(v, cut, window, half_b, pose.turn);
 
   // The cuts are made larger by all that rounding and underflow can take from them, so that nothing at all is
   // left of a window that lies beyond an edge.
@@ -127,28 +141,37 @@ __aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, const Bo
   v.SubRelu(area, area, cut.x);
 }
 
-// Multiplies `shared` by the height that the boxes share.
-template <class Lanes>
-__aicore__ inline void ExtrudeShared(Lanes v, typename Lanes::Value& shared,
-                                     const Box<typename Lanes::Value>& a, const Box<typename Lanes::Value>& b,
-                                     bool z_is_bottom) {
-  auto rise = v.Even(), below = v.Even(), above = v.Odd(), height = v.Odd();
+// How far b's centre is above a's.
+template <class Lanes, class Field>
+__aicore__ inline void Rise(Lanes v, typename Lanes::Value& rise, const Box<Field>& a, const Box<Field>& b,
+                            bool z_is_bottom) {
   v.Sub(rise, b.z, a.z);
-  if (z_is_bottom) {
-    v.Sub(height, b.half_height, a.half_height);
-    v.Add(rise, rise, height);
-  }
-  SharedSpan(v, height, above, below, a.half_height, b.half_height, rise, height);
+  if (!z_is_bottom) return;
+  auto taller = v.Odd();
+  v.Sub(taller, b.half_height, a.half_height);
+  v.Add(rise, rise, taller);
+}
+
+// Multiplies `shared` by the height that the boxes share.
+template <class Lanes, class Field>
+__aicore__ inline void ExtrudeShared(Lanes v, typename Lanes::Value& shared, const Box<Field>& a,
+                                     const Box<Field>& b, bool z_is_bottom) {
+  auto rise = v.Even(), below = v.Even(), above = v.Odd(), height = v.Odd();
+  Rise(v, rise, a, b, z_is_bottom);
+  SharedSpan(v, height, above, below, a.half_height, b.half_height, rise);
   v.Mul(shared, shared, height);
 }
 
 // The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields even and b's fields odd.
-template <class Lanes>
-__aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<typename Lanes::Value>& a,
-                                  const Box<typename Lanes::Value>& b, const BoxLayout& layout,
-                                  Measure measure) {
+// A Field is a Value, or anything else that the lanes can add, subtract, multiply, copy and take the Min of.
+template <class Lanes, class Field>
+__aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<Field>& a,
+                                  const Box<Field>& b, const BoxLayout& layout, Measure measure) {
   using Scalar = typename Lanes::Scalar;
-  SharedArea(v, out, a, b, layout.corners);
+  XyLanes<Lanes> xy(v);
+  Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
+  FindPose(v, pose, a, b, layout.corners);
+  SharedArea(v, out, pose, a.half, b.half);
   if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
 
   auto sum = v.Odd(), whole = v.Odd();
@@ -158,8 +181,12 @@ __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box
   if (measure == Measure::kOverlap) {
     v.Muls(out, out, 1 / (kBoxScale * kBoxScale * (layout.volume ? kBoxScale : 1.0f)));
   } else {
-    if (measure == Measure::kIou) v.Sub(whole, sum, out);
-    v.Maxs(whole, measure == Measure::kIou ? whole : a.size, kSmallestNormal<Scalar>);
+    if (measure == Measure::kIou) {
+      v.Sub(whole, sum, out);
+    } else {
+      v.Copy(whole, a.size);
+    }
+    v.Maxs(whole, whole, kSmallestNormal<Scalar>);
     v.Div(out, out, whole);
     v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
   }

@@ -75,7 +75,7 @@ __aicore__ inline void PrepareSize(Lanes v, Box<typename Lanes::Value>& box,
   auto position = v.Even(), area = v.Odd(), quarter = v.Odd();
   v.Add(position, box.centre.x, box.centre.y);
   v.Mul(quarter, box.half.x, box.half.y);
-  v.Muls(area, quarter, 2 / (kBoxScale * kBoxScale));  // Half the true area: it overflows only if that does.
+  v.Muls(area, quarter, 4 / (kBoxScale * kBoxScale));  // Unscaled, to see whether it overflows.
   v.Muls(box.size, quarter, volume ? 8.0f : 4.0f);
   if (volume) {
     v.Add(position, position, box.z);

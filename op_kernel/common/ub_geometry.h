@@ -10,4 +10,10 @@ constexpr uint32_t kRepeatLanes = 64;  // What one repeat of an instruction cove
 constexpr uint32_t kBankLanes = 128;   // Addresses this far apart lie in the same bank group.
 constexpr uint32_t kMaxRepeats = 255;
 
+// How many temporary tiles a formula takes.
+struct TileBudget {
+  uint32_t even;
+  uint32_t odd;
+};
+
 }  // namespace cannery

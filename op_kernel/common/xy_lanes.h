@@ -36,7 +36,8 @@ class XyLanes {
   }
 
 #define CANNERY_XY_VERB(Verb)                                             \
-  __aicore__ inline void Verb(Value& d, const Value& a, const Value& b) { \
+  template <class A, class B>                                             \
+  __aicore__ inline void Verb(Value& d, const Xy<A>& a, const Xy<B>& b) { \
     v_.Verb(d.x, a.x, b.x);                                               \
     v_.Verb(d.y, a.y, b.y);                                               \
   }
@@ -61,7 +62,8 @@ class XyLanes {
 #undef CANNERY_XY_SCALAR_VERB
 
   // d = a * b + c, where d is not c.
-  __aicore__ inline void MulAdd(Value& d, const Value& a, const Value& b, const Value& c) {
+  template <class A, class B>
+  __aicore__ inline void MulAdd(Value& d, const Xy<A>& a, const Xy<B>& b, const Value& c) {
     if constexpr (Lanes::kFusesMulAdd) {
       v_.MulAdd(d.x, a.x, b.x, c.x);
       v_.MulAdd(d.y, a.y, b.y, c.y);
@@ -72,8 +74,8 @@ class XyLanes {
   }
 
   // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
-  template <bool kFuse = Lanes::kFusesMulAdd>
-  __aicore__ inline void TurnBack(Value& d, const Value& p, const Value& heading, Value& spare) {
+  template <bool kFuse = Lanes::kFusesMulAdd, class A, class B>
+  __aicore__ inline void TurnBack(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {
     Mul(spare, Swapped(p), Twice(heading.y));
     if constexpr (kFuse) {
       v_.MulAdd(d.x, p.x, heading.x, spare.x);
@@ -86,7 +88,8 @@ class XyLanes {
   }
 
   // d = half the sides of the upright rectangle around a box with half sides `half`; slant is (|cos|, |sin|).
-  __aicore__ inline void Reach(Value& d, const Value& half, const Value& slant, Value& spare) {
+  template <class A>
+  __aicore__ inline void Reach(Value& d, const Xy<A>& half, const Value& slant, Value& spare) {
     Mul(spare, Swapped(half), Twice(slant.y));
     MulAdd(d, half, Twice(slant.x), spare);
   }

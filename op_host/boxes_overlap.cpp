@@ -1,0 +1,26 @@
+#include "../op_kernel/boxes_overlap_tiling.h"
+#include "boxes_overlap_call.h"
+#include "common/box_call.h"
+#include "common/box_tiling.h"
+
+namespace cannery {
+namespace boxes_overlap {
+
+Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTiling& tiling) {
+  const uint32_t floats = chip.ub_bytes / sizeof(float);
+  tiling = BoxesOverlapTiling();
+  if (call.aligned) {
+    plan.tiling_key = BOXES_OVERLAP_ALIGNED;
+    tiling.aligned = PlanAlignedPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles);
+    CutAlignedPairs(Numel(call.out.shape), chip, plan, tiling.aligned);
+  } else {
+    plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
+    tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles);
+    tiling.blocks = PlanBoxBlocks(Numel(Slice(call.a.shape, 0, -2)), At(call.a.shape, -2),
+                                  At(call.b.shape, -2), true, chip, plan);
+  }
+  return Status::Ok();
+}
+
+}  // namespace boxes_overlap
+}  // namespace cannery

@@ -1,0 +1,141 @@
+// Sizes the tiles and blocks of the kernels that are built on op_kernel/common/box_pairs.h.
+#pragma once
+
+#include <algorithm>
+
+#include "../../op_kernel/common/box_budget.h"
+#include "plan.h"
+#include "rounding.h"
+
+namespace cannery {
+
+inline uint32_t FieldsOf(const BoxLayout& layout) {
+  return kFootprintFields + (layout.corners ? 2 : 0) + (layout.volume ? 2 : 0);
+}
+
+inline uint32_t TilesOf(TileBudget budget) { return budget.even + budget.odd; }
+
+// `floats` of UB are to hold a BoxPairs and `result_tiles` tiles of its tile_lanes(). With one result tile,
+// 160 KiB are enough for any footprint layout.
+inline BoxPairsTiling PlanBoxPairs(const BoxLayout& layout, Measure measure, uint32_t floats,
+                                   uint32_t result_tiles, TileBudget formula_tiles = kOverlapTiles) {
+  BoxPairsTiling tiling = {layout, measure, formula_tiles, FieldsOf(layout), 0, 0, 0};
+  const uint32_t table = (1 + tiling.fields) * kBlockBoxes + kBankLanes;
+  const auto arena_beside = [&](uint32_t rows) {
+    return floats - table - result_tiles * rows * kRepeatLanes;
+  };
+  const auto grid_floats = [&](uint32_t rows) {
+    return TilesOf(formula_tiles) * rows * kRepeatLanes + kBankLanes +
+           tiling.fields * RoundUp(rows + kBlockLanes - 1, kBlockLanes) * kBlockLanes;
+  };
+  constexpr uint32_t kRowStep = kBankLanes / kRepeatLanes;
+  uint32_t rows = kBlockBoxes / kRepeatLanes;
+  while (std::max<uint64_t>(grid_floats(rows + kRowStep), kCullFloats) <= arena_beside(rows + kRowStep))
+    rows += kRowStep;
+
+  const uint32_t list_tiles = kListTiles + TilesOf(formula_tiles) + 2 * tiling.fields;
+  const uint32_t list_floats = arena_beside(rows) - kNearListFloats - 2 * kBankLanes;
+  tiling.arena_floats = table + arena_beside(rows);
+  tiling.grid_rows = rows;
+  tiling.list_lanes = std::min<uint64_t>(RoundDown(list_floats / list_tiles, kBankLanes), kBlockBoxes);
+  return tiling;
+}
+
+// `floats` of UB are to hold an AlignedPairs and `result_tiles` tiles of its tile_lanes(). The table, the raw
+// boxes, their columns and the preparation's temporaries have lanes for both boxes of a pair. The formula's
+// temporaries take the place of the last two.
+inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure measure, uint32_t floats,
+                                           uint32_t result_tiles, TileBudget formula_tiles = kOverlapTiles) {
+  const uint32_t fields = FieldsOf(layout), columns = layout.has_z ? 7 : 5;
+  const uint32_t lasting = 1 + fields + columns;
+  const uint32_t passing =
+      std::max<uint32_t>(columns + TilesOf(kPrepareTiles), Pieces(TilesOf(formula_tiles), 2));
+  const uint32_t padding = (lasting + passing + 3) * kBankLanes;
+  const uint32_t lanes = RoundDown((floats - padding) / (2 * (lasting + passing) + result_tiles), kBankLanes);
+  return {layout, measure, fields, floats - result_tiles * lanes, lanes, 0, 0};
+}
+
+// Cuts the pairs into tiles of equal length, the same number for every core, and sets the cores to use.
+inline void CutAlignedPairs(uint64_t pairs, const Chip& chip, Plan& plan, AlignedPairsTiling& tiling) {
+  constexpr uint64_t kPairsPerCore = 256;
+  const uint64_t cores = std::min<uint64_t>(chip.cores, Pieces(pairs, kPairsPerCore));
+  const uint64_t tiles = RoundUp(Pieces(pairs, tiling.tile_lanes), cores);
+  tiling.pairs = pairs;
+  tiling.step = RoundUp(Pieces(pairs, tiles), kRepeatLanes);
+  plan.blocks = std::min(cores, Pieces(pairs, tiling.step));
+}
+
+namespace box_tiling_detail {
+
+// Rough cycles, only to rank the ways to cut a call. A pair's lies between that of a dense and a sparse
+// block.
+constexpr uint64_t kCyclesPerBlock = 4000;
+constexpr uint64_t kCyclesPerBox = 4;
+constexpr uint64_t kCyclesPerPair = 1;
+// Below this a block is not worth its set-up, so whole batches share one.
+constexpr uint64_t kFewPairs = 1536;
+// Another core pays only if it gets about this many pairs.
+constexpr uint64_t kPairsPerCore = 2048;
+
+inline uint64_t MostRows(uint64_t columns) {
+  const uint64_t lanes = RoundUp(columns, kRepeatLanes);
+  const uint64_t rows = std::min(kBlockBoxes - lanes, RoundDown(kBlockPairs / lanes, kRepeatLanes));
+  return columns > kBlockShortSide ? std::min<uint64_t>(rows, kBlockShortSide) : rows;
+}
+
+inline AxisCut CutIntoRegions(uint64_t length, uint64_t regions, uint64_t step) {
+  const uint64_t region = std::min(length, RoundUp(Pieces(length, regions), step));
+  return {length, region, static_cast<uint32_t>(Pieces(length, region)), 0};
+}
+
+// Sets the blocks of both cuts, and returns the cycles of a region.
+inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
+  uint64_t least = UINT64_MAX;
+  const uint64_t lanes = RoundUp(columns.region, kRepeatLanes);
+  for (uint64_t width = kRepeatLanes; width <= std::min<uint64_t>(lanes, kBlockBoxes - kRepeatLanes);
+       width += kRepeatLanes) {
+    const uint64_t block_columns = std::min(width, columns.region);
+    const uint64_t across = Pieces(columns.region, width),
+                   down = Pieces(rows.region, MostRows(block_columns));
+    const uint64_t cycles = across * down * kCyclesPerBlock +
+                            (across * rows.region + down * lanes) * kCyclesPerBox +
+                            rows.region * lanes * kCyclesPerPair;
+    if (cycles >= least) continue;
+    least = cycles;
+    rows.block = Pieces(rows.region, down);
+    columns.block = block_columns;
+  }
+  return least;
+}
+
+}  // namespace box_tiling_detail
+
+// Cuts a call, none of whose sizes is 0, and sets the cores to use. `packs_batches` allows blocks of several
+// batches.
+inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, bool packs_batches,
+                               const Chip& chip, Plan& plan) {
+  using namespace box_tiling_detail;
+  const uint64_t cores = std::min<uint64_t>(chip.cores, Pieces(batches * rows * columns, kPairsPerCore));
+  BoxBlocks best = {};
+  uint64_t least = UINT64_MAX;
+  for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {
+    const uint64_t across = std::max<uint64_t>(1, cores / (batches * down));
+    BoxBlocks cut = {batches, 1, CutIntoRegions(rows, down, 1),
+                     CutIntoRegions(columns, across, kRepeatLanes)};
+    const uint64_t cycles = CutIntoBlocks(cut.rows, cut.columns) *
+                            Pieces(batches * cut.rows.regions * cut.columns.regions, cores);
+    if (cycles >= least) continue;
+    least = cycles;
+    best = cut;
+  }
+  if (packs_batches && rows * columns < kFewPairs && best.rows.block == rows &&
+      best.columns.block == columns) {
+    const uint64_t fit = (kBlockBoxes - kRepeatLanes - kBlockLanes) / (rows + columns);
+    best.block_batches = std::max<uint64_t>(1, std::min(fit, Pieces(batches, cores)));
+  }
+  const uint64_t regions = Pieces(batches, best.block_batches) * best.rows.regions * best.columns.regions;
+  plan.blocks = std::min(cores, regions);
+  return best;
+}
+
+}  // namespace cannery

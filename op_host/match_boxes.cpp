@@ -1,0 +1,46 @@
+#include "../op_kernel/match_boxes_tiling.h"
+#include "common/box_call.h"
+#include "common/box_tiling.h"
+#include "match_boxes_call.h"
+
+namespace cannery {
+namespace match_boxes {
+namespace {
+
+PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own, const AxisCut& other,
+                            uint32_t cores) {
+  const uint64_t most = RoundDown(kMergeLanes / std::max(other.regions, 1u), kRepeatLanes);
+  const uint64_t shared = RoundUp(Pieces(batches * own.length + 1, cores), kRepeatLanes);
+  return {first, batches * other.regions * own.length, static_cast<uint32_t>(std::min(most, shared))};
+}
+
+}  // namespace
+
+Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling& tiling) {
+  const uint64_t batches = Numel(Slice(call.a.shape, 0, -2)), rows = At(call.a.shape, -2),
+                 columns = At(call.b.shape, -2);
+  if (std::max(rows, columns) > kMostMatchBoxes) {
+    return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
+                          Show(columns));
+  }
+  tiling.pairs = PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode),
+                              chip.ub_bytes / sizeof(float) - kMatchFloats, 1);
+  if (rows > 0 && columns > 0) {
+    Chip usable = chip;
+    usable.cores =
+        std::min(chip.cores, kMergeLanes / kRepeatLanes);  // One repeat from each region must fit a merge.
+    tiling.blocks = PlanBoxBlocks(batches, rows, columns, false, usable, plan);
+  } else {
+    tiling.blocks = {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
+    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMergeLanes));
+  }
+  tiling.a = PlanPartials(0, batches, tiling.blocks.rows, tiling.blocks.columns, plan.blocks);
+  tiling.b =
+      PlanPartials(2 * tiling.a.entries, batches, tiling.blocks.columns, tiling.blocks.rows, plan.blocks);
+  plan.workspace_bytes = 2 * (tiling.a.entries + tiling.b.entries) * sizeof(float);
+  plan.syncs_cores = true;
+  return Status::Ok();
+}
+
+}  // namespace match_boxes
+}  // namespace cannery
