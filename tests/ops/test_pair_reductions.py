@@ -25,7 +25,7 @@ def skip_absent(backend, dtype):
 def reference(name, a, b, a_index=None, b_index=None):
     """torch's own reduction over the stacked overlap, written into a copy of the longer input."""
     overlap = tuple(slice(min(sizes)) for sizes in zip(a.shape, b.shape, strict=True))
-    a_is_longer = a.numel() >= b.numel()
+    a_is_longer = a.shape >= b.shape
     values, stacked = (a if a_is_longer else b).clone(), torch.stack([a[overlap], b[overlap]])
     if name in ("sum", "prod"):
         values[overlap] = stacked[0] + stacked[1] if name == "sum" else stacked[0] * stacked[1]
