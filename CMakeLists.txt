@@ -50,8 +50,13 @@ add_subdirectory(framework/sim/host)
 endif()
 
 # Kernels are compiled for the simulator on first use, so their sources ship. Stale copies go first.
-install(CODE [[foreach(folder IN ITEMS generated op_host op_kernel operators)
+install(CODE [[foreach(folder IN ITEMS generated op_host op_kernel operators packages)
   file(REMOVE_RECURSE ${CMAKE_INSTALL_PREFIX}/${folder})
 endforeach()]])
 install(DIRECTORY op_host op_kernel ${CANNERY_GENERATED}/python/ DESTINATION .)
 install(DIRECTORY ${CANNERY_GENERATED}/host DESTINATION generated)
+
+# scripts/build-cann names the operator package that it compiled.
+if(DEFINED ENV{CANNERY_CANN_PACKAGES})
+  install(DIRECTORY $ENV{CANNERY_CANN_PACKAGES}/ DESTINATION packages)
+endif()

@@ -4,7 +4,11 @@ import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
+from cannery import _cann
+
 __version__ = "0.1.0"
+
+_cann.expose_package()
 
 if _typing.TYPE_CHECKING:
     from cannery import compat as compat

@@ -21,6 +21,11 @@ def refuse_second_derivative(ctx: Any, *gradients: torch.Tensor) -> NoReturn:
     raise RuntimeError("cannery's operators have no second derivative")
 
 
+def in_onnx_export() -> bool:
+    """Asks torch.onnx only while tracing, which spares ordinary calls its import."""
+    return (torch.compiler.is_exporting() or torch.jit.is_tracing()) and torch.onnx.is_in_onnx_export()
+
+
 class Operator:
     """Call it with the spec's inputs, then its attributes, in order.
 
@@ -51,8 +56,17 @@ class Operator:
 
     def __call__(self, *arguments: Any) -> Any:
         if torch.compiler.is_compiling() or _needs_dispatcher(arguments[: self._input_count]):
-            return self._overload(*arguments)
+            return self._as_onnx_node(arguments) if in_onnx_export() else self._overload(*arguments)
         return self._on_cpu(*arguments)
+
+    def _as_onnx_node(self, arguments: Sequence[Any]) -> Any:
+        from cannery import _onnx
+
+        if torch.jit.is_tracing():
+            _onnx.register_symbolic(self.spec)
+            return self._overload(*arguments)
+        like = self._allocate(self._types_on_cpu(arguments), *arguments)
+        return _unwrapped(_onnx.add_node(self.spec, arguments, like))
 
     def _on_meta(self, *arguments: Any) -> Any:
         devices = {

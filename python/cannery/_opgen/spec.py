@@ -55,6 +55,10 @@ MISSING_TYPES = {
 }
 CHIPS = tuple(MISSING_TYPES)
 
+# Exported models hold both, so the version rises whenever a node's inputs or attributes change meaning.
+ONNX_DOMAIN = "cannery"
+ONNX_VERSION = 1
+
 # An element type for each tensor, by name. CANN compiles the kernel once per row.
 TypeRow = dict[str, str]
 
@@ -144,6 +148,11 @@ class Spec:
     def op_type(self) -> str:
         """CANN's op types share one namespace with the vendor's own."""
         return f"Cannery{self.camel_name}"
+
+    @property
+    def onnx_name(self) -> str:
+        """The exported node as ATC looks its parser up."""
+        return f"{ONNX_DOMAIN}::{ONNX_VERSION}::{self.op_type}"
 
     @property
     def entry(self) -> str:
