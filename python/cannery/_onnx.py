@@ -44,8 +44,6 @@ def register_symbolic(spec: Spec) -> None:
 
 def _attributes(spec: Spec, arguments: Sequence[Any]) -> dict[str, int | str]:
     """ONNX has no bool. Floats go as text, because ATC cuts a float attribute to six digits."""
-    encoders = {"int": int, "bool": int, "float": lambda value: repr(float(value)), "choice": str}
-    return {
-        attribute.name: encoders[attribute.type](value)
-        for attribute, value in zip(spec.attributes, arguments[len(spec.inputs) :], strict=True)
-    }
+    values = zip(spec.attributes, arguments[len(spec.inputs) :], strict=True)
+    typed = {attribute.name: attribute.spelling.python(value) for attribute, value in values}
+    return {name: int(value) if isinstance(value, int) else str(value) for name, value in typed.items()}

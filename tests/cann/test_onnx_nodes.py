@@ -1,4 +1,4 @@
-"""Every spec's samples go through both exporters, and the exported nodes through the generated ATC parsers."""
+"""Every spec's samples go through both exporters, and their nodes through the generated ATC parsers."""
 
 import contextlib
 import json
