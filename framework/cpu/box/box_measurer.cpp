@@ -1,35 +1,22 @@
 #include "box_measurer.h"
 
+#include "fixed_layout.h"
 #include "op_kernel/common/box_overlap.h"
 
 namespace cannery {
 namespace {
 
-// BoxOverlap with the flags fixed that decide which fields of a box it reads.
-template <class T, bool kCorners, bool kVolume>
-struct Formula {
-  using Value = simd::Vector<T>;
-
-  CANNERY_INLINE Value operator()(const Box<Value>& a, const Box<Value>& b) const {
-    BoxLayout fixed = {};
-    fixed.corners = kCorners;
-    fixed.volume = kVolume;
-    fixed.bottom = bottom;
-    Value out;
-    BoxOverlap(SimdLanes<T>(), out, a, b, fixed, measure);
-    return out;
-  }
-
-  bool bottom;
-  Measure measure;
-};
-
+// Calls loop(formula), where formula(a, b) is BoxOverlap.
 template <class T, class Loop>
 void WithFormula(const BoxLayout& layout, Measure measure, const Loop& loop) {
-  if (layout.corners && layout.volume) return loop(Formula<T, true, true>{layout.bottom, measure});
-  if (layout.corners) return loop(Formula<T, true, false>{layout.bottom, measure});
-  if (layout.volume) return loop(Formula<T, false, true>{layout.bottom, measure});
-  loop(Formula<T, false, false>{layout.bottom, measure});
+  using Value = simd::Vector<T>;
+  WithFixedLayout(layout, [&](auto fixed) {
+    loop([=](const Box<Value>& a, const Box<Value>& b) __attribute__((always_inline)) {
+      Value out;
+      BoxOverlap(SimdLanes<T>(), out, a, b, fixed.Get(), measure);
+      return out;
+    });
+  });
 }
 
 // Stores measure(0), measure(1)... one register after the other, `count` values in all; at least one.

@@ -21,6 +21,7 @@ class PairTiles {
  public:
   static constexpr int64_t kLongestLine = 1024;  // Its prepared boxes stay in the first-level cache.
   static constexpr int64_t kMostLines = 512;
+  static constexpr int64_t kShortestRow = 128;
 
   PairTiles(const Tensor& a, const Tensor& b, int threads)
       : a_is_outer_(At(b.shape, -2) >= kShortestRow || At(a.shape, -2) <= 2 * At(b.shape, -2)),
@@ -62,7 +63,6 @@ class PairTiles {
   }
 
  private:
-  static constexpr int64_t kShortestRow = 128;
   static constexpr int64_t kPairsPerPiece = 1 << 17;  // Worth starting a thread for.
   static_assert(kShortestRow * kLongestLine <= kPairsPerPiece, "a tile of short rows holds them whole");
 

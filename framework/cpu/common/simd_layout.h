@@ -30,7 +30,40 @@ class Columns {
     LoadEach(columns, records, std::make_integer_sequence<int, kWidth>());
   }
 
+  static CANNERY_INLINE void Store(T* records, const Vector<T>* columns) {
+    StoreEach(records, columns, std::make_integer_sequence<int, kWidth>());
+  }
+
  private:
+  template <int... kEach>
+  static CANNERY_INLINE void StoreEach(T* records, const Vector<T>* columns,
+                                       std::integer_sequence<int, kEach...>) {
+    const Vector<T> placed[] = {InPlace<kEach>(columns[kEach], EachLane())...};
+    (SimdLanes<T>::Store(records + kEach * kCount, Merge<kEach, kWidth - 1>(placed, EachLane())), ...);
+  }
+
+  // The record whose value in `column` lies in `lane` of some part.
+  static constexpr int RecordAt(int column, int lane) {
+    int record = 0;
+    while ((record * kWidth + column) % kCount != lane) ++record;
+    return record;
+  }
+
+  template <int kColumn, int... kLane>
+  static CANNERY_INLINE Vector<T> InPlace(Vector<T> column, std::integer_sequence<int, kLane...>) {
+    return Shuffle<T, RecordAt(kColumn, kLane)...>(column, column);
+  }
+
+  template <int kPart, int kColumn, int... kLane>
+  static CANNERY_INLINE Vector<T> Merge(const Vector<T>* placed, std::integer_sequence<int, kLane...> lanes) {
+    if constexpr (kColumn == 0) {
+      return placed[0];
+    } else {
+      return Shuffle<T, ((kPart * kCount + kLane) % kWidth == kColumn ? kCount + kLane : kLane)...>(
+          Merge<kPart, kColumn - 1>(placed, lanes), placed[kColumn]);
+    }
+  }
+
   template <int... kEach>
   static CANNERY_INLINE void LoadEach(Vector<T>* columns, const T* records,
                                       std::integer_sequence<int, kEach...>) {
@@ -76,6 +109,12 @@ CANNERY_INLINE T Reduce(Vector<T> value, const Combine& combine, std::integer_se
   } else {
     return Reduce<T, kDistance / 2>(value, combine, lanes);
   }
+}
+
+template <class T>
+CANNERY_INLINE T SumOfLanes(Vector<T> value) {
+  const auto add = [](Vector<T> a, Vector<T> b) { return a + b; };
+  return Reduce<T>(value, add, std::make_integer_sequence<int, kLanes<T>>());
 }
 
 template <class T>

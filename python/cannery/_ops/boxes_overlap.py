@@ -1,14 +1,27 @@
 """Overlap and IoU of rotated boxes, as footprints (bird's-eye view) or as volumes."""
 
+from typing import Any
+
 from torch import Tensor
 
 from cannery._arguments import require_bool, require_choice
 from cannery._boxes import MODES, Z_ORIGINS, BoxFormat, Mode, ZOrigin, checked_format, promoted_pair
 from cannery._operator import Operator
+from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 
 __all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_bev"]
 
-_OPERATOR = Operator("boxes_overlap")
+
+def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+    ctx.save_for_backward(*inputs[:2])
+    ctx.attributes = inputs[2:]
+
+
+def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    return *OVERLAP_GRADIENT(*ctx.saved_tensors, grad, *ctx.attributes), *[None] * len(ctx.attributes)
+
+
+_OPERATOR = Operator("boxes_overlap", backward=_backward, setup_context=_save_inputs)
 
 
 def _overlap(
@@ -55,7 +68,7 @@ def boxes_overlap_bev(
 
     Returns:
         [..., M, N], or [..., M] if aligned; float64 if either input is, else float32. A box of zero area
-        gives 0, and a box with a NaN or infinite value gives NaN.
+        gives 0, and a box with a NaN or infinite value gives NaN. Gradients flow to both `a` and `b`.
     """
     return _overlap(a, b, box_format, mode, aligned, clockwise, degrees)
 

@@ -1,0 +1,7 @@
+"""The backward pass of the overlap calls."""
+
+from cannery._operator import Operator, refuse_second_derivative
+
+__all__: list[str] = []
+
+OVERLAP_GRADIENT = Operator("boxes_overlap_grad", backward=refuse_second_derivative)
