@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cannery._boxes import BoxFormat, checked_format, computed_type, require_real
-from cannery._operator import Operator
+from cannery._operator import Operator, in_onnx_export
 
 __all__ = ["nms_rotated"]
 
@@ -50,11 +50,18 @@ def nms_rotated(
             raise TypeError(f"labels must hold integers, got {labels.dtype}")
     threshold, limit = _checked_threshold(iou_threshold), _checked_limit(max_keep)
 
-    order = torch.sort(scores.detach(), descending=True, stable=True).indices
+    order = _by_falling_score(scores.detach())
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
     ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)
     keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, clockwise, degrees)
-    return order.index_select(0, keep[: count.item()])
+    return order.index_select(0, keep[: count[0] if torch.jit.is_tracing() else count.item()])
+
+
+def _by_falling_score(scores: Tensor) -> Tensor:
+    if in_onnx_export():
+        # No exporter knows the stable sort. The plain one becomes TopK, which ONNX defines as stable.
+        return torch.sort(scores, descending=True).indices
+    return torch.sort(scores, descending=True, stable=True).indices
 
 
 def _require_one_per_box(name: str, values: Tensor, boxes: Tensor) -> None:
