@@ -6,7 +6,7 @@ namespace cannery {
 namespace hypot {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HypotTiling& tiling) {
-  const ScratchTiles scratch = call.x.type == DType::kFloat32 ? kHypotScratch : kHypotScratchOfHalves;
+  const TileBudget scratch = call.x.type == DType::kFloat32 ? kHypotScratch : kHypotScratchOfHalves;
   return PlanElementwise({&call.x, &call.y}, {&call.out}, scratch, chip, plan, tiling.loop);
 }
 

@@ -6,7 +6,7 @@ namespace cannery {
 namespace hypot_grad {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HypotGradTiling& tiling) {
-  const ScratchTiles scratch = call.x.type == DType::kFloat32 ? kHypotGradScratch : kHypotGradScratchOfHalves;
+  const TileBudget scratch = call.x.type == DType::kFloat32 ? kHypotGradScratch : kHypotGradScratchOfHalves;
   return PlanElementwise({&call.x, &call.grad, &call.y}, {&call.x_grad, &call.y_grad}, scratch, chip, plan,
                          tiling.loop);
 }

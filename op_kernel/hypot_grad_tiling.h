@@ -5,8 +5,8 @@
 namespace cannery {
 
 // What TileHypotGrad takes.
-constexpr ScratchTiles kHypotGradScratch = {2, 2};
-constexpr ScratchTiles kHypotGradScratchOfHalves = {3, 4};
+constexpr TileBudget kHypotGradScratch = {2, 2};
+constexpr TileBudget kHypotGradScratchOfHalves = {3, 4};
 
 struct HypotGradTiling {
   ElementwiseTiling loop;

@@ -5,8 +5,8 @@
 namespace cannery {
 
 // What TileHypot takes.
-constexpr ScratchTiles kHypotScratch = {2, 3};
-constexpr ScratchTiles kHypotScratchOfHalves = {3, 4};
+constexpr TileBudget kHypotScratch = {2, 3};
+constexpr TileBudget kHypotScratchOfHalves = {3, 4};
 
 struct HypotTiling {
   ElementwiseTiling loop;

@@ -5,7 +5,7 @@
 namespace cannery {
 
 // One even and two odd tiles for the merge; the rest for the RaggedPair of values and that of 64-bit indices.
-constexpr ScratchTiles kPairArgReduceScratch = {4, 4};
+constexpr TileBudget kPairArgReduceScratch = {4, 4};
 
 struct PairArgReduceTiling {
   ElementwiseTiling loop;

@@ -5,7 +5,7 @@
 namespace cannery {
 
 // One of each kind for RaggedPair; the rest for the merge.
-constexpr ScratchTiles kPairReduceScratch = {2, 3};
+constexpr TileBudget kPairReduceScratch = {2, 3};
 
 enum class PairMerge : uint32_t { kSum, kProd, kMax, kMin };
 

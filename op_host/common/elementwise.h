@@ -4,6 +4,7 @@
 #include "../../op_kernel/common/elementwise_tiling.h"
 #include "../../op_kernel/common/ub_geometry.h"
 #include "plan.h"
+#include "rounding.h"
 #include "status.h"
 #include "walk.h"
 
@@ -18,11 +19,8 @@ constexpr uint32_t kTileStep = 256;
 constexpr uint32_t kLeastTile = 2048;
 constexpr uint32_t kMostRows = 4095;  // of one copy
 
-inline uint64_t Pieces(uint64_t total, uint64_t size) { return (total + size - 1) / size; }
-inline uint64_t RoundUp(uint64_t value, uint64_t step) { return Pieces(value, step) * step; }
-
 // Places the tiles of one capacity in UB, and returns the bytes they take.
-inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, ScratchTiles scratch,
+inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBudget scratch,
                       ElementwiseTiling& tiling) {
   tiling.capacity = capacity;
   tiling.input_bytes = tiling.output_bytes = 0;
@@ -76,7 +74,7 @@ inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
 }  // namespace elementwise_detail
 
 // Operands are as WalkOver takes them, in the order that the kernel gives them to its loop.
-inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, ScratchTiles scratch,
+inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, TileBudget scratch,
                               const Chip& chip, Plan& plan, ElementwiseTiling& tiling) {
   namespace detail = elementwise_detail;
   Operands operands = inputs;
@@ -102,7 +100,7 @@ inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, S
   const auto fits = [&](uint32_t capacity) {
     return detail::Place(capacity, inputs.size(), operands.size(), scratch, tiling) <= chip.ub_bytes;
   };
-  uint32_t capacity = kMaxRepeats * kRepeatLanes / detail::kTileStep * detail::kTileStep;
+  uint32_t capacity = RoundDown(kMaxRepeats * kRepeatLanes, detail::kTileStep);
   while (capacity > 0 && !fits(capacity)) capacity -= detail::kTileStep;
   if (capacity == 0)
     return Status::Refuse("the operator's tiles do not fit " + Show(chip.ub_bytes) + " bytes of UB");

@@ -8,6 +8,7 @@
 #include "copy.h"
 #include "elementwise_tiling.h"
 #include "kernel_operator.h"
+#include "sizes.h"
 #include "tile.h"
 #include "tile_types.h"
 
@@ -21,8 +22,8 @@ class Elementwise {
       : plan_(plan),
         inputs_(kInputs),
         operands_(kInputs + kOutputs),
-        row_tiles_((plan.walk.shape[kRowAxis] + plan.tile_rows - 1) / plan.tile_rows),
-        column_tiles_((plan.walk.shape[kColumnAxis] + plan.tile_columns - 1) / plan.tile_columns),
+        row_tiles_(Pieces(plan.walk.shape[kRowAxis], plan.tile_rows)),
+        column_tiles_(Pieces(plan.walk.shape[kColumnAxis], plan.tile_columns)),
         next_tile_(AscendC::GetBlockIdx()) {
     static_assert(kInputs + kOutputs <= kMaxOperands, "too many inputs and outputs");
     for (uint32_t i = 0; i < kInputs; ++i) global_[i].SetGlobalBuffer(inputs[i]);
@@ -56,7 +57,7 @@ class Elementwise {
   // Lanes to compute: whole repeats, as Compare needs. Those past the data hold garbage and are not stored.
   __aicore__ inline uint32_t count() const { return count_; }
 
-  // The verbs of tile.h over count() lanes, with the operator's ScratchTiles.
+  // The verbs of tile.h over count() lanes, with the operator's TileBudget.
   __aicore__ inline TileLanes& lanes() { return lanes_; }
 
   __aicore__ inline const ElementwiseTiling& plan() const { return plan_; }
@@ -65,13 +66,11 @@ class Elementwise {
   __aicore__ inline uint32_t ColumnsOf(uint32_t operand) const {
     const uint64_t length = plan_.walk.operands[operand].columns;
     if (length <= first_[kColumnAxis]) return 0;
-    return static_cast<uint32_t>(Least(length - first_[kColumnAxis], columns_));
+    return Clipped(columns_, length - first_[kColumnAxis]);
   }
 
  private:
   static constexpr uint32_t kLanesOfHalves = 2 * kRepeatLanes;  // lanes in one repeat of a 16-bit type
-
-  __aicore__ inline static uint64_t Least(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
   // Where a piece begins. The last one borrows from its neighbour rather than be under a block (see CopyOut).
   __aicore__ inline static uint64_t Edge(uint64_t piece, uint32_t size, uint64_t total) {
@@ -129,7 +128,7 @@ class Elementwise {
 
   __aicore__ inline void Load() {
     const uint32_t lanes = rows_ * (plan_.pitch == 0 ? columns_ : plan_.pitch);
-    count_ = (lanes + kLanesOfHalves - 1) / kLanesOfHalves * kLanesOfHalves;
+    count_ = RoundUp(lanes, kLanesOfHalves);
     lanes_.set_count(count_);
     input_ = input_queue_.AllocTensor<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "ub_geometry.h"
+
 namespace cannery {
 
 constexpr uint32_t kMaxOperands = 6;  // inputs, then outputs
@@ -20,12 +22,6 @@ struct WalkOperand {
 struct Walk {
   uint64_t shape[kWalkAxes];
   WalkOperand operands[kMaxOperands];
-};
-
-// The float tiles that an operator takes from its TileLanes.
-struct ScratchTiles {
-  uint32_t even;
-  uint32_t odd;
 };
 
 struct ElementwiseTiling {
