@@ -1,29 +1,16 @@
 """What holds for every operator. A spec's samples are all that a new one needs to be covered."""
 
-import contextlib
-
 import pytest
 import torch
 
 import cannery
-from cannery._native import NativeOperator
+from cannery._native import has_cpu_path
 from cannery._opgen.spec import RandomTensor
-from cannery._samples import assert_results_agree, sample_arguments
+from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
 from cannery._specs import specs
 
 SPECS = list(specs().values())
 each_operator = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
-
-
-def torch_op(spec):
-    assert cannery.simulate  # Looking a call up registers every operator.
-    return getattr(torch.ops.cannery, spec.name).default
-
-
-def reference_place(spec):
-    """The CPU backend, or the first chip for an operator that has no CPU path."""
-    has_cpu_path = NativeOperator(spec.name, bytes).has_cpu_path
-    return contextlib.nullcontext() if has_cpu_path else cannery.simulate(spec.chips[0])
 
 
 def first_sample(spec):
@@ -88,7 +75,7 @@ def test_meta_tensors_give_the_real_shapes_and_types(spec):
 
 @each_operator
 def test_views_give_the_same_result_and_stay_untouched(spec, backend):
-    if backend.is_cpu and not NativeOperator(spec.name, bytes).has_cpu_path:
+    if backend.is_cpu and not has_cpu_path(spec.name):
         pytest.skip("no CPU path")
     arguments = first_sample(spec)
     views = map_tensors(lambda x: torch.stack([torch.zeros_like(x), x], dim=-1)[..., 1], arguments)

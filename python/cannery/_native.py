@@ -61,6 +61,11 @@ def _cpu_library() -> ctypes.CDLL:
     return _library(f"cpu_{instruction_set()}")
 
 
+@cache
+def has_cpu_path(name: str) -> bool:
+    return hasattr(_cpu_library(), f"cannery_run_{name}")
+
+
 class NativeOperator:
     """`arguments` are an operator's inputs and attributes, already checked and laid out."""
 
@@ -70,11 +75,7 @@ class NativeOperator:
 
     @cached_property
     def _run(self) -> Any:
-        return getattr(_cpu_library(), f"cannery_run_{self._name}", None)
-
-    @property
-    def has_cpu_path(self) -> bool:
-        return self._run is not None
+        return getattr(_cpu_library(), f"cannery_run_{self._name}")
 
     def run(self, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]) -> None:
         outcome = self._run(self._pack(*arguments, *outputs), torch.get_num_threads())

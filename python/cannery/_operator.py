@@ -8,7 +8,7 @@ import torch
 
 from cannery import _simulate
 from cannery._element_types import match_row, output_types, row_on_chip
-from cannery._native import NativeOperator
+from cannery._native import NativeOperator, has_cpu_path
 from cannery._specs import specs
 
 MAX_VIEW_RANK = 5
@@ -83,7 +83,7 @@ class Operator:
         run = _simulate.state.run
         if run is not None:
             return self._on_simulator(run, arguments)
-        if not self._native.has_cpu_path:
+        if not has_cpu_path(self.spec.name):
             raise NotImplementedError(
                 f"{self.spec.name} has no CPU path; call it inside `with cannery.simulate():` or on an NPU"
             )

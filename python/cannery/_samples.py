@@ -1,11 +1,25 @@
 """Turns the samples of a spec into arguments, and compares the results of two backends."""
 
+import contextlib
+import importlib
 from collections.abc import Iterator
 from typing import Any
 
 import torch
 
+from cannery._native import has_cpu_path
 from cannery._opgen.spec import RandomTensor, Spec, TypeRow
+from cannery._simulate import simulate
+
+
+def torch_op(spec: Spec) -> Any:
+    importlib.import_module(f"cannery._ops.{spec.name}")
+    return getattr(torch.ops.cannery, spec.name).default
+
+
+def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:
+    """Where right answers come from: the CPU backend, or the simulator for an operator with no CPU path."""
+    return contextlib.nullcontext() if has_cpu_path(spec.name) else simulate(spec.chips[0])
 
 
 def sample_arguments(spec: Spec, row: TypeRow) -> Iterator[list[Any]]:

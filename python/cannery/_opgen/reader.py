@@ -24,7 +24,7 @@ from cannery._opgen.spec import (
 FORMAT_VERSION = 1
 # CANN turns op types back into snake case, so a word may not start with a digit.
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*")
-_NAME_RULE = "must be lower-case words joined by _, and no reserved word"
+NAME_RULE = "must be lower-case words joined by _, and no reserved word"
 # Generated Python and C++, CANN's included, use names as they are.
 _CPP_WORDS = """auto bool case catch char const default delete do double enum export extern false float friend
 goto inline int long namespace new operator private protected public register short signed sizeof static
@@ -77,7 +77,7 @@ class _Table:
         group = _Table(values, self._path, f"{key}.", values)
         for name in values:
             if not is_valid_name(name):
-                group.fail(name, f"the name {_NAME_RULE}")
+                group.fail(name, f"the name {NAME_RULE}")
             yield name, group.table(name, keys)
 
     def listed_tables(self, key: str, keys: Collection[str]) -> Iterator["_Table"]:
@@ -153,7 +153,7 @@ def read_spec(path: Path) -> Spec:
 
 def _open(path: Path) -> _Table:
     if not is_valid_name(path.stem):
-        raise SpecError(f"{path}: an operator's name {_NAME_RULE}")
+        raise SpecError(f"{path}: an operator's name {NAME_RULE}")
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

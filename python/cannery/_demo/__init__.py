@@ -1,0 +1,1 @@
+"""The parts of `cannery demo`. Boxes here are float32 xywhr, in radians, clockwise."""

@@ -1,0 +1,98 @@
+"""In place of `mx_driving`. Margins and tolerances are accepted and ignored: no result needs one."""
+
+import torch
+
+from cannery import _arguments
+from cannery._ops.hypot import hypot
+from cannery.compat import _quadrilaterals, _shared
+from cannery.compat.mmcv import diff_iou_rotated_2d, nms3d, nms3d_normal
+
+__all__ = [
+    "BoxesOverlapBev",
+    "box_iou_quadri",
+    "box_iou_rotated",
+    "boxes_iou_bev",
+    "boxes_overlap_bev",
+    "diff_iou_rotated_2d",
+    "hypot",
+    "nms3d",
+    "nms3d_normal",
+    "npu_boxes_overlap_bev",
+    "npu_rotated_iou",
+    "npu_rotated_overlaps",
+]
+
+
+class BoxesOverlapBev:
+    @staticmethod
+    def apply(
+        boxes_a: torch.Tensor,
+        boxes_b: torch.Tensor,
+        inp_format: str,
+        r_unit: str,
+        clockwise: bool,
+        mode: str,
+        aligned: bool,
+        margin: float,
+    ) -> torch.Tensor:
+        _arguments.require_choice("r_unit", r_unit, ("radian", "degree"))
+        options = {"mode": mode, "aligned": aligned, "clockwise": clockwise, "degrees": r_unit == "degree"}
+        return _shared.overlap(boxes_a, boxes_b, inp_format, **options).float()
+
+
+def boxes_overlap_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
+    """Five columns are xyxyr, counter-clockwise; seven are xyzwhdr, clockwise."""
+    _arguments.require_tensor("boxes_a", boxes_a)
+    is_flat = boxes_a.shape[-1:] == (5,)
+    return _shared.overlap(boxes_a, boxes_b, "xyxyr" if is_flat else "xyzwhdr", clockwise=not is_flat).float()
+
+
+npu_boxes_overlap_bev = boxes_overlap_bev
+
+
+def boxes_iou_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
+    return _shared.overlap(boxes_a, boxes_b, "xyzwhdr", mode="iou").float()
+
+
+def box_iou_rotated(
+    boxes_a: torch.Tensor,
+    boxes_b: torch.Tensor,
+    mode: str = "iou",
+    aligned: bool = False,
+    clockwise: bool = True,
+) -> torch.Tensor:
+    return _shared.ratio(boxes_a, boxes_b, mode, aligned, clockwise).float()
+
+
+def box_iou_quadri(
+    boxes_a: torch.Tensor, boxes_b: torch.Tensor, mode: str = "iou", aligned: bool = False
+) -> torch.Tensor:
+    """Rows are four corners in order, either way round."""
+    return _quadrilaterals.quadrilateral_ratio(boxes_a, boxes_b, mode, aligned)
+
+
+def npu_rotated_iou(
+    boxes: torch.Tensor,
+    query_boxes: torch.Tensor,
+    trans: bool = False,
+    mode: int = 0,
+    is_cross: bool = True,
+    v_threshold: float = 0.0,
+    e_threshold: float = 0.0,
+) -> torch.Tensor:
+    """Degrees; xyxyr if `trans`, else xywhr."""
+    _arguments.require_bool("is_cross", is_cross)
+    if mode not in (0, 1):
+        raise ValueError(f"mode must be 0 (IoU) or 1 (IoF), got {mode!r}")
+    return _in_degrees(boxes, query_boxes, trans, "iof" if mode else "iou", aligned=not is_cross)
+
+
+def npu_rotated_overlaps(self: torch.Tensor, query_boxes: torch.Tensor, trans: bool = False) -> torch.Tensor:
+    """Degrees; xyxyr if `trans`, else xywhr."""
+    return _in_degrees(self, query_boxes, trans, "overlap", aligned=False)
+
+
+def _in_degrees(a: torch.Tensor, b: torch.Tensor, trans: bool, mode: str, aligned: bool) -> torch.Tensor:
+    _arguments.require_bool("trans", trans)
+    result = _shared.overlap(a, b, "xyxyr" if trans else "xywhr", mode=mode, aligned=aligned, degrees=True)
+    return _shared.typed_like(result, a)
