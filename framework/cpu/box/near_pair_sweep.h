@@ -17,6 +17,7 @@ class NearPairSweep {
   // Of a word's 64 pairs; from there on, listing costs more.
   static constexpr int kCrowd = kLanes >= 16 ? 14 : 22;
   static constexpr int kStrayBatch = 256;
+  static constexpr int kBlindStrays = 2;
   static_assert(PairTiles::kLongestLine < kWordBits * kWordBits, "a line's words are the bits of one word");
 
  public:
@@ -44,11 +45,18 @@ class NearPairSweep {
         crowded |= uint64_t{1} << word;
         return;
       }
-      ForEachBit(bits, [&](int bit) {
-        stray_lines_[count] = line;
-        stray_indices_[count++] = word * kWordBits + bit;
-      });
+      // Most words hold few strays. Listing that many blindly costs less than guessing how many there are.
+      int32_t* listed = stray_indices_ + count;
+      count += CountBits(bits);
+      do {
+#pragma GCC unroll 2
+        for (int blind = 0; blind < kBlindStrays; ++blind, bits &= bits - 1) {
+          *listed++ = word * kWordBits + LowestBit(bits | uint64_t{1} << (kWordBits - 1));
+        }
+      } while (bits != 0);
     });
+    for (int first = stray_count_; first < count; first += kLanes)
+      std::fill_n(stray_lines_ + first, kLanes, line);
     stray_count_ = count;
     return crowded;
   }

@@ -5,12 +5,11 @@ namespace {
 
 template <int kColumns, class T>
 void PrepareWholeGroups(Box<simd::Vector<T>>* groups, const T* boxes, int64_t group_count, BoxLayout layout) {
-  layout.has_z = kColumns == 7;
-  layout.volume = layout.has_z && layout.volume;
-  for (int64_t group = 0; group < group_count; ++group) {
-    simd::Vector<T> columns[7] = {};
-    simd::Columns<T, kColumns>::Load(columns, boxes + group * simd::kLanes<T> * kColumns);
-    PrepareBox(SimdLanes<T>(), groups[group], columns, layout);
+  constexpr int kGroupValues = simd::kLanes<T> * kColumns;
+  for (int64_t group = 0; group < group_count; group += 2) {
+    const int64_t next = std::min(group + 1, group_count - 1);
+    PrepareTwoGroups<kColumns>(groups[group], boxes + group * kGroupValues, groups[next],
+                               boxes + next * kGroupValues, layout);
   }
 }
 
@@ -22,10 +21,7 @@ void PrepareGroups(Box<simd::Vector<T>>* groups, const T* boxes, int64_t count, 
   const auto prepare = layout.has_z ? PrepareWholeGroups<7, T> : PrepareWholeGroups<5, T>;
   const int64_t whole = count / kLanes;
   prepare(groups, boxes, whole, layout);
-  if (count % kLanes == 0) return;
-  T padded[kLanes * 7] = {};
-  std::copy(boxes + whole * kLanes * ColumnsOf(layout), boxes + count * ColumnsOf(layout), padded);
-  prepare(groups + whole, padded, 1, layout);
+  if (count % kLanes != 0) prepare(groups + whole, LastGroup(boxes, count, layout).data(), 1, layout);
 }
 
 template <class T>

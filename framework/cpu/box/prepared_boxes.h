@@ -1,15 +1,50 @@
 // Boxes after the work that is done once per box.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <memory>
 
 #include "bounds_tree.h"
+#include "framework/cpu/common/simd_twin.h"
 #include "op_kernel/common/box_prepare.h"
 
 namespace cannery {
 
 inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
+
+// The boxes after the last whole group, and then boxes of zero size.
+template <class T>
+std::array<T, 7 * simd::kLanes<T>> LastGroup(const T* boxes, int64_t count, const BoxLayout& layout) {
+  std::array<T, 7 * simd::kLanes<T>> padded = {};
+  const int64_t first = count - count % simd::kLanes<T>;
+  std::copy(boxes + first * ColumnsOf(layout), boxes + count * ColumnsOf(layout), padded.begin());
+  return padded;
+}
+
+// Prepares a register of boxes from each of two places, and has memory start on those that come later.
+template <int kColumns, class T>
+CANNERY_INLINE void PrepareTwoGroups(Box<simd::Vector<T>>& first, const T* first_boxes,
+                                     Box<simd::Vector<T>>& second, const T* second_boxes, BoxLayout layout) {
+  constexpr int kLookAhead = 2048 / sizeof(T), kCacheLine = 64 / sizeof(T);
+#pragma GCC unroll 7
+  for (int line = 0; line < kColumns * simd::kLanes<T>; line += kCacheLine) {
+    __builtin_prefetch(first_boxes + kLookAhead + line);
+    __builtin_prefetch(second_boxes + kLookAhead + line);
+  }
+  simd::Vector<T> of_first[kColumns], of_second[kColumns];
+  simd::Columns<T, kColumns>::Load(of_first, first_boxes);
+  simd::Columns<T, kColumns>::Load(of_second, second_boxes);
+  Twin<simd::Vector<T>> columns[7] = {};
+#pragma GCC unroll 7
+  for (int column = 0; column < kColumns; ++column) columns[column] = {of_first[column], of_second[column]};
+
+  layout.has_z = kColumns == 7;
+  layout.volume = layout.has_z && layout.volume;
+  Box<Twin<simd::Vector<T>>> twins = {};
+  PrepareBox(TwinLanes<T>(), twins, columns, layout);
+  Unzip(first, second, twins);
+}
 
 // Prepares boxes in groups of one register each. Spare lanes of the last group get a box of zero size.
 template <class T>

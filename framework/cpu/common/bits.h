@@ -19,9 +19,4 @@ inline int CountBits(uint64_t bits) { return __builtin_popcountll(bits); }
 // Needs a set bit.
 inline int LowestBit(uint64_t bits) { return __builtin_ctzll(bits); }
 
-template <class Visit>
-inline void ForEachBit(uint64_t bits, const Visit& visit) {
-  for (; bits != 0; bits &= bits - 1) visit(LowestBit(bits));
-}
-
 }  // namespace cannery
