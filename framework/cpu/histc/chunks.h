@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "../common/simd.h"
+#include "../common/simd_widen.h"
 #include "op_host/common/tensor.h"
 
 namespace cannery::histc {
@@ -13,25 +13,21 @@ inline bool HoldsIntegers(const Tensor& x) {
          x.type != DType::kFloat64;
 }
 
-inline float FloatWithBits(uint32_t bits) { return __builtin_bit_cast(float, bits); }
+constexpr int64_t kChunk = 1024;
 
-struct Bfloat16 {
-  uint16_t bits;
-  explicit operator float() const { return FloatWithBits(uint32_t{bits} << 16); }
-};
-
-struct Float16 {
-  uint16_t bits;
-  explicit operator float() const {
-    const uint32_t shifted = (bits & 0x7fffu) << 13;
-    const uint32_t is_special = -uint32_t{shifted >= 0x0f800000},
-                   is_subnormal = -uint32_t{shifted < 0x00800000};
-    const float value =
-        FloatWithBits(shifted + (112u << 23) + (is_special & 112u << 23) + (is_subnormal & 1u << 23)) -
-        FloatWithBits(is_subnormal & 113u << 23);
-    return FloatWithBits(__builtin_bit_cast(uint32_t, value) | (bits & 0x8000u) << 16);
+// Inlined, since the compiler vectorizes only where `count` is a constant.
+template <class Value, class Stored>
+CANNERY_INLINE void Convert(Value* values, const Stored* stored, int64_t count) {
+  if constexpr (kIsHalf<Stored>) {
+    constexpr int64_t kStep = SimdLanes<float>::kCount;
+    for (int64_t i = 0; i < count; i += kStep) {
+      SimdLanes<float>::Store(values + i,
+                              LoadWide(stored + i, count % kStep == 0 ? kStep : std::min(kStep, count - i)));
+    }
+  } else {
+    for (int64_t i = 0; i < count; ++i) values[i] = static_cast<Value>(stored[i]);
   }
-};
+}
 
 template <class Value, class Stored, class Use>
 void ForEachChunkOf(const Tensor& x, int64_t begin, int64_t end, const Use& use) {
@@ -39,13 +35,12 @@ void ForEachChunkOf(const Tensor& x, int64_t begin, int64_t end, const Use& use)
   if constexpr (std::is_same_v<Stored, Value>) {
     use(stored + begin, end - begin);
   } else {
-    constexpr int64_t kChunk = 1024;
     alignas(64) Value values[kChunk];
-    for (; begin + kChunk <= end; begin += kChunk) {  // a constant length lets the compiler vectorize
-      for (int64_t i = 0; i < kChunk; ++i) values[i] = static_cast<Value>(stored[begin + i]);
+    for (; begin + kChunk <= end; begin += kChunk) {
+      Convert(values, stored + begin, kChunk);
       use(values, kChunk);
     }
-    for (int64_t i = begin; i < end; ++i) values[i - begin] = static_cast<Value>(stored[i]);
+    Convert(values, stored + begin, end - begin);
     use(values, end - begin);
   }
 }

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from cannery._arguments import require_tensor
-from cannery._operator import Operator
+from cannery._operator import Operator, in_onnx_export
 
 __all__ = ["histc"]
 
@@ -48,7 +48,10 @@ def histc(x: Tensor, bins: int = 100, min: float | Tensor = 0, max: float | Tens
         raise ValueError(f"min must not be greater than max, got {low} and {high}")
     if low < high:
         return _HISTC(x, *_NO_TENSORS, bins, *_bound_attributes(x, low, high))
-    return torch.ops.cannery._histc_of_finite(x, bins) if x.is_floating_point() else _over_data(x, bins)
+    # An ONNX graph cannot raise, so there a range that is not finite gives all zeros.
+    if x.is_floating_point() and not in_onnx_export():
+        return torch.ops.cannery._histc_of_finite(x, bins)
+    return _over_data(x, bins)
 
 
 def _checked_bound(name: str, bound: object, x: Tensor) -> float | Tensor:
