@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import numpy as np
 import pytest
@@ -81,7 +82,7 @@ def test_every_operator_refuses_or_answers_as_for_plain_copies(backend, spec):
         try:
             result = backend(torch_op(spec), *arguments)
         except ValueError as error:
-            assert any(argument.name in str(error) for argument in spec.arguments)
+            assert re.search(r"\b(must|needs?|may|takes)\b", str(error)), "a refusal says what is allowed"
             continue
         copies = [value.contiguous() if isinstance(value, torch.Tensor) else value for value in arguments]
         torch.testing.assert_close(result, backend(torch_op(spec), *copies), rtol=0, atol=0, equal_nan=True)

@@ -34,7 +34,7 @@ def chip_rows():
                 yield pytest.param(spec, soc, row, id="-".join([spec.name, soc, *dict.fromkeys(row.values())]))
 
 
-@pytest.mark.parametrize(("spec", "soc", "row"), chip_rows())
+@pytest.mark.parametrize(("spec", "soc", "row"), list(chip_rows()))
 def test_each_chip_agrees_with_the_reference(spec, soc, row):
     for arguments in sample_arguments(spec, row):
         with reference_place(spec):
