@@ -44,10 +44,8 @@ add_library(cannery_calls INTERFACE)
 target_include_directories(cannery_calls INTERFACE ${PROJECT_SOURCE_DIR} ${CANNERY_GENERATED}/host)
 
 add_subdirectory(framework/cpu)
-if(EXISTS ${PROJECT_SOURCE_DIR}/framework/sim/CMakeLists.txt) # TEMPORARY
 add_subdirectory(framework/sim)
 add_subdirectory(framework/sim/host)
-endif()
 
 # Kernels are compiled for the simulator on first use, so their sources ship. Stale copies go first.
 install(CODE [[foreach(folder IN ITEMS generated op_host op_kernel operators packages)

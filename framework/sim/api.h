@@ -1,0 +1,74 @@
+// The simulator's C interface. Every function may be called from any thread; one launch belongs to one
+// thread.
+#pragma once
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct CannerySimKernel CannerySimKernel;
+typedef struct CannerySimLaunch CannerySimLaunch;
+
+enum {
+  CANNERY_SIM_OK = 0,
+  CANNERY_SIM_RUNNING = 1,
+  CANNERY_SIM_BROKEN_RULE = 2,
+  CANNERY_SIM_BAD_ARGUMENT = 3,
+  CANNERY_SIM_NO_MEMORY = 4,
+};
+
+// How vector Div and Sqrt round. All but NOMINAL also swap fused and split multiply-add.
+enum { CANNERY_SIM_NOMINAL = 0, CANNERY_SIM_PERTURBED = 1, CANNERY_SIM_ULP_UP = 2, CANNERY_SIM_ULP_DOWN = 3 };
+
+// One GM_ADDR argument. The kernel may touch these bytes and no others.
+typedef struct {
+  void* data;
+  uint64_t bytes;
+} CannerySimBuffer;
+
+// Zero is the default for every field after `blocks`.
+typedef struct {
+  const char* soc;
+  uint32_t blocks;
+  uint64_t tiling_key;
+  int32_t arithmetic;
+  int32_t collect;         // go on after a broken rule where that is possible, and list the findings
+  int32_t profile;         // report cycles by source line
+  int32_t timeline;        // report every instruction
+  int32_t barrier_always;  // model a compiler that puts a barrier between any two vector instructions
+  const char* scale;       // factors on groups of model constants, as "scalar=2 launch=0.5"
+} CannerySimOptions;
+
+// Why this thread's last call failed. A broken rule comes with its file, line, core and remedy.
+const char* cannery_sim_error(void);
+
+// `ub_bytes` is what CANN's GetCoreMemSize reports: it includes any scratch of the API.
+int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes);
+
+// `path` is a binary made by cannery.sim.compile. It stays loaded.
+int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel** kernel);
+
+typedef struct {
+  uint64_t cycles;
+  double seconds;
+} CannerySimDuration;
+
+// Runs a kernel to its end. `duration`, which may be null, gets the modelled time.
+int cannery_sim_launch(const CannerySimKernel* kernel, const CannerySimBuffer* buffers, uint32_t count,
+                       const CannerySimOptions* options, CannerySimDuration* duration);
+
+// The same in steps of some milliseconds, so that the caller can show progress or give up.
+int cannery_sim_start(const CannerySimKernel* kernel, const CannerySimBuffer* buffers, uint32_t count,
+                      const CannerySimOptions* options, CannerySimLaunch** launch);
+int cannery_sim_advance(CannerySimLaunch* launch, uint32_t* finished_blocks);
+// Findings and figures as JSON, valid until the launch is freed.
+int cannery_sim_report(CannerySimLaunch* launch, const char** json);
+void cannery_sim_free(CannerySimLaunch* launch);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif

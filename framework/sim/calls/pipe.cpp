@@ -1,0 +1,64 @@
+// TPipe, TBuf and TQue.
+#include "machine/core.h"
+
+namespace cannery::sim {
+namespace {
+
+Core& EnterPipe(const char* name) {
+  Core& core = Core::Enter(name);
+  core.SpendScalar(core.costs.queue_call);
+  if (!core.registers.pipe) core.findings.Fail(Rule::kQueue, "there is no TPipe, or it has been destroyed");
+  return core;
+}
+
+void GiveUpBuffers(Core& core) {
+  core.queues.CloseAll();
+  core.order.ReleaseEventIds();
+  core.ub.FreeAll();
+}
+
+}  // namespace
+
+void OpenPipe(void* pipe) {
+  Core& core = Core::Enter("TPipe");
+  if (core.registers.pipe) core.findings.Fail(Rule::kQueue, "only one TPipe may exist at a time");
+  core.registers.pipe = pipe;
+}
+
+void ClosePipe(void* pipe) {
+  Core& core = Core::Enter("~TPipe");
+  if (core.registers.pipe != pipe) return;
+  GiveUpBuffers(core);
+  core.Barrier(kPipeCount);
+  core.registers.pipe = nullptr;
+}
+
+void ResetPipe() { GiveUpBuffers(EnterPipe("Reset")); }
+void* CurrentPipe() { return EnterPipe("GetTPipePtr").registers.pipe; }
+UbRef NewBuffer(uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(bytes); }
+
+UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
+  Core& core = EnterPipe("TBuf::Get");
+  const uint64_t begin = buffer.address + offset;
+  core.ub.CheckRange("the tensor", buffer, begin, begin + bytes);
+  core.ub.CheckAlignment("the tensor", begin);
+  return {static_cast<uint32_t>(begin), static_cast<uint32_t>(RoundUp(begin + bytes, kBlockBytes)),
+          buffer.buffer};
+}
+
+int32_t NewQueue(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {
+  return EnterPipe("InitBuffer").queues.Add(producer, consumer, depth, buffers, bytes);
+}
+
+UbRef Allocate(int32_t queue) { return EnterPipe("AllocTensor").queues.Allocate(queue); }
+void Enqueue(int32_t queue, const UbRef& tensor, Pipe from, Pipe to) {
+  EnterPipe("EnQue").queues.Enqueue(queue, tensor, from, to);
+}
+UbRef Dequeue(int32_t queue, Pipe from, Pipe to) {
+  return EnterPipe("DeQue").queues.Dequeue(queue, from, to);
+}
+void Release(int32_t queue, const UbRef& tensor) { EnterPipe("FreeTensor").queues.Release(queue, tensor); }
+void DrainQueue(int32_t queue) { EnterPipe("FreeAllEvent").queues.Drain(queue); }
+QueueState InspectQueue(int32_t queue) { return EnterPipe("TQue").queues.Inspect(queue); }
+
+}  // namespace cannery::sim

@@ -1,0 +1,115 @@
+#include "checks/pipe_order.h"
+
+#include <algorithm>
+
+#include "report/text.h"
+
+namespace cannery::sim {
+namespace {
+
+void Learn(Clock& clock, const Clock& news) {
+  for (int pipe = 0; pipe < kPipeCount; ++pipe) clock[pipe] = std::max(clock[pipe], news[pipe]);
+}
+
+std::string FlagName(int from, int to, int32_t id) {
+  return Format("flag %s_%s %d", kPipeNames[from], kPipeNames[to], id);
+}
+
+}  // namespace
+
+const Clock& PipeOrder::KnownTo(Pipe pipe) {
+  // The scalar unit issues every instruction, so what it has waited for is over; its own stores may not be.
+  const uint32_t scalar = pipe == kScalar ? issued_[kScalar] : known_[pipe][kScalar];
+  Learn(known_[pipe], known_[kScalar]);
+  known_[pipe][kScalar] = scalar;
+  return known_[pipe];
+}
+
+uint32_t PipeOrder::Append(Pipe pipe, Site site) {
+  const uint32_t number = ++issued_[pipe];
+  if (number == INT32_MAX)
+    findings_.Fail(Rule::kScalarFault, "one pipe has run 2^31 instructions, the simulator's limit");
+  recent_[pipe * kRemembered + number % kRemembered] = {site, known_[pipe]};
+  return number;
+}
+
+const PipeOrder::Recent* PipeOrder::Recall(Pipe pipe, uint32_t number) const {
+  return issued_[pipe] - number < kRemembered ? &recent_[pipe * kRemembered + number % kRemembered] : nullptr;
+}
+
+Site PipeOrder::SiteOf(Pipe pipe, uint32_t number) const {
+  const Recent* recent = Recall(pipe, number);
+  return recent ? recent->site : kNoSite;
+}
+
+void PipeOrder::BarrierAll() { std::fill_n(known_, kPipeCount, issued_); }
+
+void PipeOrder::Await(Pipe waiter, Pipe pipe, uint32_t number) {
+  if (const Recent* recent = Recall(pipe, number)) Learn(known_[waiter], recent->known);
+  known_[waiter][pipe] = number;
+}
+
+PipeOrder::Flag& PipeOrder::FlagOf(Pipe from, Pipe to, int32_t id) {
+  if (id < 0 || id >= kEventIds) findings_.Fail(Rule::kEventId, "there is no " + FlagName(from, to, id));
+  return flags_[from][to][id];
+}
+
+void PipeOrder::SetFlag(Pipe from, Pipe to, int32_t id) {
+  Flag& flag = FlagOf(from, to, id);
+  if (flag.set) {
+    findings_.Report(Rule::kFlagReused,
+                     FlagName(from, to, id) + " is set again before anything has waited for it",
+                     {findings_.place.block, flag.site});
+  }
+  flag.set = true;
+  flag.site = findings_.place.site;
+  flag.known = KnownTo(from);
+  flag.known[from] = issued_[from];
+}
+
+void PipeOrder::WaitFlag(Pipe from, Pipe to, int32_t id) {
+  Flag& flag = FlagOf(from, to, id);
+  if (!flag.set)
+    findings_.Report(Rule::kDeadlock, "it waits for " + FlagName(from, to, id) + ", which is not set");
+  flag.set = false;
+  Learn(known_[to], flag.known);
+}
+
+int32_t PipeOrder::NextEventId(Pipe from, Pipe to, bool reserve) {
+  for (int32_t id = 0; id < kEventIds; ++id) {
+    if (flags_[from][to][id].reserved) continue;
+    flags_[from][to][id].reserved = reserve;
+    return id;
+  }
+  findings_.Fail(Rule::kEventId,
+                 Format("all %d ids of %s_%s are taken", kEventIds, kPipeNames[from], kPipeNames[to]));
+}
+
+void PipeOrder::ReleaseEventId(Pipe from, Pipe to, int32_t id) {
+  Flag& flag = FlagOf(from, to, id);
+  if (!flag.reserved)
+    findings_.Report(Rule::kEventId, "it releases " + FlagName(from, to, id) + ", which was not allocated");
+  flag.reserved = false;
+}
+
+void PipeOrder::ReleaseEventIds() {
+  for (auto& from : flags_) {
+    for (auto& ids : from) {
+      for (Flag& flag : ids) flag.reserved = false;
+    }
+  }
+}
+
+void PipeOrder::CheckNoFlagLeft() {
+  for (int from = 0; from < kPipeCount; ++from) {
+    for (int to = 0; to < kPipeCount; ++to) {
+      for (int32_t id = 0; id < kEventIds; ++id) {
+        if (!flags_[from][to][id].set) continue;
+        findings_.place.site = flags_[from][to][id].site;
+        findings_.Report(Rule::kFlagLeft, FlagName(from, to, id) + " is still set when the kernel ends");
+      }
+    }
+  }
+}
+
+}  // namespace cannery::sim

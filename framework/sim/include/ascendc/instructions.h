@@ -1,0 +1,186 @@
+// What a compiled kernel says to the simulator library. Nothing here is AscendC.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+namespace cannery::sim {
+
+enum class Type : uint8_t { kI8, kU8, kI16, kU16, kI32, kU32, kI64, kU64, kF16, kBf16, kF32, kOther };
+
+enum Pipe : uint8_t { kScalar, kVector, kMte2, kMte3, kPipeCount };
+
+// A place in UB, and how far the tensor that names it reaches.
+struct UbRef {
+  static constexpr int32_t kUnassigned = -1;
+  static constexpr int32_t kFixedAddress = -2;
+
+  uint32_t address = 0;
+  uint32_t end = 0;
+  int32_t buffer = kUnassigned;
+};
+
+// ---- Vector instructions
+
+enum class Op : uint8_t {
+  // clang-format off
+  kAdd, kSub, kMul, kDiv, kMax, kMin, kAddRelu, kSubRelu, kMulAddDst, kFusedMulAdd, kAxpy,
+  kAbs, kRelu, kSqrt, kRsqrt, kReciprocal, kExp, kLn,
+  kAnd, kOr, kNot, kShiftLeft, kShiftRight, kCopy, kCast, kCompare, kSelect,
+  kBrcb, kGather, kGatherBlocks, kGatherMask, kScatter, kTranspose,
+  kReduceRepeat, kReduceBlock, kReducePair, kSort32, kMergeSort,
+  // clang-format on
+};
+
+// In the order of AscendC's RoundMode, CMPMODE, SELMODE and ReduceOrder.
+enum class Rounding : uint8_t { kNone, kNearestEven, kFloor, kCeil, kNearestAway, kTrunc, kOdd };
+enum class Relation : uint8_t { kLess, kGreater, kEqual, kLessEqual, kGreaterEqual, kNotEqual };
+enum class Selection : uint8_t { kSameBits, kTensorOrScalar, kTensorOrTensor };
+enum class Order : uint8_t { kValueIndex, kIndexValue, kValue, kIndex };
+
+// Which lanes an instruction covers.
+struct Extent {
+  enum Form : uint8_t { kCount, kFirstLanes, kLaneBits, kMaskRegister };
+
+  Form form = kCount;
+  uint64_t low = 0;  // the count, the number of lanes, or bits 0 to 63
+  uint64_t high = 0;
+  int64_t repeats = 1;
+};
+
+struct Operand {
+  enum Kind : uint8_t { kAbsent, kTensor, kImmediate, kCompareRegister };
+
+  Kind kind = kAbsent;
+  Type type = Type::kOther;
+  UbRef ref;
+  int64_t block_stride = 1;
+  int64_t repeat_stride = 8;
+  uint64_t bits = 0;  // of an immediate
+};
+
+struct VectorCall {
+  const char* name;
+  Op op;
+  Extent extent;
+  Operand dst, src0, src1 = {};
+};
+
+struct MergeCall {
+  Operand dst;
+  UbRef lists[4];
+  uint16_t lengths[4];
+  bool stop_when_exhausted;
+  uint16_t valid_lists;
+  int64_t repeats;
+};
+
+void Elementwise(const VectorCall& call);
+void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundings);
+void CompareLanes(const VectorCall& call, Relation relation);
+void SelectLanes(const VectorCall& call, const Operand& bits, Selection selection);
+void BroadcastBlocks(const VectorCall& call);
+// For these three, src1 holds the byte offsets.
+void GatherLanes(const VectorCall& call, uint32_t base);
+void GatherBlocks(const VectorCall& call);
+void ScatterLanes(const VectorCall& call, uint32_t base);
+// src1 is a tensor of bits or the number of a built-in pattern. Returns how many lanes were kept.
+uint64_t CompactLanes(const VectorCall& call);
+void TransposeBlocks(const char* name, Type type, const UbRef* dst, const UbRef* src, uint32_t repeats,
+                     uint32_t dst_stride, uint32_t src_stride);
+void Reduce(const VectorCall& call, Op combine, Order order);
+void SortGroups(const VectorCall& call);
+void MergeLists(const MergeCall& call);
+void ReadMergeCounts(uint16_t* counts);
+
+void SetCounterMode(bool on);
+void SetMaskBits(uint64_t high, uint64_t low);
+void SetMaskLanes(int64_t lanes, uint32_t lane_bytes);
+void LoadCompareRegister(const UbRef& src);
+void StoreCompareRegister(const UbRef& dst);
+
+// ---- Copies
+
+struct Bursts {
+  enum Form : uint8_t { kCount, kBlocks, kBytes };
+
+  Form form;
+  uint32_t element_bytes;
+  uint64_t count;
+  uint64_t length;  // in elements, blocks or bytes, as `form` says
+  int64_t src_gap = 0, dst_gap = 0;
+};
+
+struct Padding {
+  bool has_value = false;
+  uint32_t left = 0, right = 0;  // elements
+  uint64_t bits = 0;
+};
+
+void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2);
+void CopyOut(void* dst, const UbRef& src, const Bursts& bursts);
+void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts);
+void SetAtomic(Op op, Type type);
+void ClearAtomic();
+
+// ---- The scalar unit
+
+void ReadUb(void* value, const UbRef& tensor, uint64_t index, uint32_t bytes);
+void WriteUb(const UbRef& tensor, uint64_t index, const void* value, uint32_t bytes);
+void* UbElement(const UbRef& tensor, uint64_t index, uint32_t bytes);
+void ReadGm(void* value, const void* address, uint32_t bytes);
+void WriteGm(void* address, const void* value, uint32_t bytes);
+void ReadTiling(void* tiling, const void* address, size_t bytes);
+// A null address means every line.
+void FlushDataCache(const void* address);
+uint8_t* MarkWorkspace(uint8_t* workspace);
+uint64_t ConvertScalar(uint64_t bits, Type from, Type to, Rounding rounding);
+int64_t BlockIndex();
+int64_t BlockCount();
+int64_t SystemTicks();
+uint64_t TilingKey();
+[[noreturn]] void Abort(const char* reason);
+
+// ---- Synchronisation
+
+void RaiseFlag(Pipe from, Pipe to, int32_t id);
+void AwaitFlag(Pipe from, Pipe to, int32_t id);
+// kPipeCount means every pipe.
+void Barrier(Pipe pipe);
+int32_t NextEventId(Pipe from, Pipe to, bool reserve);
+void ReleaseEventId(Pipe from, Pipe to, int32_t id);
+void DeclareMixedLaunch(bool mixed);
+void SyncCores();
+void SyncCoresThrough(void* counters, const UbRef& scratch, int32_t cores);
+
+// ---- TPipe, TBuf and TQue
+
+struct QueueState {
+  int32_t free, queued;
+};
+
+void OpenPipe(void* pipe);
+void ClosePipe(void* pipe);
+void ResetPipe();
+void* CurrentPipe();
+UbRef NewBuffer(uint64_t bytes);
+UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes);
+int32_t NewQueue(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes);
+UbRef Allocate(int32_t queue);
+void Enqueue(int32_t queue, const UbRef& tensor, Pipe from, Pipe to);
+UbRef Dequeue(int32_t queue, Pipe from, Pipe to);
+void Release(int32_t queue, const UbRef& tensor);
+void DrainQueue(int32_t queue);
+QueueState InspectQueue(int32_t queue);
+
+// ---- What a kernel's binary exports for each __global__ function
+
+struct Entry {
+  uint32_t architecture;
+  uint32_t arguments;
+  void (*run)(void* const* arguments);
+};
+
+}  // namespace cannery::sim
+#pragma GCC visibility pop

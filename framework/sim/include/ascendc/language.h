@@ -1,0 +1,83 @@
+// What the device compiler and the operator project add to C++: qualifiers, built-in types and macros.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <type_traits>
+
+#include "float16.h"
+#include "instructions.h"
+#include "uncounted.h"
+
+// cannery.sim.compile finds a file's kernels by this attribute.
+#define __global__ __attribute__((used, noinline))
+#define __aicore__
+#define __vector__
+#define __gm__
+#define __ubuf__
+#define GM_ADDR __gm__ uint8_t*
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define ASCEND_IS_AIV constexpr(true)
+#define ASCEND_IS_AIC constexpr(false)
+#define ASSERT(condition) ((condition) ? void() : ::cannery::sim::Abort("ASSERT(" #condition ") failed"))
+#define ASCENDC_ASSERT(condition, action) ASSERT(condition)
+
+#define REGISTER_TILING_DEFAULT(type) using CannerySimTiling = type
+#define GET_TILING_DATA_WITH_STRUCT(type, name, address) \
+  type name;                                             \
+  ::cannery::sim::ReadTiling(&name, address, sizeof(type))
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(CannerySimTiling, name, address)
+// CANN reads the keys from the preprocessed text, so only a literal will do.
+#define CANNERY_SIM_LITERAL(key) #key[0] >= '0' && #key[0] <= '9'
+#define TILING_KEY_IS(key) \
+  (::cannery::sim::TilingKey() == ::cannery::sim::LiteralKey<CANNERY_SIM_LITERAL(key)>(key))
+#define KERNEL_TASK_TYPE_DEFAULT(type) ::cannery::sim::DeclareMixedLaunch((type) != KERNEL_TYPE_AIV_ONLY)
+
+enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_AICORE };
+
+namespace cannery::sim {
+
+constexpr bool kIs310p = __NPU_ARCH__ == 2002;
+constexpr bool kIs950 = __NPU_ARCH__ == 3510;
+
+template <bool kIsLiteral>
+constexpr uint64_t LiteralKey(uint64_t key) {
+  static_assert(kIsLiteral, "TILING_KEY_IS takes a number or a macro, not a constexpr or an enum");
+  return key;
+}
+
+template <typename Format>
+class Float16 {
+ public:
+  Float16() = default;
+  template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
+  constexpr Float16(T value) : bits_(Narrow(static_cast<float>(value))) {}
+  CANNERY_SIM_CALL constexpr operator float() const { return Format::Widen(bits_); }
+
+ private:
+  static CANNERY_SIM_CALL constexpr uint16_t Narrow(float value) { return Format::Narrow(value); }
+
+  uint16_t bits_;
+};
+
+}  // namespace cannery::sim
+
+using half = cannery::sim::Float16<cannery::sim::HalfFormat>;
+using bfloat16_t = cannery::sim::Float16<cannery::sim::BrainFormat>;
+
+namespace AscendC {
+
+constexpr int32_t ONE_BLK_SIZE = 32;
+constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr int32_t DEFAULT_BLK_NUM = 8;
+constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t MAX_REPEAT_TIMES = 255;
+
+template <typename T, typename U>
+using IsSameType = std::is_same<T, U>;
+
+}  // namespace AscendC

@@ -1,0 +1,59 @@
+// Sorting of 8-byte (score, index) records, by falling score.
+#pragma once
+
+#include "operands.h"
+
+namespace AscendC {
+
+template <typename T>
+CANNERY_SIM_CALL void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
+                             const LocalTensor<uint32_t>& indices, int32_t repeats) {
+  CANNERY_SIM_REQUIRE_OP(Sort32, T, kSort32);
+  sim::SortGroups({"Sort32", sim::Op::kSort32, sim::Repeats(repeats), sim::Tensor(dst), sim::Tensor(scores),
+                   sim::Tensor(indices)});
+}
+
+struct MrgSort4Info {
+  MrgSort4Info() = default;
+  MrgSort4Info(const uint16_t lengths[4], bool stop_when_exhausted, uint16_t valid_lists, uint16_t repeats)
+      : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+        ifExhaustedSuspension(stop_when_exhausted),
+        validBit(valid_lists),
+        repeatTimes(repeats) {}
+
+  uint16_t elementLengths[4] = {};
+  bool ifExhaustedSuspension = false;
+  uint16_t validBit = 0;
+  uint8_t repeatTimes = 1;
+};
+
+template <typename T>
+struct MrgSortSrcList {
+  MrgSortSrcList() = default;
+  MrgSortSrcList(const LocalTensor<T>& first, const LocalTensor<T>& second, const LocalTensor<T>& third,
+                 const LocalTensor<T>& fourth)
+      : src1(first), src2(second), src3(third), src4(fourth) {}
+
+  LocalTensor<T> src1, src2, src3, src4;
+};
+
+template <typename T>
+CANNERY_SIM_CALL void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src,
+                              const MrgSort4Info& params) {
+  CANNERY_SIM_REQUIRE_OP(MrgSort, T, kMergeSort);
+  const uint16_t* lengths = params.elementLengths;
+  sim::MergeLists({sim::Tensor(dst),
+                   {src.src1.SimRef(), src.src2.SimRef(), src.src3.SimRef(), src.src4.SimRef()},
+                   {lengths[0], lengths[1], lengths[2], lengths[3]},
+                   params.ifExhaustedSuspension,
+                   params.validBit,
+                   params.repeatTimes});
+}
+
+inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third, uint16_t& fourth) {
+  uint16_t counts[4];
+  sim::ReadMergeCounts(counts);
+  first = counts[0], second = counts[1], third = counts[2], fourth = counts[3];
+}
+
+}  // namespace AscendC

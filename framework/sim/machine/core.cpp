@@ -1,0 +1,169 @@
+#include "machine/core.h"
+
+#include <cstring>
+
+namespace cannery::sim {
+namespace {
+
+// In basic blocks: some milliseconds of the host's time, and the share of that which a call takes.
+constexpr int64_t kSlice = 4'000'000, kCallWork = 400;
+
+}  // namespace
+
+Core::Core(Launch& owner, uint32_t index, double start)
+    : launch(owner),
+      costs(owner.costs),
+      findings(owner.findings),
+      block(index),
+      physical(index % owner.cores()),
+      ub(owner.chip, findings),
+      order(findings),
+      timeline(costs, owner.profile, physical, start),
+      queues(*this),
+      fiber_(RunKernel, this) {
+  memset(registers.compare_undefined, 0xff, sizeof(registers.compare_undefined));
+}
+
+void Core::RunKernel(void* self) {
+  Core& core = *static_cast<Core*>(self);
+  core.root_frame_ = __builtin_frame_address(0);
+  core.launch.kernel.entry->run(core.launch.gm.arguments());
+  core.Finish();
+}
+
+void Core::Finish() {
+  SpendScalar(basic_blocks_ * costs.basic_block);
+  queues.CloseAll();
+  order.CheckNoFlagLeft();
+  if (registers.atomic_since != kNoSite) {
+    findings.place.site = registers.atomic_since;
+    findings.Report(Rule::kAtomicLeftOn, "the atomic mode is still on when the kernel ends");
+  }
+  launch.caches.Flush(physical, {0, UINT64_MAX});
+}
+
+bool Core::Resume() {
+  current_ = this;
+  findings.place = {block, kNoSite};
+  slice_left_ = kSlice;
+  fiber_.Resume();
+  return fiber_.finished();
+}
+
+bool Core::IsOwnMemory(const void* address) const {
+  const auto number = reinterpret_cast<uintptr_t>(address);
+  return fiber_.OwnsAddress(address) ||
+         (number >= launch.kernel.image_begin && number < launch.kernel.image_end);
+}
+
+Core& Core::Enter(const char* call) {
+  Core& core = Current();
+  core.Work(kCallWork);
+  core.findings.place.site = core.launch.sites.Capture(core.root_frame_, call);
+  ++core.launch.profile.At(core.findings.place.site).calls;
+  core.SpendScalar(core.basic_blocks_ * core.costs.basic_block);
+  core.basic_blocks_ = 0;
+  core.FreeScratch();
+  return core;
+}
+
+Instruction& Core::Begin(Pipe pipe) {
+  instruction_.pipe = pipe;
+  instruction_.site = findings.place.site;
+  instruction_.reads.clear();
+  instruction_.writes.clear();
+  instruction_.gm_reads.clear();
+  instruction_.gm_writes.clear();
+  instruction_.atomic = instruction_.writes_zeros = false;
+  instruction_.cost = {costs.call_issue};
+  return instruction_;
+}
+
+// The compiler orders V with V, and S with every pipe. All else is up to the kernel.
+void Core::Resolve(Pipe earlier_pipe, const Dependency& dependency) {
+  const Pipe pipe = instruction_.pipe;
+  if (pipe == kVector && earlier_pipe == kVector) return Barrier(kVector);
+  if (pipe == kScalar || earlier_pipe == kScalar) {
+    order.Await(pipe, earlier_pipe, dependency.number);
+    timeline.Await(pipe, earlier_pipe);
+    return;
+  }
+  const std::string where = dependency.in_gm
+                                ? GlobalMemory::Describe({dependency.address, dependency.address + 1})
+                                : Format("the UB block at byte %lu", dependency.address);
+  findings.Report(pipe == earlier_pipe ? Rule::kCopyHazard : Rule::kPipeHazard,
+                  Format("%s %s %s, which an earlier instruction on %s may still be %s", kPipeNames[pipe],
+                         dependency.now_writes ? "writes" : "reads", where.c_str(), kPipeNames[earlier_pipe],
+                         dependency.earlier_wrote ? "writing" : "reading"),
+                  {block, order.SiteOf(earlier_pipe, dependency.number)});
+}
+
+void Core::Issue() {
+  const Pipe pipe = instruction_.pipe;
+  if (pipe == kVector && launch.options.barrier_always) timeline.Barrier(kVector);
+  const Clock& known = order.KnownTo(pipe);
+  Dependencies dependencies;
+  ub_history_.FindDependencies(instruction_, known, dependencies);
+  if (!instruction_.gm_reads.empty() || !instruction_.gm_writes.empty()) {
+    launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies);
+    launch.caches.Watch(physical, instruction_);
+  }
+  for (const Pipe earlier : {kScalar, kVector, kMte2, kMte3}) {
+    if (dependencies[earlier].number > known[earlier]) Resolve(earlier, dependencies[earlier]);
+  }
+  ub_history_.Record(instruction_, order.Append(pipe, instruction_.site));
+  timeline.Run(instruction_);
+}
+
+void Core::IssueVectorStep(Op op) {
+  Cost& cost = Begin(kVector).cost;
+  cost.busy = costs[op].rate;
+  cost.latency = costs[op].startup;
+  Issue();
+  Barrier(kVector);
+}
+
+void Core::SetFlag(Pipe from, Pipe to, int32_t id) {
+  order.SetFlag(from, to, id);
+  timeline.SetFlag(from, to, id);
+}
+
+void Core::WaitFlag(Pipe from, Pipe to, int32_t id) {
+  order.WaitFlag(from, to, id);
+  timeline.WaitFlag(from, to, id);
+}
+
+void Core::Barrier(Pipe pipe) {
+  if (pipe == kPipeCount) {
+    order.BarrierAll();
+    timeline.WaitUntil(kScalar, timeline.End());
+  } else {
+    order.Barrier(pipe);
+    timeline.Barrier(pipe);
+  }
+}
+
+void Core::Meet(uint32_t cores, uint64_t counters) {
+  if (launch.options.blocks > launch.chip.cores) {
+    findings.Fail(Rule::kSyncAll,
+                  Format("%u blocks cannot meet on %u cores", launch.options.blocks, launch.chip.cores));
+  }
+  Barrier(kPipeCount);
+  meeting = {cores, counters, findings.place.site};
+  fiber_.Yield();
+}
+
+Values Core::Scratch(size_t bytes) {
+  if (scratch_used_ == scratch_.size()) scratch_.emplace_back();
+  std::vector<uint8_t>& memory = scratch_[scratch_used_++];
+  bytes = RoundUp(bytes + 1, kBlockBytes);
+  if (memory.size() < 2 * bytes) memory.resize(2 * bytes);
+  return {memory.data(), memory.data() + bytes};
+}
+
+void Core::CheckRange(const char* name, int64_t value, int64_t low, int64_t high) {
+  if (value < low || value > high)
+    findings.Fail(Rule::kParameter, Format("%s is %ld, outside %ld to %ld", name, value, low, high));
+}
+
+}  // namespace cannery::sim

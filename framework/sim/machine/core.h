@@ -1,0 +1,103 @@
+// One block of a launch on its core. Every AscendC call becomes instructions that pass through Issue.
+#pragma once
+
+#include <deque>
+
+#include "checks/ub_history.h"
+#include "machine/fiber.h"
+#include "machine/launch.h"
+#include "machine/queues.h"
+#include "model/timeline.h"
+#include "report/text.h"
+
+namespace cannery::sim {
+
+// The state that outlives a call.
+struct Registers {
+  bool counter_mode = false;
+  uint64_t mask_low = ~uint64_t{0}, mask_high = ~uint64_t{0};
+  uint8_t compare[kBlockBytes] = {}, compare_undefined[kBlockBytes];
+  uint16_t merge_counts[4] = {};
+  Site atomic_since = kNoSite;
+  Op atomic_op = Op::kAdd;
+  Type atomic_type = Type::kF32;
+  bool mixed_launch = true;
+  void* pipe = nullptr;
+
+  Values CompareRegister() { return {compare, compare_undefined}; }
+};
+
+class Core {
+ public:
+  // The SyncAll that the core waits in; `cores` is 0 if there is none.
+  struct Meeting {
+    uint32_t cores = 0;
+    uint64_t counters = 0;
+    Site site = kNoSite;
+  };
+
+  Core(Launch& owner, uint32_t index, double start);
+
+  // The core that the calling kernel code runs on.
+  static Core& Current() { return *current_; }
+  // Starts a call: finds its source line, and charges the scalar work that led up to it.
+  static Core& Enter(const char* call);
+
+  // Runs for a while; true once the block has ended.
+  bool Resume();
+  void CountBasicBlock() {
+    ++basic_blocks_;
+    Work(1);
+  }
+  bool IsOwnMemory(const void* address) const;
+
+  Instruction& Begin(Pipe pipe);
+  // Orders, checks and times the instruction last begun. The caller then carries it out.
+  void Issue();
+  // A vector instruction without operands in UB, such as the API puts around the one that was asked for.
+  void IssueVectorStep(Op op);
+  void SpendScalar(double cycles) { timeline.SpendScalar(findings.place.site, cycles); }
+
+  void SetFlag(Pipe from, Pipe to, int32_t id);
+  void WaitFlag(Pipe from, Pipe to, int32_t id);
+  void Barrier(Pipe pipe);
+  void Meet(uint32_t cores, uint64_t counters);
+
+  // Working memory that lasts until the next call.
+  Values Scratch(size_t bytes);
+  void FreeScratch() { scratch_used_ = 0; }
+  bool Is(Architecture architecture) const { return launch.chip.architecture == architecture; }
+  void CheckRange(const char* name, int64_t value, int64_t low, int64_t high);
+
+  Launch& launch;
+  const Costs& costs;
+  Findings& findings;
+  const uint32_t block, physical;
+  UnifiedBuffer ub;
+  PipeOrder order;
+  Timeline timeline;
+  Queues queues;
+  Registers registers;
+  Meeting meeting;
+
+ private:
+  static void RunKernel(void* self);
+  void Finish();
+  void Work(int64_t amount) {
+    if ((slice_left_ -= amount) < 0) fiber_.Yield();
+  }
+  void Resolve(Pipe earlier_pipe, const Dependency& dependency);
+
+  static inline thread_local Core* current_ = nullptr;
+
+  Fiber fiber_;
+  const void* root_frame_ = nullptr;
+  int64_t slice_left_ = 0;
+  uint64_t basic_blocks_ = 0;
+  UbHistory ub_history_;
+  Instruction instruction_;
+  std::deque<std::vector<uint8_t>> scratch_;
+  size_t scratch_used_ = 0;
+};
+
+}  // namespace cannery::sim

@@ -1,0 +1,42 @@
+// One step of the stream that the checks and the cycle model both watch.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ascendc/instructions.h"
+#include "report/sites.h"
+
+namespace cannery::sim {
+
+constexpr const char* kPipeNames[kPipeCount] = {"S", "V", "MTE2", "MTE3"};
+
+// Bytes of UB.
+struct Span {
+  uint32_t begin, end;
+};
+
+// Bytes of GM. Each argument of a launch has its own range of these addresses, aligned as on the device.
+struct GmSpan {
+  uint64_t begin, end;
+};
+
+// In core cycles.
+struct Cost {
+  double issue = 0;    // of the scalar unit
+  double busy = 0;     // until the pipe can start another instruction
+  double latency = 0;  // from then until the result can be used
+  double memory = 0;   // of the core's share of the chip's bandwidth
+};
+
+struct Instruction {
+  Pipe pipe = kScalar;
+  Site site = kNoSite;
+  std::vector<Span> reads, writes;
+  std::vector<GmSpan> gm_reads, gm_writes;
+  bool atomic = false;
+  bool writes_zeros = false;
+  Cost cost;
+};
+
+}  // namespace cannery::sim

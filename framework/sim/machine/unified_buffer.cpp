@@ -1,0 +1,75 @@
+#include "machine/unified_buffer.h"
+
+#include <cstring>
+
+#include "report/text.h"
+
+namespace cannery::sim {
+
+UnifiedBuffer::UnifiedBuffer(const ChipFacts& chip, Findings& findings)
+    : chip_(chip), findings_(findings), bytes_(new uint8_t[2 * chip.ub_bytes]) {}
+
+UbRef UnifiedBuffer::Allocate(uint64_t bytes) {
+  constexpr size_t kMostBuffers = 64;
+  if (buffers_.size() - first_current_ == kMostBuffers) {
+    findings_.Report(Rule::kQueue, Format("a kernel may have at most %zu buffers", kMostBuffers));
+  }
+  const uint64_t end = top_ + RoundUp(bytes, kBlockBytes);
+  if (end > chip_.ub_bytes) {
+    findings_.Fail(Rule::kUbOverflow, Format("a buffer of %lu bytes brings the total to %lu, and %s has %u",
+                                             bytes, end, chip_.soc, chip_.ub_bytes));
+  }
+  const UbRef buffer = {top_, static_cast<uint32_t>(end), static_cast<int32_t>(buffers_.size())};
+  buffers_.push_back({top_, true});
+  top_ = end;
+  return buffer;
+}
+
+void UnifiedBuffer::ForgetContents(const UbRef& buffer) {
+  memset(At(buffer.address).undefined, 0xff, buffer.end - buffer.address);
+}
+
+void UnifiedBuffer::FreeAll() {
+  for (; first_current_ < buffers_.size(); ++first_current_) buffers_[first_current_].live = false;
+  top_ = 0;
+}
+
+void UnifiedBuffer::CheckRange(const char* role, const UbRef& tensor, uint64_t begin, uint64_t end) {
+  if (tensor.buffer == UbRef::kUnassigned || tensor.buffer >= static_cast<int64_t>(buffers_.size())) {
+    findings_.Fail(Rule::kQueue,
+                   Format("%s has no buffer: it was never assigned, or InitBuffer is missing", role));
+  }
+  const Buffer buffer = tensor.buffer == UbRef::kFixedAddress ? Buffer{0, true} : buffers_[tensor.buffer];
+  if (!buffer.live)
+    findings_.Report(Rule::kUseAfterFree, Format("%s lies in a buffer that has been freed", role));
+  if (begin < buffer.begin || end > tensor.end || end > size()) {
+    const std::string message =
+        Format("%s covers UB bytes %lu to %lu, outside its buffer, which covers %u to %u", role, begin, end,
+               buffer.begin, std::min(tensor.end, size()));
+    if (end > size()) findings_.Fail(Rule::kUbBounds, message);
+    findings_.Report(Rule::kUbBounds, message);
+  }
+  if (end > poisoned_) {
+    const uint32_t bytes = RoundUp(end, kRepeatBytes) - poisoned_;
+    memset(At(poisoned_).data, 0xff, bytes);
+    memset(At(poisoned_).undefined, 0xff, bytes);
+    poisoned_ += bytes;
+  }
+}
+
+void UnifiedBuffer::CheckAlignment(const char* role, uint32_t address, uint32_t alignment) {
+  if (address % alignment != 0) {
+    findings_.Report(Rule::kAlignment,
+                     Format("%s starts at UB byte %u, which is no multiple of %u", role, address, alignment));
+  }
+}
+
+void UnifiedBuffer::ClaimScratch() {
+  if (top_ > chip_.scratch_address) {
+    findings_.Report(Rule::kUbOverflow,
+                     Format("the call uses scratch from UB byte %u on, but the buffers reach to %u",
+                            chip_.scratch_address, top_));
+  }
+}
+
+}  // namespace cannery::sim

@@ -1,0 +1,152 @@
+// Sources:
+//   THR  asc-devkit, docs/zh/api/附录/Vector指令理论性能汇总.md: peak rates
+//   EX   asc-devkit, examples/01_simd_cpp_api/05_best_practices: measurements on silicon
+//   OPT  asc-devkit, docs/zh/guide/算子实践参考/SIMD算子性能优化
+//   KPP  Ascend/mskpp, csrc/prof_data/resource910b.cpp: the vendor's predictor
+//   PCM  hw-native-sys/pto-isa, include/pto/costmodel: the vendor's cost model
+//   INI  cann/runtime, src/platform/platform_config
+// Where they disagree, the slower figure stands. "Guess" means that none gives one.
+#include "model/costs.h"
+
+#include <cmath>
+#include <cstdio>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "report/text.h"
+
+namespace cannery::sim {
+namespace {
+
+Costs Ascend910() {
+  Costs costs = {};
+  // Start-up from PCM, or the 24 that EX bank_conflict_ub shows for Add; rates from THR.
+  for (VectorCost& cost : costs.vector) cost = {24, 1, 1};
+  costs[Op::kDiv] = {30, 2, 4};
+  costs[Op::kMulAddDst] = costs[Op::kFusedMulAdd] = {24, 2, 2};  // three reads of one group give KPP's 6
+  costs[Op::kAbs] = {29, 1, 1};
+  costs[Op::kSqrt] = {39, 2, 4};
+  costs[Op::kExp] = costs[Op::kLn] = {31, 2, 4};
+  costs[Op::kCast] = {32, 1, 1};  // PCM's rate of 2 is marked provisional; THR and KPP agree on 1
+  costs[Op::kCompare] = {36, 1, 1};
+  costs[Op::kSelect] = {27, 1, 1};
+  costs[Op::kGather] = costs[Op::kScatter] = {27, 13, 26};
+  costs[Op::kGatherBlocks] = {33, 3, 3};
+  costs[Op::kGatherMask] = {34, 14, 14};  // KPP and PCM; THR says 2
+  costs[Op::kReduceRepeat] = {46, 7, 7};
+  costs[Op::kReduceBlock] = {38, 1, 7};
+  costs[Op::kSort32] = {24, 16, 16};
+  costs[Op::kMergeSort] = {24, 0.61, 0.61};  // a record: PCM's 78 for four lists of 32
+  costs.shortest_instruction = 3;            // KPP
+  costs.immediate_startup = 7;               // PCM: Adds against Add
+  costs.partial_repeat = 16;                 // PCM
+  costs.read_conflict = 1;                   // EX bank_conflict_ub, cases 2 and 3
+  costs.read_write_conflict = 0.8;           // case 5
+  costs.bank_groups = 16;
+  costs.reads_per_group = 1;
+
+  costs.basic_block = 4;  // with three UB accesses, the 34 a pass of EX add_high_performance, case 0
+  costs.ub_access = 10;
+  costs.gm_access = 20;     // guess
+  costs.call_issue = 1;     // PCM
+  costs.mask_write = 1;     // OPT
+  costs.queue_call = 1;     // the scalar time of EX add_high_performance, case 1
+  costs.flag_latency = 10;  // guess
+  costs.sync_all = 2000;    // guess: a store, a load and a second load
+
+  costs.load_latency = 230;  // KPP, 910B1
+  costs.store_latency = 150;
+  costs.shortest_copy = 21;  // EX data_copy
+  costs.shortest_burst = 8;
+  costs.load_bytes_per_cycle = 45;  // KPP, 910B1: 78 and 110 GiB/s
+  costs.store_bytes_per_cycle = 64;
+  costs.ub_copy_bytes_per_cycle = 256;
+  costs.chip_bytes_per_cycle = 805;  // EX data_copy: 1.49 TB/s
+  costs.request_bytes = 128;         // OPT
+
+  costs.launch = 2150;  // 1.4 us for the smallest kernels, 13 us for 48 cores in EX data_copy
+  costs.launch_per_core = 456;
+  return costs;
+}
+
+// Only differences that have a source; all else is taken from the 910.
+Costs Ascend950() {
+  Costs costs = Ascend910();
+  // The basic API runs on registers here, at about 2 cycles a repeat (EX gelu_high_performance).
+  for (VectorCost& cost : costs.vector)
+    cost = {cost.startup, std::fmax(cost.rate, 2), std::fmax(cost.half_rate, 2)};
+  costs.bank_groups = 8;
+  costs.reads_per_group = 2;
+  costs.read_write_conflict = 0;
+  costs.ub_access = 8.67;  // 30 a pass in EX add_high_performance
+  costs.shortest_copy = 39;
+  costs.load_bytes_per_cycle = 61;  // KPP: 94 and 73 GiB/s
+  costs.store_bytes_per_cycle = 47;
+  costs.chip_bytes_per_cycle = 988;  // EX data_copy: 1.63 TB/s
+  costs.launch = 1485;               // 0.9 us for 64 cores
+  costs.launch_per_core = 0;
+  return costs;
+}
+
+Costs Ascend310p() {
+  Costs costs = Ascend910();
+  costs[Op::kGatherMask] = {34, 2, 2};                            // KPP, for the older instruction
+  costs.load_bytes_per_cycle = costs.store_bytes_per_cycle = 17;  // INI
+  costs.chip_bytes_per_cycle = 8 * 17;
+  return costs;
+}
+
+// The groups of constants that can be scaled, to see how much a result depends on them.
+std::vector<std::pair<std::string, std::vector<double*>>> GroupsOf(Costs& costs) {
+  std::vector<double*> startups = {&costs.immediate_startup, &costs.partial_repeat}, gathers;
+  for (VectorCost& cost : costs.vector) startups.push_back(&cost.startup);
+  for (const Op op : {Op::kGather, Op::kGatherBlocks, Op::kGatherMask, Op::kScatter}) {
+    gathers.insert(gathers.end(), {&costs[op].rate, &costs[op].half_rate});
+  }
+  return {
+      {"vector_startup", startups},
+      {"bank_conflict", {&costs.read_conflict, &costs.read_write_conflict}},
+      {"gather", gathers},
+      {"scalar",
+       {&costs.basic_block, &costs.ub_access, &costs.gm_access, &costs.call_issue, &costs.mask_write,
+        &costs.queue_call}},
+      {"sync", {&costs.flag_latency, &costs.sync_all}},
+      {"copy_latency",
+       {&costs.load_latency, &costs.store_latency, &costs.shortest_copy, &costs.shortest_burst}},
+      {"bandwidth", {&costs.load_bytes_per_cycle, &costs.store_bytes_per_cycle, &costs.chip_bytes_per_cycle}},
+      {"launch", {&costs.launch, &costs.launch_per_core}}};
+}
+
+void Scale(Costs& costs, const std::string& group, double factor) {
+  std::string names;
+  for (const auto& [name, constants] : GroupsOf(costs)) {
+    names += (names.empty() ? "" : ", ") + name;
+    if (name != group || !(factor > 0 && std::isfinite(factor))) continue;
+    for (double* constant : constants) *constant *= factor;
+    return;
+  }
+  throw std::invalid_argument(
+      Format("scale takes positive factors for %s, got %s=%g", names.c_str(), group.c_str(), factor));
+}
+
+}  // namespace
+
+Costs CostsOf(const ChipFacts& chip, const char* scale) {
+  Costs costs = chip.architecture == Architecture::k910   ? Ascend910()
+                : chip.architecture == Architecture::k950 ? Ascend950()
+                                                          : Ascend310p();
+  while (scale && *scale) {
+    char group[64];
+    double factor;
+    int length;
+    if (sscanf(scale, "%63[^=]=%lf %n", group, &factor, &length) != 2) {
+      throw std::invalid_argument(Format("scale must be a list of name=factor, got '%s'", scale));
+    }
+    Scale(costs, group, factor);
+    scale += length;
+  }
+  return costs;
+}
+
+}  // namespace cannery::sim

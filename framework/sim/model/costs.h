@@ -1,0 +1,42 @@
+// Every constant of the cycle model, in core cycles unless its name says otherwise.
+#pragma once
+
+#include "ascendc/instructions.h"
+#include "machine/chip.h"
+
+namespace cannery::sim {
+
+constexpr int kOpCount = static_cast<int>(Op::kMergeSort) + 1;
+
+// Between two barriers, an instruction takes `startup + repeats * rate * bank conflicts`.
+struct VectorCost {
+  double startup, rate, half_rate;
+};
+
+struct Costs {
+  VectorCost vector[kOpCount];
+  double shortest_instruction;
+  double immediate_startup;  // on top, for the forms of arithmetic that take a scalar
+  double partial_repeat;     // on top, when a count is no whole number of repeats
+  double read_conflict;      // the share of a repeat that each further access to one bank group adds
+  double read_write_conflict;
+  uint32_t bank_groups, reads_per_group;
+
+  double basic_block, ub_access, gm_access, call_issue, mask_write, queue_call;
+  double flag_latency, sync_all;
+
+  double load_latency, store_latency, shortest_copy, shortest_burst;
+  double load_bytes_per_cycle, store_bytes_per_cycle, ub_copy_bytes_per_cycle;  // of one core
+  double chip_bytes_per_cycle;
+  double request_bytes;  // a burst takes bandwidth for every aligned piece of this size that it touches
+
+  double launch, launch_per_core;
+
+  const VectorCost& operator[](Op op) const { return vector[static_cast<int>(op)]; }
+  VectorCost& operator[](Op op) { return vector[static_cast<int>(op)]; }
+};
+
+// `scale` is null or a list like "scalar=2 launch=0.5"; a bad one throws std::invalid_argument.
+Costs CostsOf(const ChipFacts& chip, const char* scale);
+
+}  // namespace cannery::sim

@@ -1,0 +1,106 @@
+"""What a launch found, and what it cost."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cannery.sim._profile import PIPES, Site, call_tree, write_trace
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A broken rule. `file` and `line` are those of the call; `str()` adds its callers and any other party."""
+
+    rule: str
+    file: Path | None
+    line: int | None
+    core: int
+    remedy: str
+    count: int
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class KernelError(RuntimeError):
+    """A kernel broke a rule of the hardware."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.rule, self.core, self.remedy = finding.rule, finding.core, finding.remedy
+        self.file, self.line = finding.file, finding.line
+
+
+class Launch:
+    """One run of a kernel. All times are modelled.
+
+    Attributes:
+        cycles: the whole duration, with the cost of launching; `seconds` is the same at the chip's clock.
+        core_cycles: for each core in use, when it finished.
+        pipe_cycles: for "S", "V", "MTE2" and "MTE3", how long that pipe was busy, summed over the cores.
+        calls: how many AscendC calls all cores made.
+        findings: the broken rules, if the launch collected them.
+        completed: False if a finding was of a kind that the kernel cannot go on from.
+    """
+
+    def __init__(
+        self,
+        entry: str,
+        soc: str,
+        blocks: int,
+        tiling_key: int,
+        report: dict[str, Any],
+        halted: bool,
+        source_file: Callable[[str], Path],
+    ) -> None:
+        self.entry, self.soc, self.blocks, self.tiling_key = entry, soc, blocks, tiling_key
+        self.cycles: int = report["cycles"]
+        self.seconds: float = self.cycles / report["megahertz"] * 1e-6
+        self.core_cycles: list[int] = report["core_cycles"]
+        self.pipe_cycles: dict[str, int] = dict(zip(PIPES, report["busy"], strict=True))
+        self.calls: int = report["calls"]
+        self.completed = not halted
+        self.findings = [_finding(found, source_file) for found in report["findings"]]
+        self._megahertz: int = report["megahertz"]
+        self._events: list[list[int]] = report["events"]
+        self._sites = [
+            Site(
+                site["call"],
+                site["count"],
+                site["cycles"],
+                [(source_file(name), line) for name, line in site["stack"]],
+            )
+            for site in report["sites"]
+        ]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Launch of {self.entry} on {self.blocks} blocks of {self.soc}: {self.cycles} modelled cycles>"
+        )
+
+    def summary(self, threshold: float = 0.01) -> str:
+        """Cycles by pipe and, after `profile=True`, by each source line with at least that share of a pipe."""
+        cores, slowest = len(self.core_cycles), max(self.core_cycles)
+        busy = ", ".join(
+            f"{pipe} {cycles / cores / max(slowest, 1):.0%}" for pipe, cycles in self.pipe_cycles.items()
+        )
+        lines = [
+            f"{self.entry} on {self.soc}, {self.blocks} blocks: {self.cycles:,} modelled cycles ({self.seconds * 1e6:,.1f} us)",
+            f"launch {self.cycles - slowest:,}, slowest core {slowest:,}, fastest {min(self.core_cycles):,}; busy: {busy}",
+        ]
+        return "\n".join(lines + (["", *call_tree(self._sites, cores, threshold)] if self._sites else []))
+
+    def save_timeline(self, path: str | os.PathLike[str]) -> None:
+        """Writes every instruction as a trace that ui.perfetto.dev opens."""
+        if not self._events:
+            raise ValueError("there is no timeline: launch with timeline=True")
+        write_trace(Path(path), self._events, self._sites, self._megahertz)
+
+
+def _finding(found: dict[str, Any], source_file: Callable[[str], Path]) -> Finding:
+    name, line = found["stack"][0] if found["stack"] else (None, None)
+    file = source_file(name) if name else None
+    return Finding(found["rule"], file, line, found["core"], found["remedy"], found["count"], found["text"])
