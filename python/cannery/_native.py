@@ -31,16 +31,22 @@ class Plan(NamedTuple):
     workspace_bytes: int
 
 
+@cache
+def _words(count: int) -> Callable[..., bytes]:
+    return struct.Struct(f"{count}q").pack
+
+
 def pack_tensor(tensor: torch.Tensor | None) -> bytes:
     if tensor is None:
-        return struct.pack("q", -1)
+        return _words(1)(-1)
     shape = tensor.shape
-    return struct.pack(f"3q{len(shape)}q", _TYPE_CODES[tensor.dtype], tensor.data_ptr(), len(shape), *shape)
+    rank = len(shape)
+    return _words(3 + rank)(_TYPE_CODES[tensor.dtype], tensor.data_ptr(), rank, *shape)
 
 
 def pack_view(tensor: torch.Tensor | None) -> bytes:
     strides = () if tensor is None else tensor.stride()
-    return pack_tensor(tensor) + struct.pack(f"{len(strides)}q", *strides)
+    return pack_tensor(tensor) + _words(len(strides))(*strides)
 
 
 def instruction_set() -> str:

@@ -2,15 +2,15 @@
 
 import subprocess
 from pathlib import Path
-from types import SimpleNamespace
 
 from cannery import _rules
 from cannery._opgen.rules import translate_message
 
 NAMES = {"a": "shape", "b": "shape", "absent": "shape", "count": "number", "flag": "bool"}
 PYTHON_VALUES = {
-    "a": SimpleNamespace(shape=(2, 3, 5)),
-    "b": SimpleNamespace(shape=(2, 7, 5)),
+    "a": object(),
+    "_a_shape": (2, 3, 5),
+    "_b_shape": (2, 7, 5),
     "absent": None,
     "count": 9,
     "flag": False,

@@ -117,8 +117,7 @@ class _Translator:
         kind = self._names[name]
         if isinstance(kind, tuple):
             return Rule(kind, name, f"Spell({name})")
-        spelled = f"{name}.shape" if kind == "shape" else name
-        return Rule(kind, spelled, spelled)
+        return Rule(kind, f"_{name}_shape", f"{name}.shape") if kind == "shape" else Rule(kind, name, name)
 
     def _subscript(self, shape: Rule, index: ast.expr) -> Rule:
         if isinstance(index, ast.Slice) and index.step is None:
