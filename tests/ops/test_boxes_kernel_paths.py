@@ -1,0 +1,164 @@
+"""Sizes and densities that send the box kernels down each of their paths and over each of their boundaries."""
+
+import math
+
+import pytest
+import torch
+from support.box_families import FORMATS, in_format
+from support.box_oracle import exact_overlap, iou_tolerance
+
+import cannery
+
+DENSE, SPARSE, EMPTY = 2, 100, 1e6  # The side of the square that the boxes lie in.
+one_chip = pytest.mark.backends("ascend910b")
+both_chips = pytest.mark.backends("ascend910b", "ascend950")
+
+
+def cars(*shape, side, seed=0):
+    unit = torch.rand(*shape, 5, generator=torch.Generator().manual_seed(seed))
+    low, high = torch.tensor([0, 0, 3.5, 1.5, -math.pi]), torch.tensor([side, side, 5, 2, math.pi])
+    return low + unit * (high - low)
+
+
+def two_sets(shape, side):
+    *batches, rows, columns = shape
+    return cars(*batches, rows, side=side), cars(*batches, columns, side=side, seed=1)
+
+
+def assert_same_bits(got, expected):
+    torch.testing.assert_close(got, expected, rtol=0, atol=0, equal_nan=True)
+    assert not got.nan_to_num().signbit().any()
+
+
+def checked_matrix(backend, a, b, box_format="xywhr", call=cannery.boxes_overlap_bev, mode="iou"):
+    """The CPU backend vouches for every place, and the aligned kernel for the bits of some."""
+    got = backend(call, a, b, box_format, mode=mode)
+    torch.testing.assert_close(got, call(a, b, box_format, mode=mode), rtol=1e-5, atol=1e-5, equal_nan=True)
+    places = torch.cat([got.nonzero()[:: got.count_nonzero() // 400 + 1], (got == 0).nonzero()[:100]]).T
+    pairs = a[*places[:-1]], b[*places[:-2], places[-1]]
+    assert_same_bits(got[*places], backend(call, *pairs, box_format, mode=mode, aligned=True))
+    return got
+
+
+def check_matches(backend, a, b, box_format="xywhr", mode="iou"):
+    matrix = backend(cannery.boxes_overlap_bev, a, b, box_format, mode=mode)
+    a_best, a_index, b_best, b_index = backend(cannery.match_boxes, a, b, box_format, mode=mode)
+    for best, index, axis in ((a_best, a_index, -1), (b_best, b_index, -2)):
+        assert_same_bits(best, matrix.max(axis).values)
+        assert torch.equal(index, matrix.max(axis).indices)
+
+
+SHAPES = [
+    # Around a block of UB, a repeat, and the fewest columns and pairs of a grid.
+    *[(9, columns) for columns in (1, 7, 8, 9, 27, 28, 44, 45, 63, 64, 65, 127, 129)],
+    # Around the rows of a grid and the pairs of one core.
+    *[(rows, 64) for rows in (1, 6, 7, 31, 32, 33, 35, 65)],
+    # One side far longer than the other, around the lanes of a list and the boxes of a block.
+    *[(1, 959), (1, 961), (2, 1025), (959, 1), (961, 1), (1025, 2), (700, 5), (3, 2100)],
+    # More than one core along both axes, and batches that share a block or do not.
+    *[(150, 200), (70, 1, 1), (600, 1, 1), (50, 3, 5), (7, 30, 30), (2, 3, 41, 70)],
+]
+
+
+@one_chip
+@pytest.mark.parametrize("side", [DENSE, 40])
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_sizes_around_the_boundaries(backend, shape, side):
+    a, b = two_sets(shape, side)
+    checked_matrix(backend, a, b)
+    if math.prod(shape[:-2]) < 10:
+        check_matches(backend, a, b)
+
+
+@both_chips
+@pytest.mark.parametrize("shape", [(49, 249, 257), (60_000, 3), (3, 60_000), (49, 1000, 9)], ids=str)
+def test_several_blocks_on_each_core(backend, shape):
+    a, b = two_sets(shape, 2 * SPARSE)
+    checked_matrix(backend, a, b)
+    check_matches(backend, a, b)
+
+
+@one_chip
+def test_blocks_of_one_core_change_between_sparse_dense_and_empty(backend):
+    sides = [SPARSE, DENSE, DENSE, SPARSE, EMPTY, DENSE]
+    a = torch.cat([cars(1, 900, side=side, seed=seed) for seed, side in enumerate(sides)], 1)
+    a, b = a.expand(25, -1, -1), cars(25, 2, side=DENSE)
+    checked_matrix(backend, a, b)
+    check_matches(backend, a, b)
+
+
+@both_chips
+@pytest.mark.parametrize("crowd", [30, 60, 75])
+def test_more_near_pairs_than_one_list_holds(backend, crowd):
+    """The first two crowds fill one list and several; the last is too many to list."""
+    a, b = two_sets((48, 200, 250), EMPTY)
+    a[0, :crowd], b[0, -crowd:] = two_sets((crowd, crowd), DENSE)
+    assert checked_matrix(backend, a, b).count_nonzero() > 0.9 * crowd**2
+    check_matches(backend, a, b)
+
+
+@one_chip
+def test_near_pairs_in_too_many_words_to_list(backend):
+    a, b = two_sets((48, 200, 250), EMPTY)
+    a[0], b[0, ::16] = two_sets((200, 16), DENSE)
+    checked_matrix(backend, a, b)
+
+
+@pytest.mark.backends("ascend910b-perturbed", "ascend950")
+@pytest.mark.parametrize("box_format", FORMATS)
+@pytest.mark.parametrize(("shape", "side"), [((70, 70), DENSE), ((70, 70), 60), ((300, 5), DENSE)], ids=str)
+def test_every_layout_on_every_path(backend, box_format, shape, side):
+    a, b = (in_format(boxes, box_format, seed) for seed, boxes in enumerate(two_sets(shape, side)))
+    volume = "z" in box_format
+    call = cannery.boxes_overlap_3d if volume else cannery.boxes_overlap_bev
+    exact = exact_overlap(a, b, box_format, mode="iou", volume=volume)
+    error = abs(checked_matrix(backend, a, b, box_format, call).numpy() - exact)
+    assert (error <= iou_tolerance(a, b, box_format)).all()
+    checked_matrix(backend, a, b, box_format, call, "iof")
+    check_matches(backend, a, b, box_format, "overlap")
+
+
+@both_chips
+@pytest.mark.parametrize(
+    ("shape", "side"), [((100, 130), DENSE), ((100, 130), SPARSE), ((200, 5), DENSE)], ids=str
+)
+def test_boxes_that_are_not_finite_reach_every_pair_of_theirs(backend, shape, side):
+    a, b = two_sets(shape, side)
+    a[-1, 0], a[70, 4], b[3, 2] = -math.nan, math.inf, math.nan
+    expected = torch.zeros(shape, dtype=torch.bool)
+    expected[[70, -1]] = expected[:, 3] = True
+    assert torch.equal(checked_matrix(backend, a, b).isnan(), expected)
+    check_matches(backend, a, b)
+
+
+@one_chip
+@pytest.mark.parametrize("side", [DENSE, SPARSE])
+@pytest.mark.parametrize("shape", [(7, 3), (60, 1), (1, 60)], ids=str)
+def test_ties_between_tiles_blocks_and_cores_go_to_the_lowest_index(backend, shape, side):
+    boxes = cars(37, side=side)
+    check_matches(backend, boxes.repeat(shape[0], 1), boxes.repeat(shape[1], 1))
+
+
+@both_chips
+@pytest.mark.parametrize("count", [1, 63, 64, 65, 257, 48 * 256 + 1, 60_000])
+def test_aligned_sizes(backend, count):
+    a, b = two_sets((count, count), DENSE)
+    got = backend(cannery.boxes_iou_bev, a, b, "xywhr", aligned=True)
+    torch.testing.assert_close(got, cannery.boxes_iou_bev(a, b, "xywhr", aligned=True), rtol=0, atol=1e-5)
+
+
+@pytest.mark.backends("cpu", "ascend910b-perturbed")
+@pytest.mark.parametrize("box_format", FORMATS)
+def test_culling_changes_no_result_over_the_whole_range_of_floats(backend, box_format):
+    generator = torch.Generator().manual_seed(0)
+    shape = (2, 60, len(box_format))
+    exponents = torch.rand(shape, generator=generator) * 83.5 - 45
+    a, b = 10**exponents * torch.randint(-1, 2, shape, generator=generator)
+    call = cannery.boxes_iou_3d if "z" in box_format else cannery.boxes_iou_bev
+    pairs = a.repeat_interleave(len(b), 0), b.repeat(len(a), 1)
+    unculled = backend(call, *pairs, box_format, aligned=True).view(len(a), len(b))
+    assert not ((unculled < 0) | (unculled > 1)).any()
+
+    # Far and tiny boxes make the block sparse enough to be culled.
+    apart = in_format(cars(900, side=1) * 1e-3 + torch.tensor([1e4, 1e4, 0, 0, 0]), box_format)
+    assert_same_bits(backend(call, a, torch.cat([b, apart]), box_format)[:, : len(b)], unculled)
