@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "../../op_kernel/common/box_budget.h"
 #include "plan.h"
@@ -14,6 +15,12 @@ inline uint32_t FieldsOf(const BoxLayout& layout) {
 }
 
 inline uint32_t TilesOf(TileBudget budget) { return budget.even + budget.odd; }
+
+// A launch takes longer with every core that it starts, so the cores that pay grow with the root of the work.
+inline uint64_t CoresWorthStarting(uint64_t cycles, const Chip& chip) {
+  constexpr double kCyclesPerCore = 450;
+  return std::min<uint64_t>(chip.cores, std::ceil(std::sqrt(cycles / kCyclesPerCore)));
+}
 
 // `floats` of UB are to hold a BoxPairs and `result_tiles` tiles of its tile_lanes(). With one result tile,
 // 160 KiB are enough for any footprint layout.
@@ -57,8 +64,8 @@ inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure meas
 
 // Cuts the pairs into tiles of equal length, the same number for every core, and sets the cores to use.
 inline void CutAlignedPairs(uint64_t pairs, const Chip& chip, Plan& plan, AlignedPairsTiling& tiling) {
-  constexpr uint64_t kPairsPerCore = 256;
-  const uint64_t cores = std::min<uint64_t>(chip.cores, Pieces(pairs, kPairsPerCore));
+  constexpr uint64_t kCyclesPerAlignedPair = 7;
+  const uint64_t cores = CoresWorthStarting(pairs * kCyclesPerAlignedPair, chip);
   const uint64_t tiles = RoundUp(Pieces(pairs, tiling.tile_lanes), cores);
   tiling.pairs = pairs;
   tiling.step = RoundUp(Pieces(pairs, tiles), kRepeatLanes);
@@ -74,8 +81,6 @@ constexpr uint64_t kCyclesPerBox = 4;
 constexpr uint64_t kCyclesPerPair = 1;
 // Below this a block is not worth its set-up, so whole batches share one.
 constexpr uint64_t kFewPairs = 1536;
-// Another core pays only if it gets about this many pairs.
-constexpr uint64_t kPairsPerCore = 2048;
 
 inline uint64_t MostRows(uint64_t columns) {
   const uint64_t lanes = RoundUp(columns, kRepeatLanes);
@@ -115,7 +120,7 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
 inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, bool packs_batches,
                                const Chip& chip, Plan& plan) {
   using namespace box_tiling_detail;
-  const uint64_t cores = std::min<uint64_t>(chip.cores, Pieces(batches * rows * columns, kPairsPerCore));
+  const uint64_t cores = CoresWorthStarting(batches * (rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox + std::min(rows * columns * 4, kCyclesPerBlock)), chip);
   BoxBlocks best = {};
   uint64_t least = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {
