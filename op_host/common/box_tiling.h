@@ -120,7 +120,10 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
 inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, bool packs_batches,
                                const Chip& chip, Plan& plan) {
   using namespace box_tiling_detail;
-  const uint64_t cores = CoresWorthStarting(batches * (rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox + std::min(rows * columns * 4, kCyclesPerBlock)), chip);
+  const uint64_t per_batch = rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox;
+  const uint64_t set_up =
+      packs_batches ? std::min(kCyclesPerBlock, rows * columns * kCyclesPerBox) : kCyclesPerBlock;
+  const uint64_t cores = CoresWorthStarting(batches * per_batch + (batches - 1) * set_up, chip);
   BoxBlocks best = {};
   uint64_t least = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {

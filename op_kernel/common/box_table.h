@@ -57,7 +57,12 @@ class BoxTable {
   __aicore__ inline void Fetch(const Tile<float>& raw, uint32_t first,
                                const AscendC::GlobalTensor<float>& boxes, uint64_t source,
                                uint32_t count) const {
-    CopyIn(raw[first * columns()], boxes[source * columns()], count * columns());
+    // The last block is filled with zeros, since its padding is compared like any box.
+    const uint32_t floats = count * columns();
+    const auto padding = static_cast<uint8_t>(RoundUp(floats, kBlockLanes) - floats);
+    AscendC::DataCopyPad(raw[first * columns()], boxes[source * columns()],
+                         AscendC::DataCopyExtParams(1, floats * sizeof(float), 0, 0, 0),
+                         AscendC::DataCopyPadExtParams<float>(true, 0, padding, 0.0f));
   }
 
   // Takes `count` boxes, a multiple of kRepeatLanes, apart into columns. After that `raw` may be fetched
