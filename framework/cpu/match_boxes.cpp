@@ -50,13 +50,16 @@ class TileMatcher {
   // Where the largest of `values` comes first: nothing before it is as large, or NaN.
   static int64_t Find(const simd::Vector<T>* values, T largest) {
     SimdLanes<T> v;
-    auto found = v.NewMask();
-    for (int64_t group = 0;; ++group) {
-      std::isnan(largest) ? v.Equal(found, values[group], values[group])
-                          : v.LessThan(found, values[group], largest);
-      const uint32_t bits = v.Bits(found) ^ LowBits(kLanes);
-      if (bits != 0) return group * kLanes + LowestBit(bits);
-    }
+    auto passed = v.NewMask();
+    const auto first_not = [&](const auto& mark) {
+      for (int64_t group = 0;; ++group) {
+        mark(values[group]);
+        const uint32_t bits = v.Bits(passed) ^ LowBits(kLanes);
+        if (bits != 0) return group * kLanes + LowestBit(bits);
+      }
+    };
+    if (std::isnan(largest)) return first_not([&](auto value) { v.Equal(passed, value, value); });
+    return first_not([&](auto value) { v.LessThan(passed, value, largest); });
   }
 };
 

@@ -19,7 +19,7 @@ struct PairTile {
 
 class PairTiles {
  public:
-  static constexpr int64_t kLongestLine = 1024;  // Its prepared boxes stay in the first-level cache.
+  static constexpr int64_t kLongestLine = 512;  // Its prepared boxes stay in the first-level cache.
   static constexpr int64_t kMostLines = 512;
   static constexpr int64_t kShortestRow = 128;
 
