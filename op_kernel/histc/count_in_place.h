@@ -71,7 +71,7 @@ class ColumnCounter {
   uint32_t columns_, column_words_;
 };
 
-// One window of bins a pass: the vector unit picks the window's keys, the scalar unit counts them.
+// One window of bins a pass: the vector unit marks the window's keys, the scalar unit counts them.
 class ScalarCounter {
  public:
   __aicore__ explicit ScalarCounter(Core& core) : core_(core), counters_(core.Allocate(kCounterWords)) {}
@@ -84,18 +84,18 @@ class ScalarCounter {
 
   // The keys in slot 2: whole repeats.
   __aicore__ void Add(uint32_t count) const {
-    const Words bins = core_.Slot(2), picked = core_.Slot(0);
+    const Words bins = core_.Slot(2);
     const auto as_floats = core_.Slot<float>(1);
     AscendC::Adds(bins, bins, -kFirstKey - static_cast<int32_t>(first_bin_), count);
     AscendC::Cast(as_floats, bins, AscendC::RoundMode::CAST_NONE, count);
     MarkBetween(core_, as_floats, 0.0f, AsFloat(bins_ - 1), count);
-    uint64_t picks = 0;
-    AscendC::GatherMask(picked, bins, As<uint32_t>(core_.Mask(0)), true, count,
-                        AscendC::GatherMaskParams(1, 1, 8, 8), picks);
-    WaitFor<HardEvent::V_S>();  // for the picks
-    for (uint32_t i = 0; i < picks; ++i) {
-      const auto bin = static_cast<uint32_t>(picked.GetValue(i));
-      counters_.SetValue(bin, counters_.GetValue(bin) + 1);
+    WaitFor<HardEvent::V_S>();  // for the bins and their marks
+    const auto marks = As<uint64_t>(core_.Mask(0));
+    for (uint32_t at = 0; at < count; at += kRepeatLanes) {
+      for (uint64_t left = marks.GetValue(at / kRepeatLanes); left != 0; left &= left - 1) {
+        const auto bin = static_cast<uint32_t>(bins.GetValue(at + AscendC::ScalarGetSFFValue<1>(left)));
+        counters_.SetValue(bin, counters_.GetValue(bin) + 1);
+      }
     }
     WaitFor<HardEvent::S_V>();  // for the counting, before the slots are reused
   }
