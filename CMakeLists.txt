@@ -46,6 +46,8 @@ target_include_directories(cannery_calls INTERFACE ${PROJECT_SOURCE_DIR} ${CANNE
 add_subdirectory(framework/cpu)
 add_subdirectory(framework/sim)
 add_subdirectory(framework/sim/host)
+add_subdirectory(framework/sim/npu)
+add_subdirectory(framework/torch_npu)
 
 # Kernels are compiled for the simulator on first use, so their sources ship. Stale copies go first.
 install(CODE [[foreach(folder IN ITEMS generated op_host op_kernel operators packages)

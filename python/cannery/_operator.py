@@ -105,7 +105,7 @@ class Operator:
         for tensor, value in zip(self.spec.inputs, arguments, strict=False):
             if value is not None and value.device.type not in ("cpu", "npu"):
                 raise ValueError(f"{self.spec.name}: {tensor.name} must be on cpu or npu, got {value.device}")
-        from cannery._npu import load_launcher
+        from cannery._npu.launcher import load_launcher
 
         load_launcher()
         return self._overload(*arguments)

@@ -1,0 +1,124 @@
+// Start-up, device selection and device properties.
+#include "device.h"
+
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+
+#include "error.h"
+#include "framework/sim/api.h"
+
+namespace cannery::npu {
+namespace {
+
+constexpr ChipNames kChips[] = {
+    {"ascend910b", "Ascend910B1"},
+    {"ascend910_93", "Ascend910_9391"},
+    {"ascend950", "Ascend950PR_9599"},
+    {"ascend310p", "Ascend310P3"},
+};
+constexpr char kCannVersion[] = "9.1.0";
+constexpr int kNoDevice = -1;
+
+// aclInit makes device 0 every thread's default, as the configuration that torch_npu passes it asks.
+std::atomic<int> default_device{kNoDevice};
+thread_local int chosen_device = kNoDevice;
+
+// A context is its device's number plus one.
+aclrtContext ContextOf(intptr_t device) { return reinterpret_cast<aclrtContext>(device + 1); }
+int DeviceOf(aclrtContext context) { return static_cast<int>(reinterpret_cast<intptr_t>(context) - 1); }
+
+}  // namespace
+
+const ChipNames& VirtualChip() {
+  const char* soc = std::getenv("CANNERY_VIRTUAL_NPU");
+  for (const ChipNames& chip : kChips) {
+    if (soc != nullptr && std::strcmp(soc, chip.soc) == 0) return chip;
+  }
+  throw Error(ACL_ERROR_RT_INVALID_DEVICEID,
+              "CANNERY_VIRTUAL_NPU names no chip; start the program with `cannery npu -- COMMAND`");
+}
+
+int CurrentDevice() {
+  const int device = chosen_device == kNoDevice ? default_device.load() : chosen_device;
+  if (device == kNoDevice) throw Error(ACL_ERROR_RT_CONTEXT_NULL, "");  // Routine before aclInit.
+  return device;
+}
+
+extern "C" {
+
+aclError aclInit(const char*) {
+  return StatusOf([] {
+    VirtualChip();
+    default_device = 0;
+  });
+}
+
+aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion* version) {
+  if (name == ACL_PKG_NAME_DRIVER) return ACL_ERROR_FEATURE_UNSUPPORTED;
+  std::strcpy(version->version, kCannVersion);
+  return ACL_SUCCESS;
+}
+
+const char* aclrtGetSocName() {
+  const char* name = nullptr;
+  StatusOf([&] { name = VirtualChip().acl_name; });
+  return name;
+}
+
+aclError aclGetDeviceCapability(uint32_t, aclDeviceInfo property, int64_t* value) {
+  return StatusOf([&] {
+    uint32_t cores = 0, ub_bytes = 0;
+    cannery_sim_chip(VirtualChip().soc, &cores, &ub_bytes);
+    *value = property == ACL_DEVICE_INFO_VECTOR_CORE_NUM ? cores : 0;
+  });
+}
+
+aclError aclrtGetDeviceCount(uint32_t* count) {
+  *count = kDeviceCount;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtSetDevice(int32_t device) {
+  if (device < 0 || device >= kDeviceCount) {
+    return Report(ACL_ERROR_RT_INVALID_DEVICEID,
+                  "the virtual NPU has devices 0 and 1, got " + std::to_string(device));
+  }
+  chosen_device = device;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtGetDevice(int32_t* device) {
+  return StatusOf([&] { *device = CurrentDevice(); });
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) { return aclrtSetDevice(DeviceOf(context)); }
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+  return StatusOf([&] { *context = ContextOf(CurrentDevice()); });
+}
+
+aclError aclrtDeviceCanAccessPeer(int32_t* can_access, int32_t, int32_t) {
+  *can_access = 1;
+  return ACL_SUCCESS;
+}
+
+aclError aclrtGetSysParamOpt(aclSysParamOpt, int64_t* value) {
+  *value = 0;
+  return ACL_SUCCESS;
+}
+
+// torch_npu needs these to succeed, and they have nothing to act on here.
+aclError aclFinalize() { return ACL_SUCCESS; }
+aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
+aclError aclrtDeviceEnablePeerAccess(int32_t, uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode) { return ACL_SUCCESS; }
+aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetStreamFailureMode(aclrtStream, uint64_t) { return ACL_SUCCESS; }
+aclError aclrtSetStreamOverflowSwitch(aclrtStream, uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetSysParamOpt(aclSysParamOpt, int64_t) { return ACL_SUCCESS; }
+aclError aclrtCtxSetSysParamOpt(aclSysParamOpt, int64_t) { return ACL_SUCCESS; }
+aclError aclSetCompileopt(aclCompileOpt, const char*) { return ACL_SUCCESS; }
+
+}  // extern "C"
+}  // namespace cannery::npu

@@ -1,0 +1,8 @@
+add_library(cannery_aclnn SHARED aclnn_call.cpp ${CANNERY_GENERATED}/npu/operators.cpp)
+target_compile_options(cannery_aclnn PRIVATE -O1)
+target_link_libraries(cannery_aclnn PRIVATE cannery_acl_headers cannery_calls ${CMAKE_DL_LIBS})
+install(TARGETS cannery_aclnn DESTINATION lib)
+
+# launcher.cpp is compiled later, against the user's torch_npu (python/cannery/_npu/launcher.py).
+install(FILES launcher.cpp aclnn_call.h DESTINATION framework/torch_npu)
+install(DIRECTORY include DESTINATION framework/torch_npu)

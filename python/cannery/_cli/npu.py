@@ -1,0 +1,31 @@
+"""`cannery npu -- COMMAND...`"""
+
+import argparse
+import os
+from pathlib import Path
+
+from cannery._npu.environment import virtual_environment
+from cannery._opgen.spec import CHIPS
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--soc", choices=CHIPS, default=CHIPS[0], help="the chip (default: %(default)s)")
+    parser.add_argument(
+        "--torch-npu",
+        type=Path,
+        default=os.environ.get("CANNERY_TORCH_NPU_DIR") or None,
+        metavar="DIR",
+        help="the folder that holds torch_npu (default: $CANNERY_TORCH_NPU_DIR, else Python's path)",
+    )
+    parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND...")
+
+
+def run(args: argparse.Namespace) -> int:
+    command = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not command:
+        raise ValueError("no command given; try `cannery npu -- python script.py`")
+    environment = virtual_environment(args.soc, args.torch_npu)
+    try:
+        os.execvpe(command[0], command, environment)
+    except OSError as error:
+        raise OSError(f"cannot run {command[0]}: {error.strerror}") from None

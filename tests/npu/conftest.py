@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+# These need torch_npu, so test_route.py runs them in a process of their own.
+collect_ignore = ["on_npu"]
+
+
+@pytest.fixture(scope="session")
+def torch_npu_dir():
+    folder = Path(os.environ.get("CANNERY_TORCH_NPU_DIR") or ROOT / "build" / "torch_npu")
+    if not (folder / "torch_npu").is_dir():
+        pytest.fail(f"torch_npu is not in {folder}; run scripts/install-torch-npu")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run_cannery():
+    def run(*arguments, **variables):
+        return subprocess.run(
+            [sys.executable, "-m", "cannery", *map(str, arguments)],
+            env=os.environ | variables,
+            cwd=ROOT,
+            capture_output=True,
+            text=True,
+            timeout=800,
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def virtual_python(run_cannery, torch_npu_dir):
+    """Runs `python ARGUMENTS` on the virtual NPU; other keywords are environment variables."""
+
+    def run(*arguments, soc="ascend910b", status=0, **variables):
+        command = ("npu", "--soc", soc, "--torch-npu", torch_npu_dir, "--", sys.executable, *arguments)
+        process = run_cannery(*command, **variables)
+        assert process.returncode == status, process.stdout[-8000:] + process.stderr[-4000:]
+        return process
+
+    return run

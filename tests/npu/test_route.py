@@ -1,0 +1,83 @@
+"""The whole route: the real torch_npu, the launcher, aclnn, tiling and kernels."""
+
+import re
+
+import pytest
+
+from cannery._opgen.spec import CHIPS
+from cannery._specs import specs
+
+
+@pytest.fixture
+def virtual_pytest(virtual_python):
+    def run(*arguments, **options):
+        process = virtual_python("-m", "pytest", "-q", "-p", "no:cacheprovider", *arguments, **options)
+        summary = process.stdout.splitlines()[-1]
+        assert re.match(r"\d+ passed", summary)
+        return summary
+
+    return run
+
+
+def test_the_launcher_and_the_virtual_npu(virtual_pytest):
+    assert "skipped" not in virtual_pytest("tests/npu/on_npu", TASK_QUEUE_ENABLE="1")
+
+
+@pytest.mark.parametrize("queue", ["0", "2"])
+def test_launches_with_the_other_task_queues(virtual_pytest, queue):
+    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_launches.py", TASK_QUEUE_ENABLE=queue)
+
+
+def test_the_operator_tests_cases(virtual_pytest):
+    virtual_pytest("--backend=npu", "tests/ops", "tests/test_every_operator.py")
+
+
+@pytest.mark.parametrize("soc", CHIPS[1:])
+def test_the_other_chips(virtual_pytest, soc):
+    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_chip.py", soc=soc)
+
+
+PENDING_AT_EXIT = """
+import sys, torch, cannery
+boxes = torch.rand(4, 7).npu()
+boxes.untyped_storage()  # Gives the storage a Python object, which the queue's threads must cope with.
+pinned, stream, event = torch.ones(4).pin_memory(), torch.npu.Stream(), torch.npu.Event()
+with torch.npu.stream(stream):
+    for _ in range(300):
+        cannery.boxes_iou_bev(boxes, boxes).untyped_storage()
+    event.record()
+del boxes
+sys.exit(7)
+"""
+
+
+def test_a_process_exits_cleanly_with_launches_pending(virtual_python):
+    process = virtual_python("-c", PENDING_AT_EXIT, status=7)
+    assert "rror" not in process.stderr
+
+
+WITHOUT_PACKAGE = """
+import os, pathlib, torch, cannery
+from cannery import _cann
+boxes = torch.rand(4, 7).npu()
+del os.environ["CANNERY_VIRTUAL_NPU"]
+_cann.PACKAGE = pathlib.Path(os.environ["PACKAGE"])
+
+def attempt():
+    try:
+        cannery.boxes_iou_bev(boxes, boxes)
+    except RuntimeError as error:
+        print(error)
+
+attempt()
+library = _cann.PACKAGE / "op_api/lib/libcust_opapi.so"
+library.parent.mkdir(parents=True)
+library.symlink_to(os.environ["ASCEND_HOME_PATH"] + "/runtime/libopapi.so")
+attempt()
+"""
+
+
+def test_a_missing_or_stale_operator_package_says_what_to_run(virtual_python, tmp_path):
+    missing, stale = virtual_python("-c", WITHOUT_PACKAGE, PACKAGE=str(tmp_path)).stdout.splitlines()
+    assert re.search("no NPU kernels.*scripts/build-cann", missing)
+    assert re.search(f"aclnn{next(iter(specs().values())).op_type}.*scripts/build-cann", stale)

@@ -1,0 +1,30 @@
+"""Every operator's first sample, for the tests that run with torch_npu."""
+
+import pytest
+import torch
+from torch.utils._pytree import tree_map_only
+
+import cannery
+from cannery._samples import assert_results_agree, reference_place, sample_arguments
+from cannery._specs import specs
+
+each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
+
+
+def on_tensors(function, arguments):
+    return tree_map_only(torch.Tensor, function, arguments)
+
+
+class Sample:
+    def __init__(self, spec, row=None):
+        assert cannery.simulate  # Looking a call up registers every operator.
+        self.spec = spec
+        self.op = getattr(torch.ops.cannery, spec.name).default
+        self.arguments = next(sample_arguments(spec, row or spec.npu_rows[0]))
+
+    def on(self, device):
+        return on_tensors(lambda tensor: tensor.to(device), self.arguments)
+
+    def check(self, result):
+        with reference_place(self.spec):
+            assert_results_agree(self.spec, result, self.op(*self.arguments))
