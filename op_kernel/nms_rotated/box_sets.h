@@ -39,8 +39,14 @@ class BoxSets {
 
   __aicore__ inline void Clear(uint32_t count) const { AscendC::Duplicate(bits_, uint16_t{0}, Lanes(count)); }
 
+  // The masked form spares one set the cost of a partial repeat.
+  __aicore__ inline void Unite(const BoxSets& other) const {
+    AscendC::Or(bits_, bits_, other.bits_, uint64_t{kLanes}, 1,
+                AscendC::BinaryRepeatParams(1, 1, 1, 8, 8, 8));
+  }
+
   // These two change each of the first `count` sets by its counterpart among the `others`.
-  __aicore__ inline void Unite(const BoxSets& others, uint32_t count = 1) const {
+  __aicore__ inline void Unite(const BoxSets& others, uint32_t count) const {
     AscendC::Or(bits_, bits_, others.bits_, Lanes(count));
   }
   __aicore__ inline void Intersect(const BoxSets& others, uint32_t count) const {

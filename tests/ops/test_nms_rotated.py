@@ -51,6 +51,28 @@ def test_sizes_around_every_boundary(backend, count):
     assert_greedy(backend, boxes[:count], scores[:count], 0.2, iou=iou[:count, :count])
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend950")
+@pytest.mark.parametrize("labelled", [False, True])
+def test_more_kept_boxes_than_a_core_measures_at_once(backend, labelled):
+    """Five copies of the street, far apart, and then a twin of every box, which must be dropped."""
+    boxes, scores, iou = street()
+    labels = random_integers(2, len(boxes)) if labelled else None
+    copies = torch.cat([boxes + torch.tensor([128.0 * copy, 0, 0, 0, 0]) for copy in range(5)] * 2)
+    ranks = torch.cat([scores.double() - copy for copy in range(10)])
+    kept = backend(
+        cannery.nms_rotated, copies, ranks, 0.9, "xywhr", labels=labels.repeat(10) if labelled else None
+    )
+    expected = greedy_nms(iou, scores, 0.9, labels)
+    assert kept.tolist() == [box + copy * len(boxes) for copy in range(5) for box in expected]
+
+
+def test_the_operator_pads_its_result_with_minus_1(backend):
+    boxes = cars(3, 1000).repeat(700, 1)
+    keep, count = backend(torch.ops.cannery.nms_rotated, boxes, None, 0.5, "xywhr", -1, True, False)
+    assert keep.tolist() == [0, 1, 2] + [-1] * 2097
+    assert count.tolist() == [3]
+
+
 @pytest.mark.parametrize("box_format", FORMATS)
 def test_every_format_direction_and_unit(backend, box_format):
     boxes, scores = in_format(cars(100, 15), box_format), scattered_detections(100)[1]
