@@ -5,8 +5,8 @@
 namespace cannery {
 
 // What TileHypotGrad takes.
-constexpr TileBudget kHypotGradScratch = {2, 2};
-constexpr TileBudget kHypotGradScratchOfHalves = {3, 4};
+constexpr TileBudget kHypotGradScratch = {1, 2};
+constexpr TileBudget kHypotGradScratchOfHalves = {3, 3};
 
 struct HypotGradTiling {
   ElementwiseTiling loop;

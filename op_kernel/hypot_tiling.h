@@ -6,7 +6,7 @@ namespace cannery {
 
 // What TileHypot takes.
 constexpr TileBudget kHypotScratch = {2, 3};
-constexpr TileBudget kHypotScratchOfHalves = {3, 4};
+constexpr TileBudget kHypotScratchOfHalves = {3, 2};
 
 struct HypotTiling {
   ElementwiseTiling loop;

@@ -1,8 +1,8 @@
 // hypot and its gradient, for any lanes. Kernels include hypot_tile.h. Each kind of lanes supplies:
 //
-// UnitScale(v, scale, inverse, x, y): a power of two and its reciprocal, both normal numbers whatever x and y
-// are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
-// KeepInfinity(v, out, a, b): makes `out` infinite where a or b is +infinity.
+// UnitScale(v, scale, inverse, spare, x, y): a power of two and its reciprocal, both normal numbers whatever
+// x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square. KeepInfinity(v,
+// out, a, b): makes `out` infinite where a or b is +infinity.
 #pragma once
 
 #include "float_range.h"
@@ -25,7 +25,7 @@ __aicore__ inline void AvoidZero(Lanes v, Value& divisor, const Value& length) {
 
 template <class Lanes, class Value>
 __aicore__ inline void RootOfSum(Lanes v, Value& root, const Value& a, const Value& b, bool refine) {
-  Value sum = v.Odd();
+  Value sum = refine ? v.Odd() : root;
   v.Add(sum, a, b);
   v.Sqrt(root, sum);
   if (!refine) return;
@@ -38,23 +38,30 @@ __aicore__ inline void RootOfSum(Lanes v, Value& root, const Value& a, const Val
   v.Axpy(root, sum, 0.5f);
 }
 
-}  // namespace hypot_detail
-
-// `out` may be x or y, which are otherwise left alone. Fastest when `out` is even.
+// Leaves the squares, which may be scaled, in xx and yy.
 template <class Lanes, class Value>
-__aicore__ inline void Hypot(Lanes v, Value& out, const Value& x, const Value& y, HypotSteps steps) {
-  Value xx = v.Even(), yy = v.Odd(), inverse = xx;
+__aicore__ inline void Length(Lanes v, Value& out, Value& xx, Value& yy, const Value& x, const Value& y,
+                              HypotSteps steps) {
+  Value inverse = v.Odd();
   if (steps.scale) {
-    inverse = v.Odd();
-    UnitScale(v, yy, inverse, x, y);
+    UnitScale(v, yy, inverse, xx, x, y);
     v.Mul(xx, x, yy);
-    v.Mul(yy, y, yy);
+    v.Mul(out, y, yy);
   }
-  const Value &along = steps.scale ? xx : x, &across = steps.scale ? yy : y;
+  const Value &along = steps.scale ? xx : x, &across = steps.scale ? out : y;
   v.Mul(xx, along, along);
   v.Mul(yy, across, across);
-  hypot_detail::RootOfSum(v, out, xx, yy, steps.refine);
+  RootOfSum(v, out, xx, yy, steps.refine);
   if (steps.scale) v.Mul(out, out, inverse);
+}
+
+}  // namespace hypot_detail
+
+// `out` may be x or y, which are otherwise left alone. Fastest when all three are even.
+template <class Lanes, class Value>
+__aicore__ inline void Hypot(Lanes v, Value& out, const Value& x, const Value& y, HypotSteps steps) {
+  Value xx = v.Even(), yy = v.Odd();
+  hypot_detail::Length(v, out, xx, yy, x, y, steps);
   KeepInfinity(v, out, xx, yy);  // infinity beats NaN
 }
 
@@ -64,7 +71,8 @@ __aicore__ inline void HypotGrad(Lanes v, Value& x_grad, Value& y_grad, const Va
                                  const Value& grad, bool scale) {
   Value length = v.Even(), spare = v.Odd();
   if (scale) {
-    UnitScale(v, spare, length, x, y);
+    Value unused = v.Odd();
+    UnitScale(v, spare, unused, length, x, y);
     v.Mul(x_grad, x, spare);
     v.Mul(y_grad, y, spare);
   }

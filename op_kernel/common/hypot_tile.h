@@ -9,17 +9,17 @@
 namespace cannery {
 
 // Works on the exponent fields. With their two low bits dropped, neither result can be 0 or infinite.
-__aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In inverse, TileLanes::In x,
-                                 TileLanes::In y) {
+__aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In inverse, TileLanes::In spare,
+                                 TileLanes::In x, TileLanes::In y) {
   constexpr int32_t kHighExponentBits = 0x7e000000, kOneBinade = 0x00800000;
-  const auto high_bits = As<int32_t>(v.Odd()), exponent = As<int32_t>(v.Even()), other = As<int32_t>(scale);
+  const auto high_bits = As<int32_t>(scale), exponent = As<int32_t>(spare), other = As<int32_t>(inverse);
   AscendC::Duplicate(high_bits, kHighExponentBits, v.count());
   AscendC::And(As<uint16_t>(exponent), As<uint16_t>(x), As<uint16_t>(high_bits), 2 * v.count());
   AscendC::And(As<uint16_t>(other), As<uint16_t>(y), As<uint16_t>(high_bits), 2 * v.count());
   AscendC::Max(exponent, exponent, other, v.count());
-  AscendC::Sub(other, high_bits, exponent, v.count());
+  AscendC::Sub(As<int32_t>(scale), high_bits, exponent, v.count());
   AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
-  AscendC::Adds(As<int32_t>(scale), other, kOneBinade, v.count());
+  AscendC::Adds(As<int32_t>(scale), As<int32_t>(scale), kOneBinade, v.count());
 }
 
 __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
@@ -37,26 +37,26 @@ __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::I
 template <typename T>
 constexpr bool kHypotScales = !std::is_same<T, half>::value;
 
-// Takes 2 even and 3 odd temporaries; one more of each for a 16-bit type. `out` may be x or y.
+// Takes 2 even and 3 odd temporaries; 3 and 2 for a 16-bit type. `out` may be x or y.
 template <typename T>
 __aicore__ inline void TileHypot(TileLanes v, Tile<T> out, const Tile<T>& x, const Tile<T>& y) {
   if constexpr (std::is_same<T, float>::value) {
     Hypot(v, out, x, y, HypotSteps{true, true});
   } else {
-    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Odd(), y, v.count());
+    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Even(), y, v.count());
     Hypot(v, wide_x, wide_x, wide_y, HypotSteps{kHypotScales<T>, false});
     Narrow(out, wide_x, v.count());
   }
 }
 
-// Takes 2 even and 2 odd temporaries; 3 and 4 for a 16-bit type. The results may be x and y.
+// Takes 1 even and 2 odd temporaries; 3 and 3 for a 16-bit type. The results may be x and y.
 template <typename T>
 __aicore__ inline void TileHypotGrad(TileLanes v, Tile<T> x_grad, Tile<T> y_grad, const Tile<T>& x,
                                      const Tile<T>& y, const Tile<T>& grad) {
   if constexpr (std::is_same<T, float>::value) {
     HypotGrad(v, x_grad, y_grad, x, y, grad, true);
   } else {
-    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Odd(), y, v.count());
+    Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Even(), y, v.count());
     const Tile<float> wide_grad = Widen(v.Odd(), grad, v.count());
     HypotGrad(v, wide_x, wide_y, wide_x, wide_y, wide_grad, kHypotScales<T>);
     Narrow(x_grad, wide_x, v.count());

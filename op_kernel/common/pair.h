@@ -41,7 +41,7 @@ __aicore__ inline void MarkWinners(TileLanes v, Extreme extreme, const TileLanes
     const Tile<T> lead = As<T>(v.Odd());
     largest ? AscendC::Max(lead, a, b, count) : AscendC::Min(lead, a, b, count);
     AscendC::Sub(lead, lead, a, count);
-    AscendC::Cast(As<Float>(lead), lead, AscendC::RoundMode::CAST_NONE, count);
+    AscendC::Cast(As<Float>(lead), lead, kIntegerToFloat, count);
     AscendC::CompareScalar(a_wins, As<Float>(lead), static_cast<Float>(0.0f), AscendC::CMPMODE::EQ, count);
   } else {
     const Tile<uint16_t> a_is_nan = As<uint16_t>(SecondMask(v, a_wins));

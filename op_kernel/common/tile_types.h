@@ -18,6 +18,13 @@ constexpr bool kIsBfloat16 = sizeof(T) == 2 && !std::is_same<T, half>::value && 
 template <typename T>
 using FloatOfWidth = typename std::conditional<sizeof(T) == 2, half, float>::type;
 
+// Rounds to nearest. ascend310p knows it only by the first name, ascend950 only by the second.
+#if __NPU_ARCH__ == 2002
+constexpr AscendC::RoundMode kIntegerToFloat = AscendC::RoundMode::CAST_NONE;
+#else
+constexpr AscendC::RoundMode kIntegerToFloat = AscendC::RoundMode::CAST_RINT;
+#endif
+
 template <typename To, typename From>
 __aicore__ inline Tile<To> As(const Tile<From>& tile) {
   return tile.template ReinterpretCast<To>();

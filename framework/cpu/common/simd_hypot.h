@@ -16,12 +16,11 @@ constexpr bool kHypotScales = !std::is_same_v<T, Float16>;
 
 // Works on the exponent fields. With their two low bits dropped, neither result can be 0 or infinite.
 template <class T, class Value>
-CANNERY_INLINE void UnitScale(SimdLanes<T> v, Value& scale, Value& inverse, Value x, Value y) {
+CANNERY_INLINE void UnitScale(SimdLanes<T> v, Value& scale, Value& inverse, Value& larger, Value x, Value y) {
   using Integer = typename SimdLanes<T>::Integer;
   using Integers = typename SimdLanes<T>::Integers;
   constexpr Integer kOneBinade = Integer{1} << (std::numeric_limits<T>::digits - 1);
   constexpr Integer kHighExponentBits = (2 * kLargestExponent<T> - 2) * kOneBinade;
-  Value larger;
   v.Max(larger, reinterpret_cast<Value>(reinterpret_cast<Integers>(x) & kHighExponentBits),
         reinterpret_cast<Value>(reinterpret_cast<Integers>(y) & kHighExponentBits));
   inverse = reinterpret_cast<Value>(reinterpret_cast<Integers>(larger) + kOneBinade);
