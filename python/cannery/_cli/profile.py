@@ -1,0 +1,148 @@
+"""`cannery profile`: modelled cycles by pipe and source line, for an operator, a script or any kernel."""
+
+import argparse
+import dataclasses
+import runpy
+import sys
+import time
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import cannery
+from cannery._opgen.spec import CHIPS, RandomTensor, Spec
+from cannery._specs import specs
+from cannery.sim import CompileError, KernelError, Launch
+
+_EXAMPLES = """examples:
+  cannery profile hypot                                    the first sample of an operator's spec
+  cannery profile boxes_overlap a=1000x7 b=1000x7:0:50     with other shapes, and values from 0 to 50
+  cannery profile boxes_overlap a=a.npy b=b.npy mode=iof   with your own data and attributes
+  cannery profile train_step.py                            every operator that a script calls
+  cannery profile add.cpp x.npy y.npy 4096 tiling.bin      any kernel: files, sizes in bytes, or none
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog, parser.formatter_class = _EXAMPLES, argparse.RawDescriptionHelpFormatter
+    add = parser.add_argument
+    add("target", help=f"a .py script, a .cpp kernel, or one of: {', '.join(specs())}")
+    add("arguments", nargs="*", help="NAME=VALUE for an operator; those of the script or the kernel")
+    add("--soc", default=CHIPS[0], choices=CHIPS)
+    add("--timeline", type=Path, metavar="FILE.json", help="write a trace of the longest launch for Perfetto")
+    add("--threshold", type=float, default=2, metavar="PERCENT", help="hide cheaper lines (default: 2)")
+    add("--scale", action="append", default=[], metavar="GROUP=FACTOR", help="on the model's constants")
+    add = parser.add_argument_group("an operator").add_argument
+    add("--sample", type=int, default=0, help="which sample of the spec to start from")
+    add("--dtype", help="the type of the first input, such as float16")
+    add = parser.add_argument_group("a kernel").add_argument
+    add("--entry", help="the __global__ function (default: the file's name)")
+    add("--blocks", type=int, default=1)
+    add("--tiling-key", type=int, default=0)
+    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE")
+    add("-I", dest="include_dirs", action="append", default=[], metavar="FOLDER")
+
+
+def run(args: argparse.Namespace) -> int:
+    scale = {group: float(factor) for group, factor in _assignments(args.scale).items()}
+    options = {"profile": True, "timeline": bool(args.timeline), "scale": scale, "progress": _Progress()}
+    try:
+        launches = _launch_kernel(args, options) if args.target.endswith(".cpp") else _simulate(args, options)
+    except (CompileError, KernelError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    if not launches:
+        raise ValueError(f"{args.target} launched no kernel")
+    print("\n\n".join(launch.summary(args.threshold / 100) for launch in launches))
+    if args.timeline:
+        max(launches, key=lambda launch: launch.cycles).save_timeline(args.timeline)
+        print(f"\nTimeline: {args.timeline} (open it at ui.perfetto.dev)")
+    return 0
+
+
+class _Progress:
+    def __init__(self) -> None:
+        self._last_shown = time.monotonic()
+
+    def __call__(self, finished: int, blocks: int) -> None:
+        if time.monotonic() - self._last_shown > 2:
+            print(f"{finished} of {blocks} blocks simulated", file=sys.stderr)
+            self._last_shown = time.monotonic()
+
+
+def _assignments(words: list[str]) -> dict[str, str]:
+    if wrong := [word for word in words if "=" not in word]:
+        raise ValueError(f"expected NAME=VALUE, got {wrong[0]!r}")
+    return dict(word.split("=", 1) for word in words)
+
+
+def _launch_kernel(args: argparse.Namespace, options: dict[str, Any]) -> list[Launch]:
+    def memory(word: str) -> Any:
+        if word.endswith(".npy"):
+            return np.ascontiguousarray(np.load(word))
+        return None if word == "none" else bytes(int(word)) if word.isdigit() else Path(word).read_bytes()
+
+    entry, defines = args.entry or Path(args.target).stem, _assignments(args.defines)
+    kernel = cannery.sim.compile(
+        args.target, entry, soc=args.soc, defines=defines, include_dirs=args.include_dirs
+    )
+    buffers = map(memory, args.arguments)
+    return [kernel.launch(*buffers, blocks=args.blocks, tiling_key=args.tiling_key, **options)]
+
+
+def _simulate(args: argparse.Namespace, options: dict[str, Any]) -> list[Launch]:
+    if not args.target.endswith(".py") and args.target not in specs():
+        raise ValueError(
+            f"target must be a .py or .cpp file or one of {', '.join(specs())}, got {args.target!r}"
+        )
+    with cannery.simulate(args.soc, **options) as simulation:
+        if args.target in specs():
+            _call_operator(specs()[args.target], args)
+        else:
+            _run_script(args.target, args.arguments)
+    return simulation.launches
+
+
+def _run_script(path: str, arguments: list[str]) -> None:
+    sys.argv = [path, *arguments]
+    sys.path.insert(0, str(Path(path).parent))
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except SystemExit as leaving:
+        if leaving.code:
+            raise
+
+
+def _call_operator(spec: Spec, args: argparse.Namespace) -> None:
+    # A kernel of the user's own is profiled without torch.
+    import torch
+
+    from cannery._samples import sample_arguments, torch_op
+
+    rows = {row[spec.inputs[0].name]: row for row in reversed(spec.npu_rows)}
+    if args.dtype not in (None, *rows):
+        raise ValueError(f"--dtype must be one of {', '.join(rows)}, got {args.dtype!r}")
+    if not 0 <= args.sample < len(spec.samples):
+        raise ValueError(f"--sample must be 0 to {len(spec.samples) - 1}, got {args.sample}")
+    sample = dict(spec.samples[args.sample])
+    for name, text in _assignments(args.arguments).items():
+        if name not in sample:
+            raise ValueError(f"{spec.name} takes {', '.join(sample)}, got {name!r}")
+        if name not in (tensor.name for tensor in spec.inputs):
+            sample[name] = text if isinstance(sample[name], str) else tomllib.loads(f"{name}={text}")[name]
+        else:
+            sample[name] = (
+                torch.from_numpy(np.load(text)) if text.endswith(".npy") else _random(text, sample[name])
+            )
+    row = rows.get(args.dtype, spec.npu_rows[0])
+    torch_op(spec)(*next(sample_arguments(dataclasses.replace(spec, samples=(sample,)), row)))
+
+
+def _random(text: str, sample: RandomTensor | None) -> RandomTensor:
+    shape, *bounds = text.split(":")
+    if len(bounds) not in (0, 2) or not all(size.isdigit() for size in shape.split("x")):
+        raise ValueError(f"a tensor is FILE.npy, a shape like 100x5, or 100x5:LOW:HIGH, got {text!r}")
+    low, high = map(float, bounds) if bounds else (sample.low, sample.high) if sample else (0, 1)
+    return RandomTensor(tuple(map(int, shape.split("x"))), low, high)
