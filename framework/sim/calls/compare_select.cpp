@@ -36,13 +36,14 @@ Lanes ComparedLanes(Core& core, const Extent& extent, uint32_t bytes) {
     }
     return Lanes::Whole(per_repeat, extent.low / per_repeat);
   }
-  const Lanes masked = ResolveLanes(core, extent, bytes);
-  if (core.Is(Architecture::k950)) return masked;
-  if (masked.repeats != extent.repeats) {
+  if (core.Is(Architecture::k950)) return ResolveLanes(core, extent, bytes);
+  const Registers& registers = core.registers;
+  const uint32_t repeats = CheckedRepeats(core, extent.repeats);
+  if (registers.counter_mode && DivideUp(registers.mask_low, per_repeat) != repeats) {
     core.findings.Report(Rule::kParameter,
                          "in counter mode, the number of repeats must agree with the count");
   }
-  return Lanes::Whole(per_repeat, masked.repeats);
+  return Lanes::Whole(per_repeat, repeats);
 }
 
 template <typename Word>

@@ -78,11 +78,7 @@ bool IsEmpty(Core& core, const Lanes& lanes) {
 }
 
 VectorInstruction::VectorInstruction(Core& core, Op op, Type rate_type, const Lanes& lanes, bool packed)
-    : core_(core),
-      instruction_(core.Begin(kVector)),
-      lanes_(lanes),
-      packed_(packed),
-      streams_through_banks_(op <= Op::kBrcb) {
+    : core_(core), instruction_(core.Begin(kVector)), lanes_(lanes), packed_(packed), op_(op) {
   const VectorCost& price = core.costs[op];
   cost().busy = lanes.repeats * (BytesOf(rate_type) == 2 ? price.half_rate : price.rate);
   cost().latency = price.startup;
@@ -97,6 +93,10 @@ Stream VectorInstruction::PackedStream(const char* role, const UbRef& ref, const
 Stream VectorInstruction::StreamOf(const char* role, const Operand& operand) const {
   Stream stream = PackedStream(role, operand.ref, lanes_, 8 * BytesOf(operand.type));
   if (packed_) return stream;
+  const bool is_word = stream.lane_bits == 16 || stream.lane_bits == 32;
+  if (!is_word && operand.kind == Operand::kTensor && op_ <= Op::kSelect && op_ != Op::kCast) {
+    core_.findings.Report(Rule::kParameter, "8-bit and 64-bit types have only the count form");
+  }
   core_.CheckRange("a block stride", operand.block_stride, 0, UINT16_MAX);
   core_.CheckRange("a repeat stride", operand.repeat_stride, 0, UINT16_MAX);
   stream.block_stride = operand.block_stride * kBlockBytes;
@@ -175,7 +175,7 @@ bool VectorInstruction::Issue(Aliasing aliasing) {
     }
   }
   // The rates of the other instructions were measured with whatever conflicts they have.
-  if (streams_through_banks_) {
+  if (op_ <= Op::kBrcb) {
     cost().busy *=
         BankFactor(core_.costs, dst_ && dst_->lane_bits > 1 ? dst_ : nullptr, through_banks, bank_sources);
   }

@@ -54,7 +54,8 @@ class VectorInstruction {
   Core& core_;
   Instruction& instruction_;
   const Lanes& lanes_;
-  const bool packed_, streams_through_banks_;
+  const bool packed_;
+  const Op op_;
   const Stream* dst_ = nullptr;
   const Stream* sources_[3];
   int source_count_ = 0;

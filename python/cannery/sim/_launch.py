@@ -1,5 +1,6 @@
 """What a launch found, and what it cost."""
 
+import functools
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -56,6 +57,7 @@ class Launch:
         halted: bool,
         source_file: Callable[[str], Path],
     ) -> None:
+        source_file = functools.cache(source_file)
         self.entry, self.soc, self.blocks, self.tiling_key = entry, soc, blocks, tiling_key
         self.cycles: int = report["cycles"]
         self.seconds: float = self.cycles / report["megahertz"] * 1e-6

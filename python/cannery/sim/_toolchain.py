@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cannery._paths import BUILT, cache_dir
+from cannery.sim import _lint
 from cannery.sim._library import LIBRARY
 
 # __NPU_ARCH__ and __CCE_AICORE__.
@@ -22,23 +23,25 @@ ARCHITECTURES = {
 
 # Frame pointers and line tables give each call its source line.
 _CODE = "-std=c++17 -O1 -g1 -fPIC -fvisibility=hidden -fno-omit-frame-pointer -fno-stack-protector"
-_LANGUAGE = "-fno-exceptions -fno-rtti -fno-builtin -fno-strict-aliasing -ffp-contract=off -Werror=narrowing"
+_LANGUAGE = "-fno-exceptions -fno-rtti -fno-builtin -fno-strict-aliasing -ffp-contract=off"
+_REFUSALS = "-Werror=narrowing -Werror=double-promotion -Werror=vla -Werror=frame-larger-than=32768"
 # The hooks count basic blocks for the model, and show the checks every pointer and integer division.
 _INSTRUMENTATION = (
     "-fsanitize-coverage=trace-pc -fsanitize=kernel-address,integer-divide-by-zero,bounds,return"
     " --param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0 --param=asan-globals=0"
 )
-FLAGS = f"{_CODE} {_LANGUAGE} {_INSTRUMENTATION}".split()
+FLAGS = f"{_CODE} {_LANGUAGE} {_REFUSALS} {_INSTRUMENTATION}".split()
 
 _HOOKS = [
     *(f"__asan_{access}{size}_noabort" for access in ("load", "store") for size in (1, 2, 4, 8, 16, "N")),
     *(f"__ubsan_handle_{fault}" for fault in ("divrem_overflow", "out_of_bounds", "missing_return")),
     *("__asan_handle_no_return", "__sanitizer_cov_trace_pc", "memcpy", "memset"),
 ]
-# With no C or C++ library to link to, the heap and most of the STL are refused.
+# With no C or C++ library to link to, malloc, printf and libm are refused.
 LINK_FLAGS = ["-shared", "-nostdlib", "-Wl,--no-undefined", *(f"-Wl,--wrap={hook}" for hook in _HOOKS)]
 
-_KERNEL = re.compile(r"__attribute__\(\(used, noinline\)\)[^;{(]*?\bvoid\s+(\w+)\s*\(")
+# What ascendc/language.h makes of __global__.
+_KERNEL = re.compile(r"__attribute__\(\(used, noinline\)\)[^;{]*?\bvoid\s+(\w+)\s*\(")
 
 
 class CompileError(RuntimeError):
@@ -85,18 +88,24 @@ def build(source: Path, soc: str, defines: Mapping[str, object], include_dirs: S
         *("-fno-working-directory", "-xc++"),
     ]
 
-    text = _compiler(*options, "-E", "-", source=translation_unit(source, []))
+    text = preprocessed = _compiler(*options, "-E", "-", source=translation_unit(source, []))
     entries = list(dict.fromkeys(_KERNEL.findall(text)))
     for alias, folder in reversed(by_depth):
         text = text.replace(f'"{folder}/', f'"{alias}/')
-    key = hashlib.sha256("\n".join([platform.machine(), *FLAGS, *LINK_FLAGS, text]).encode()).hexdigest()
+    recipe = [platform.machine(), *FLAGS, *LINK_FLAGS, *entries, Path(_lint.__file__).read_text(), text]
+    key = hashlib.sha256("\n".join(recipe).encode()).hexdigest()
     path = cache_dir() / "kernels" / f"{source.stem}-{key[:24]}.so"
 
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             code, linked = Path(scratch, "kernel.o"), Path(scratch, "kernel.so")
-            _compiler(*options, "-c", "-", "-o", code, source=translation_unit(source, entries))
+            dump = Path(scratch, "kernel.ssa")
+            dump.touch()
+            unit = translation_unit(source, entries)
+            _compiler(*options, f"{_lint.DUMP_FLAG}={dump}", "-c", "-", "-o", code, source=unit)
+            if faults := dict.fromkeys(_lint.faults(dump.read_text(), preprocessed, folders["/cannery-sim"])):
+                raise CompileError("\n".join(faults))
             _compiler(*LINK_FLAGS, code, LIBRARY, "-lgcc", "-o", linked)
             # Other processes see the whole file or none.
             linked.replace(path)

@@ -18,7 +18,7 @@ template <typename T, typename Bits = uint8_t>
 CANNERY_SIM_INLINE void IssueCompare(const char* name, const Extent& extent, const Operand& dst,
                                      const Operand& src0, const Operand& src1, AscendC::CMPMODE mode) {
   CANNERY_SIM_REQUIRE_OP(Compare, T, kCompare);
-  static_assert(kTypes<Bits> & kIntegers, "Compare writes its bits to a tensor of integers");
+  static_assert(kTypes<Bits> & kIntegers8, "Compare writes its bits to a tensor of uint8_t or int8_t");
   CompareLanes({name, Op::kCompare, extent, dst, src0, src1}, static_cast<Relation>(mode));
 }
 

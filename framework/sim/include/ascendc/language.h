@@ -10,9 +10,9 @@
 #include "instructions.h"
 #include "uncounted.h"
 
-// cannery.sim.compile finds a file's kernels by this attribute.
+// cannery.sim.compile knows kernels and device functions by these attributes, which are otherwise harmless.
 #define __global__ __attribute__((used, noinline))
-#define __aicore__
+#define __aicore__ __attribute__((no_stack_protector))
 #define __vector__
 #define __gm__
 #define __ubuf__
