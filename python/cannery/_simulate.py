@@ -88,15 +88,15 @@ def launch_operator(
             tensor.view(-1).view(torch.uint8).fill_(_POISON)
     workspace = torch.full((plan.workspace_bytes,), _POISON, dtype=torch.uint8, device="cpu")
     buffers = [None if tensor is None else _memory_of(tensor) for tensor in (*inputs, *outputs)]
-    launch = operator_kernel(spec, run.soc, row).launch(
-        *buffers,
-        workspace,
-        plan.tiling,
-        blocks=plan.blocks,
-        tiling_key=plan.tiling_key,
-        **run._launch_options,
-    )
-    run.launches.append(launch)
+    kernel = operator_kernel(spec, run.soc, row)
+    launch_in(run, kernel, *buffers, workspace, plan.tiling, blocks=plan.blocks, tiling_key=plan.tiling_key)
+
+
+def launch_in(
+    run: SimulatedRun, kernel: cannery.sim.Kernel, *args: Any, **options: Any
+) -> cannery.sim.Launch:
+    run.launches.append(kernel.launch(*args, **(run._launch_options | options)))
+    return run.launches[-1]
 
 
 def _memory_of(tensor: torch.Tensor) -> torch.Tensor:

@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 
+from benchmarks.table import require_within
+
 BATCH_SECONDS = 0.002  # short calls are timed in batches of about this length
 LEAST_ROUNDS = 3
 
@@ -43,10 +45,6 @@ class Measurement:
     two_thread_speedup: float
 
 
-class WrongResultError(Exception):
-    pass
-
-
 def _best_times(
     calls: Sequence[Callable[[], Any]], clock: Callable[[], float], seconds: float
 ) -> list[float]:
@@ -63,10 +61,7 @@ def _best_times(
 
 
 def _checked_error(row: str, comparison: Comparison) -> float:
-    error = comparison.ours.error(comparison.ours.call())
-    if not error <= comparison.tolerance:
-        raise WrongResultError(f"{row}: the error is {error:.3g}, more than {comparison.tolerance:.3g}")
-    return error
+    return require_within(row, comparison.ours.error(comparison.ours.call()), comparison.tolerance)
 
 
 def measure(row: str, comparison: Comparison, seconds: float) -> Measurement:

@@ -1,21 +1,15 @@
 """Overlap, matching and NMS of rotated boxes, beside powerboxes and our own plain IoU."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import powerboxes
-import torch
 from torch import Tensor
 
 import cannery
 from benchmarks import workloads
+from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
 from benchmarks.cpu._measure import Comparison, Contender
-from support.box_oracle import exact_overlap, greedy_nms
-
-CAR_TOLERANCE = 4e-6  # 3e-6 + 3e-7 * aspect
-CHECKED_PAIRS = 100_000  # the oracle is slow, so it checks evenly spread rows of a larger result
 
 
 def for_powerboxes(boxes: Tensor) -> np.ndarray:
@@ -23,13 +17,6 @@ def for_powerboxes(boxes: Tensor) -> np.ndarray:
     converted = (boxes[:, [0, 1, 3, 4, 6]] if boxes.shape[1] == 7 else boxes).double().numpy()
     converted[:, 4] = np.degrees(converted[:, 4])
     return converted
-
-
-def iou_error(a: Tensor, b: Tensor, box_format: str = "xywhr", **options: bool) -> Callable[[Any], float]:
-    aligned = options.get("aligned", False)
-    rows = slice(None, None, max(1, len(a) * (1 if aligned else len(b)) // CHECKED_PAIRS) | 1)
-    exact = exact_overlap(a[rows], b[rows] if aligned else b, box_format, mode="iou", **options)
-    return lambda iou: np.abs(np.asarray(iou)[rows] - exact).max()
 
 
 def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr") -> Contender:
@@ -83,29 +70,15 @@ def volumes(name: str) -> Comparison:
 def matching(name: str) -> Comparison:
     a, b = workloads.PAIRWISE[name]()
     matrix = our_iou("our matrix", a, b)
-    iou = matrix.call()
-    expected = (*iou.max(1), *iou.max(0))
-
-    def error(found: tuple[Tensor, ...]) -> float:
-        differences = [(got - wanted).abs().max().item() for got, wanted in zip(found, expected, strict=True)]
-        return np.max([matrix.error(iou), *differences])
-
+    error = match_error(a, b, matrix.call())
     ours = Contender("cannery", partial(cannery.match_boxes, a, b, "xywhr"), error, matrix.units)
     return Comparison(ours, [matrix], "pair", CAR_TOLERANCE, 1)
 
 
 def nms(name: str) -> Comparison:
-    """The error is the number of boxes wrongly kept or dropped."""
     detections, threshold = workloads.NMS[name]
     boxes, scores = detections()
-    iou = np.concatenate(
-        [exact_overlap(part, boxes, "xywhr", mode="iou") for part in torch.split(boxes, 128)]
-    )
-    expected = set(greedy_nms(iou, scores, threshold))
-
-    def error(kept: Any) -> float:
-        return len(expected ^ set(kept.tolist()))
-
+    error = nms_error(boxes, scores, threshold)
     ours = Contender("cannery", partial(cannery.nms_rotated, boxes, scores, threshold, "xywhr"), error)
     arguments = for_powerboxes(boxes), scores.double().numpy(), threshold, 0.0
     peers = [

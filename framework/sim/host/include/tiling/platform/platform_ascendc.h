@@ -29,9 +29,8 @@ class PlatformAscendC {
   SocVersion GetSocVersion() const { return platform_->soc; }
   uint32_t GetCoreNumAiv() const { return platform_->cores; }
   void GetCoreMemSize(const CoreMemType&, uint64_t& bytes) const { bytes = platform_->ub_bytes; }
-  uint32_t GetLibApiWorkSpaceSize() const {
-    return (platform_->soc == SocVersion::ASCEND310P ? 2 : 16) << 20;
-  }
+  // The simulator keeps no system workspace, so a kernel that leaves its own part is caught at once.
+  uint32_t GetLibApiWorkSpaceSize() const { return 0; }
 
  private:
   fe::PlatFormInfos* platform_;

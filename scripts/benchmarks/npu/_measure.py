@@ -1,0 +1,67 @@
+"""What a row of the NPU table is, and how it is modelled."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import cannery
+from benchmarks.table import require_within
+
+SOC, CORES = "ascend910b", 48
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    call: Callable[
+        [], Any
+    ]  # runs inside cannery.simulate; see benchmarks.foreign for other kernels
+    error: Callable[[Any], float]  # the worst error of a result of `call`, by an independent reference
+    share: float = 1  # the part of the workload that a slow peer runs; its cores' time is scaled up
+
+
+@dataclass(frozen=True)
+class Comparison:
+    ours: Contender
+    peers: Sequence[Contender]  # the target is against the first; any others are shown below it
+    units: int  # how many pairs, elements or boxes the workload has
+    unit: str
+    tolerance: float  # a larger error of ours fails the run
+    target: float | None = None  # the least peer time over our time; 1 / 1.15 means "within 1.15x"
+    most: float | None = None  # the most core cycles a unit
+
+
+class Cost(NamedTuple):
+    """Core cycles a unit: the modelled duration, times all cores of the chip, over the units."""
+
+    name: str
+    cycles: float
+    cycles_without_launch: float
+    error: float
+
+
+@dataclass(frozen=True)
+class Measurement:
+    row: str
+    unit: str
+    ours: Cost
+    peers: list[Cost]
+    target: float | None
+    most: float | None
+
+
+def model(contender: Contender, units: int, **launch_options: Any) -> Cost:
+    with cannery.simulate(SOC, **launch_options) as run:
+        result = contender.call()
+    on_cores = sum(max(launch.core_cycles) for launch in run.launches)
+    launching, working = run.cycles - on_cores, on_cores / contender.share
+    error = float(contender.error(result))
+    return Cost(contender.name, (launching + working) * CORES / units, working * CORES / units, error)
+
+
+def measure(row: str, comparison: Comparison, **launch_options: Any) -> Measurement:
+    ours, *peers = (
+        model(each, comparison.units, **launch_options) for each in (comparison.ours, *comparison.peers)
+    )
+    require_within(row, ours.error, comparison.tolerance)
+    return Measurement(row, comparison.unit, ours, peers, comparison.target, comparison.most)
