@@ -5,6 +5,7 @@ import math
 
 from cannery._npu import selftest
 from cannery._npu.worker import Worker, WorkerError
+from cannery._opgen.spec import Spec, TypeRow
 from cannery._specs import specs
 
 
@@ -48,7 +49,7 @@ def _print_table(worker: Worker, args: argparse.Namespace, soc: str) -> dict[str
             print(f"| {spec.name} | | no kernel for {soc} | | | |")
             continue
         for row in spec.rows_on(soc):
-            types = ", ".join(dict.fromkeys(row[tensor.name] for tensor in spec.inputs))
+            types = _type_label(spec, row)
             try:
                 result = worker.call(selftest.check, spec.name, row, args.device, timeout=args.timeout)
                 cells = f"ok | {result.difference:.1e} | {result.npu_us:.1f} | {result.cpu_us:.1f}"
@@ -57,3 +58,10 @@ def _print_table(worker: Worker, args: argparse.Namespace, soc: str) -> dict[str
                 failures[f"{spec.name} ({types})"] = str(error)
             print(f"| {spec.name} | {types} | {cells} |", flush=True)
     return failures
+
+
+def _type_label(spec: Spec, row: TypeRow) -> str:
+    """The first input's type, then those of the other type variables that offer a choice."""
+    open_variables = {spec.inputs[0].type, *(name for name, types in spec.types.items() if len(types.npu) > 1)}
+    by_variable = {tensor.type: row[tensor.name] for tensor in spec.inputs if tensor.type in open_variables}
+    return ", ".join(by_variable.values())

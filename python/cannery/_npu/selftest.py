@@ -3,7 +3,7 @@
 import importlib
 import os
 import platform
-import time
+import timeit
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -86,7 +86,4 @@ def _npu_microseconds(npu: Any, operator: Callable[..., Any], arguments: list[An
 
 
 def _cpu_microseconds(operator: Callable[..., Any], arguments: list[Any]) -> float:
-    start = time.perf_counter()
-    for _ in range(_TIMED_CALLS):
-        operator(*arguments)
-    return (time.perf_counter() - start) * 1e6 / _TIMED_CALLS
+    return min(timeit.repeat(lambda: operator(*arguments), number=1, repeat=_TIMED_CALLS)) * 1e6

@@ -68,4 +68,9 @@ def _serve(connection: Connection) -> None:
         try:
             connection.send((function(*arguments), None))
         except Exception as error:
-            connection.send((None, f"{type(error).__name__}: {error}"))
+            connection.send((None, _with_causes(error)))
+
+
+def _with_causes(error: BaseException) -> str:
+    cause = f"\nbecause of {_with_causes(error.__cause__)}" if error.__cause__ else ""
+    return f"{type(error).__name__}: {error}{cause}"

@@ -96,8 +96,8 @@ def test_an_unknown_choice_is_refused_as_on_the_cpu(name):
     assert messages[0] == messages[1]
 
 
-def test_temporaries_outlive_a_long_queue():
-    """Each input is dropped, and its memory asked for again, before its launch has run."""
+def test_a_long_queue_of_launches_on_recycled_memory():
+    """Each input is dropped before its kernel has run."""
     boxes = (torch.rand(200, 2, 7, generator=torch.Generator().manual_seed(0)) + 0.5).pin_memory()
     results = []
     for pair in boxes:
