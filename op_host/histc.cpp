@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "../op_kernel/histc_tiling.h"
 #include "common/rounding.h"
 #include "histc_call.h"
@@ -8,11 +10,12 @@ namespace {
 
 // A core's share is a multiple of this, so that 32-bit values load from 512-byte boundaries.
 constexpr int64_t kShareStep = 128;
-// Below this many values, a core's start costs more than they do.
-constexpr int64_t kLeastShare = 4096;
-constexpr int64_t kLeastRunsShare = 512;
-// A search costs about 3 cycles a bin, an atomic copy about 35 a value.
-constexpr int64_t kBinsWorthACopy = 12;
+// Rough cycles, from the simulator's model: to start a core, and for a value under each tiling key.
+constexpr double kCoreStartCycles = 450;
+constexpr double kValueCycles[] = {1.5, 4, 10, 35, 3, 35};
+constexpr double kInt64Cycles = 30;  // on top: they often need the scalar unit
+// Windows cost about 3 cycles a bin; runs cost about 25 more than they do for a value.
+constexpr int64_t kBinsWorthACopy = 8;
 constexpr int64_t kMostColumns = 1024;
 
 BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whole_tensor, double real,
@@ -25,8 +28,12 @@ BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whol
   return bound;
 }
 
-int64_t ShareOf(int64_t count, const Chip& chip, int64_t least) {
-  return Larger(RoundUp(Pieces(count, Smaller(chip.cores, kMostCores)), kShareStep), least);
+// Each core adds its start to the launch, so the best number grows with the root of the work.
+uint32_t ShareOf(const Tensor& x, const Chip& chip, uint64_t key) {
+  const double cycles = kValueCycles[key] + (x.type == DType::kInt64 ? kInt64Cycles : 0);
+  const auto worthwhile = static_cast<int64_t>(std::sqrt(Numel(x.shape) * cycles / kCoreStartCycles));
+  const int64_t cores = Larger(Smaller(worthwhile, Smaller(chip.cores, kMostCores)), 1);
+  return static_cast<uint32_t>(RoundUp(Pieces(Larger(Numel(x.shape), 1), cores), kShareStep));
 }
 
 // These return the tiling key.
@@ -42,15 +49,12 @@ uint64_t PlanCountersInUb(HistcTiling& tiling) {
   return HISTC_SCALAR;
 }
 
-uint64_t PlanAtomicSums(const Chip& chip, DType type, HistcTiling& tiling) {
+uint64_t PlanAtomicSums(const Tensor& x, const Chip& chip, HistcTiling& tiling) {
   if (tiling.bins <= kMostGroups * kGroupBins) return HISTC_ONE_HOT;
   if (tiling.bins <= kMostEdges) return HISTC_SORTED;
-  const int64_t tile = type == DType::kInt64 ? kSortTile / 2 : kSortTile;
-  const int64_t batch = Smaller(Smaller(tiling.share, tiling.count), kBatchTiles * tile);
-  if (tiling.bins > kBinsWorthACopy * batch) {
-    tiling.share = static_cast<uint32_t>(ShareOf(tiling.count, chip, kLeastRunsShare));
-    return HISTC_RUNS;
-  }
+  const int64_t tile = x.type == DType::kInt64 ? kSortTile / 2 : kSortTile;
+  const int64_t batch = Smaller(ShareOf(x, chip, HISTC_WINDOWS), kBatchTiles * tile);
+  if (tiling.bins > kBinsWorthACopy * batch) return HISTC_RUNS;
   const int64_t places = RoundUp(Pieces(tiling.bins, kWindowBins) + 1, kBankLanes);
   tiling.row_words = static_cast<uint32_t>(kKeptTileWords + places);
   tiling.own_words = static_cast<uint32_t>(Pieces(batch, tile) * tiling.row_words);
@@ -71,10 +75,10 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HistcTiling& til
   tiling.high =
       BoundOf(call.bounds, call.real_high_tensor, call.whole_high_tensor, call.real_high, call.whole_high);
   tiling.count = static_cast<uint32_t>(Numel(call.x.shape));
-  tiling.share = static_cast<uint32_t>(ShareOf(tiling.count, chip, kLeastShare));
   tiling.bins = static_cast<uint32_t>(call.bins);
 
-  plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(chip, call.x.type, tiling);
+  plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(call.x, chip, tiling);
+  tiling.share = ShareOf(call.x, chip, plan.tiling_key);
   plan.blocks = static_cast<uint32_t>(Larger(Pieces(tiling.count, tiling.share), 1));
   plan.workspace_bytes = sizeof(int32_t) * (kOwnWordsAt + size_t{plan.blocks} * tiling.own_words);
   plan.syncs_cores = counts_in_ub || call.bounds == Bounds::kData;

@@ -34,8 +34,8 @@ constexpr uint32_t kWordsBesideSlots = kSlots * kRepeatLanes + 2 * kMaskWords + 
 // One-hot rows: a block holds a counter for each bin of a group.
 constexpr uint32_t kGroupBins = 128;
 constexpr uint32_t kMostGroups = 2;
-constexpr uint32_t kOneHotChunk = 1920;
-constexpr uint32_t kOneHotTile = 4 * kOneHotChunk;
+constexpr uint32_t kOneHotBatch = 512;               // keys whose rows are fetched at once
+constexpr uint32_t kOneHotTile = 15 * kOneHotBatch;  // what 4-bit counters can take
 constexpr uint32_t kOneHotTableWords = ((2 * kMostGroups - 1) * kGroupBins + 8) * 8;
 constexpr uint32_t kOneHotTotalWords = kMostGroups * kGroupBins * 8;
 

@@ -20,10 +20,11 @@ class Core {
         tiling_(tiling),
         counts_(GlobalAt<int32_t>(counts)),
         workspace_(GlobalAt<int32_t>(AscendC::GetUserWorkspace(workspace))) {
+    // In this order, a 64 KiB row of banks ends after slot 0 and after slot 2.
+    pipe.InitBuffer(input_, 1, kSlotWords * sizeof(int32_t));
     slots_ = Allocate(kSlots * kSlotStride);
     masks_ = Allocate(2 * kMaskWords);
     ramp_ = Allocate(kRepeatLanes);
-    pipe.InitBuffer(input_, 1, kSlotWords * sizeof(int32_t));
     AscendC::CreateVecIndex(ramp_, 0, kRepeatLanes);
   }
 
@@ -39,7 +40,7 @@ class Core {
     return buffer.Get<int32_t>();
   }
 
-  // Neighbouring slots lie in different bank groups, and may be used as one of twice the length.
+  // Slot 0 with 1 or 3, and 2 with 3, have no bank conflicts. Neighbours may be used as one long slot.
   template <class T = int32_t>
   __aicore__ Tile<T> Slot(uint32_t slot) const {
     return As<T>(slots_[slot * kSlotStride]);

@@ -30,22 +30,20 @@ class OneHotCounter {
     WaitFor<HardEvent::S_V>();  // for the table
   }
 
-  // The keys in slot 2: whole chunks.
+  // The keys in slot 2: a multiple of three batches, which is what 2-bit counters can take.
   __aicore__ void Add(uint32_t count) const {
-    const Words offsets = core_.Slot(2), rows = core_.Slot(0), sums = core_.Slot(3);
-    const uint32_t chunks = count / kOneHotChunk, chunk_words = kOneHotChunk / 15 * kBlockLanes * (4 / bits_);
+    const Words offsets = core_.Slot(2), nibbles = core_.Slot(3);
+    const uint32_t nibble_words = kBatchWords * (4 / bits_);
     AscendC::Adds(offsets, offsets, -kSkippedKey, count);
     AscendC::Muls(offsets, offsets, static_cast<int32_t>(kBlockBytes), count);
-    if (chunks < kChunks) AscendC::Duplicate(sums, 0, kChunks * chunk_words);
     for (uint32_t group = 0; group < groups_; ++group) {
       const Words skipped_row = table_[(kFirstRow - 1 - group * kGroupBins) * kBlockLanes];
-      for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
-        AscendC::Gatherb(As<uint32_t>(rows), As<uint32_t>(skipped_row),
-                         As<uint32_t>(offsets[chunk * kOneHotChunk]), kOneHotChunk / 8,
-                         AscendC::GatherRepeatParams(1, 8));
-        SumFifteens(sums[chunk * chunk_words], rows);
+      SumThreeBatches(nibbles, skipped_row, offsets);
+      for (uint32_t at = 3 * kOneHotBatch; at < count; at += 3 * kOneHotBatch) {
+        SumThreeBatches(core_.Slot(0), skipped_row, offsets[at]);
+        AscendC::Add(nibbles, nibbles, core_.Slot(0), nibble_words);
       }
-      SumNibbles(totals_[group * kGroupBins * kBlockLanes], sums, kChunks * chunk_words);
+      AddToTotals(totals_[group * kGroupBins * kBlockLanes], nibbles, nibble_words);
     }
   }
 
@@ -62,7 +60,7 @@ class OneHotCounter {
   }
 
  private:
-  static constexpr uint32_t kChunks = kOneHotTile / kOneHotChunk;
+  static constexpr uint32_t kBatchWords = kOneHotBatch * kBlockLanes;
   // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
   static constexpr uint32_t kFirstRow = (kMostGroups - 1) * kGroupBins + 1;
 
@@ -79,20 +77,23 @@ class OneHotCounter {
                  repeats, every_other);
   }
 
-  // A chunk of rows becomes 4-bit counters of 15 keys each.
-  __aicore__ void SumFifteens(const Words& sums, const Words& rows) const {
-    constexpr uint32_t kThird = kOneHotChunk / 3 * kBlockLanes;
-    AscendC::Add(rows, rows, rows[kThird], kThird);
-    AscendC::Add(rows, rows, rows[2 * kThird], kThird);
-    if (bits_ == 2) Widen(rows[kThird], rows, kThird, 2);
-    const Words threes = bits_ == 2 ? rows[kThird] : rows;
-    const uint32_t fifth = kThird / 5 * (4 / bits_);
-    AscendC::Add(threes, threes, threes[2 * fifth], 2 * fifth);
-    AscendC::Add(threes, threes, threes[fifth], fifth);
-    AscendC::Add(sums, threes, threes[4 * fifth], fifth);
+  __aicore__ static void Fetch(const Words& rows, const Words& table, const Words& offsets) {
+    AscendC::Gatherb(As<uint32_t>(rows), As<uint32_t>(table), As<uint32_t>(offsets),
+                     kBatchWords / kRepeatLanes, AscendC::GatherRepeatParams(1, 8));
   }
 
-  __aicore__ void SumNibbles(const Words& totals, const Words& nibbles, uint32_t words) const {
+  // Leaves 4-bit counters in `nibbles`, which may be slot 0.
+  __aicore__ void SumThreeBatches(const Words& nibbles, const Words& table, const Words& offsets) const {
+    const Words sum = core_.Slot(1), second = core_.Slot(0), third = second[kBatchWords];
+    Fetch(sum, table, offsets);
+    Fetch(second, table, offsets[kOneHotBatch]);
+    Fetch(third, table, offsets[2 * kOneHotBatch]);
+    AscendC::Add(sum, sum, second, kBatchWords);
+    AscendC::Add(bits_ == 4 ? nibbles : sum, sum, third, kBatchWords);
+    if (bits_ == 2) Widen(nibbles, sum, kBatchWords, 2);
+  }
+
+  __aicore__ void AddToTotals(const Words& totals, const Words& nibbles, uint32_t words) const {
     const Words bytes = core_.Slot(0), shorts = bytes[words], ints = bytes;
     Widen(bytes, nibbles, words, 4);
     FoldByHalves(bytes, 16, words / 8);
@@ -113,7 +114,7 @@ template <class T>
 __aicore__ inline void CountOneHot(Core& core, Keys<T>& keys) {
   keys.Start(kOneHotTile);
   const OneHotCounter counter(core);
-  while (keys.AreLeft()) counter.Add(keys.Next(kOneHotChunk));
+  while (keys.AreLeft()) counter.Add(keys.Next(3 * kOneHotBatch));
   counter.Finish();
 }
 

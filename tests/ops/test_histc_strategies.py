@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import cannery
-from support.histc_oracle import torch_counts
+from support.histc_oracle import exact_counts, torch_counts
 
 ONE_HOT, SORTED, WINDOWS, RUNS, COLUMNS, SCALAR = range(6)  # the tiling keys
 
@@ -17,11 +17,11 @@ PLANS = [
     (257, 31, SORTED, COLUMNS),
     (1001, 9000, SORTED, COLUMNS),
     (4096, 10_337, SORTED, COLUMNS),
-    (4097, 10_337, WINDOWS, COLUMNS),
-    (5113, 700, WINDOWS, SCALAR),
-    (2 * 4088, 9000, WINDOWS, SCALAR),
-    (41_003, 9000, WINDOWS, SCALAR),
-    (41_003, 1, RUNS, SCALAR),
+    (4097, 30_337, WINDOWS, COLUMNS),
+    (5113, 30_337, WINDOWS, SCALAR),
+    (2 * 4088, 40_000, WINDOWS, SCALAR),
+    (5112, 1, RUNS, COLUMNS),
+    (41_003, 9000, RUNS, SCALAR),
     (100_000, 3001, RUNS, SCALAR),
 ]
 
@@ -47,7 +47,7 @@ def test_all_strategies_and_chips_agree_with_torch(backend, bins, count, atomic,
 
 @pytest.mark.backends("ascend910b")
 @pytest.mark.parametrize(
-    ("bins", "strategy"), [(50, ONE_HOT), (200, ONE_HOT), (999, SORTED), (9000, WINDOWS)]
+    ("bins", "strategy"), [(50, ONE_HOT), (200, ONE_HOT), (999, SORTED), (9000, WINDOWS), (200_000, RUNS)]
 )
 def test_cores_with_several_full_tiles(backend, bins, strategy):
     for x in spreads(48 * 17_000 + 5)[:2]:
@@ -60,3 +60,13 @@ def test_ascend310p_cores_with_several_tiles_and_the_range_of_the_data(backend, 
     x = spreads(8 * 9000 + 5)[0]
     assert torch.equal(backend(cannery.histc, x, bins), torch_counts(x, bins))
     assert backend.run.launches[0].tiling_key == strategy
+
+
+def test_windows_with_more_tiles_than_the_workspace_keeps():
+    """int64 has the shortest tiles. Values out of range keep the test quick."""
+    x = torch.full((48 * 65 * 4032,), -1)
+    x[::97] = torch.arange(len(x[::97])) % 4001
+    with cannery.simulate() as run:
+        counts = cannery.histc(x, 4100, 0, 4000)
+    assert torch.equal(counts, exact_counts(x[::97], 4100, 0, 4000))
+    assert run.launches[0].tiling_key == WINDOWS
