@@ -3,6 +3,7 @@
 
 #include "../../op_kernel/common/elementwise_tiling.h"
 #include "../../op_kernel/common/ub_geometry.h"
+#include "cores.h"
 #include "plan.h"
 #include "rounding.h"
 #include "status.h"
@@ -15,9 +16,10 @@ constexpr uint32_t kBlock = kBlockLanes * sizeof(float);
 constexpr uint32_t kBankTurn = kBankLanes * sizeof(float);
 // Tiles in these steps start on 512-byte lines in GM, and their masks are whole blocks.
 constexpr uint32_t kTileStep = 256;
-// A shorter tile saves less than it costs to start one more core.
+// A shorter tile spends more time starting instructions and copies than running them.
 constexpr uint32_t kLeastTile = 2048;
-constexpr uint32_t kMostRows = 4095;  // of one copy
+constexpr uint32_t kMostRows = 4095;   // of one copy
+constexpr double kBytesPerCycle = 30;  // of one core: between what its copies and a long formula reach
 
 // Places the tiles of one capacity in UB, and returns the bytes they take.
 inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBudget scratch,
@@ -105,7 +107,10 @@ inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, T
   if (capacity == 0)
     return Status::Refuse("the operator's tiles do not fit " + Show(chip.ub_bytes) + " bytes of UB");
 
-  plan.blocks = std::min<uint64_t>(detail::Cut(pitch, chip.cores, tiling), chip.cores);
+  double bytes = 0;
+  for (const Tensor* operand : operands) bytes += Numel(operand->shape) * SizeOf(operand->type);
+  const uint32_t cores = CoresThatPay(bytes / detail::kBytesPerCycle, chip);
+  plan.blocks = std::min<uint64_t>(detail::Cut(pitch, cores, tiling), cores);
   return Status::Ok();
 }
 

@@ -26,8 +26,8 @@ class Elementwise {
         column_tiles_(Pieces(plan.walk.shape[kColumnAxis], plan.tile_columns)),
         next_tile_(AscendC::GetBlockIdx()) {
     static_assert(kInputs + kOutputs <= kMaxOperands, "too many inputs and outputs");
-    for (uint32_t i = 0; i < kInputs; ++i) global_[i].SetGlobalBuffer(inputs[i]);
-    for (uint32_t i = 0; i < kOutputs; ++i) global_[kInputs + i].SetGlobalBuffer(outputs[i]);
+    for (uint32_t i = 0; i < kInputs; ++i) global_[i] = inputs[i];
+    for (uint32_t i = 0; i < kOutputs; ++i) global_[kInputs + i] = outputs[i];
     pipe_.InitBuffer(input_queue_, 2, plan.input_bytes);
     pipe_.InitBuffer(output_queue_, 2, plan.output_bytes);
     pipe_.InitBuffer(scratch_, plan.scratch_bytes);
@@ -95,19 +95,20 @@ class Elementwise {
     return tile == 0;
   }
 
-  __aicore__ inline AscendC::GlobalTensor<uint8_t> Corner(uint32_t index) const {
+  __aicore__ inline GM_ADDR Corner(uint32_t index) const {
     const WalkOperand& operand = plan_.walk.operands[index];
     uint64_t offset = 0;
     for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += first_[axis] * operand.strides[axis];
-    return global_[index][offset * operand.element_bytes];
+    return global_[index] + offset * operand.element_bytes;
   }
 
-  // An operand's part of this tile, in bytes.
+  // An operand's part of this tile, in bytes. A row that repeats counts once.
   __aicore__ inline Rows RowsOf(uint32_t index) const {
     const uint32_t bytes = plan_.walk.operands[index].element_bytes;
     const uint32_t length = ColumnsOf(index) * bytes;
     if (plan_.pitch == 0) return Rows{1, rows_ * length, rows_ * length, plan_.capacity * bytes};
-    return Rows{rows_, length, plan_.walk.operands[index].strides[kRowAxis] * bytes, plan_.pitch * bytes};
+    const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis] * bytes;
+    return Rows{stride == 0 ? 1 : rows_, length, stride, plan_.pitch * bytes};
   }
 
   __aicore__ inline bool Repeats(uint32_t index) const {
@@ -117,13 +118,20 @@ class Elementwise {
   // Fills each row of an input that has one value a row.
   template <typename Bits>
   __aicore__ inline void Fill(uint32_t index) {
-    AscendC::GlobalTensor<Bits> values;
-    values.SetGlobalBuffer((__gm__ Bits*)Corner(index).GetPhyAddr());
+    const auto values = GlobalAt<Bits>(Corner(index));
     const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis];
     if (stride == 0 || rows_ == 1) return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
     for (uint32_t row = 0; row < rows_; ++row) {
       AscendC::Duplicate(Input<Bits>(index)[row * plan_.pitch], values.GetValue(row * stride), plan_.pitch);
     }
+  }
+
+  // Copies an input's first row to the others, twice as many at each step.
+  __aicore__ inline void RepeatFirstRow(uint32_t index) {
+    const Tile<uint8_t> tile = Input<uint8_t>(index);
+    const uint32_t row = plan_.pitch * plan_.walk.operands[index].element_bytes, all = rows_ * row;
+    for (uint32_t done = row; done < all; done *= 2)
+      AscendC::DataCopy(tile[done], tile, Least(done, all - done));
   }
 
   __aicore__ inline void Load() {
@@ -132,13 +140,18 @@ class Elementwise {
     lanes_.set_count(count_);
     input_ = input_queue_.AllocTensor<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
-      if (ColumnsOf(i) > 0 && !Repeats(i)) CopyRowsIn(Input<uint8_t>(i), Corner(i), RowsOf(i));
+      if (ColumnsOf(i) > 0 && !Repeats(i))
+        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(Corner(i)), RowsOf(i));
     }
     input_queue_.EnQue(input_);
     input_ = input_queue_.DeQue<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
-      if (ColumnsOf(i) == 0 || !Repeats(i)) continue;
-      plan_.walk.operands[i].element_bytes == sizeof(int16_t) ? Fill<int16_t>(i) : Fill<int32_t>(i);
+      const WalkOperand& operand = plan_.walk.operands[i];
+      if (ColumnsOf(i) > 0 && Repeats(i)) {
+        operand.element_bytes == sizeof(int16_t) ? Fill<int16_t>(i) : Fill<int32_t>(i);
+      } else if (operand.strides[kRowAxis] == 0) {
+        RepeatFirstRow(i);
+      }
     }
     output_ = output_queue_.AllocTensor<uint8_t>();
   }
@@ -148,7 +161,7 @@ class Elementwise {
     output_queue_.EnQue(output_);
     output_ = output_queue_.DeQue<uint8_t>();
     for (uint32_t i = inputs_; i < operands_; ++i) {
-      CopyRowsOut(Corner(i), Output<uint8_t>(i - inputs_), RowsOf(i));
+      CopyRowsOut(GlobalAt<uint8_t>(Corner(i)), Output<uint8_t>(i - inputs_), RowsOf(i));
     }
     output_queue_.FreeTensor(output_);
     count_ = 0;
@@ -166,7 +179,7 @@ class Elementwise {
   uint32_t columns_ = 0;
   uint32_t count_ = 0;
 
-  AscendC::GlobalTensor<uint8_t> global_[kMaxOperands];
+  GM_ADDR global_[kMaxOperands];
   AscendC::TPipe pipe_;
   // All inputs share a buffer, as do all outputs: a tile costs the same few events whatever their number.
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_queue_;

@@ -1,0 +1,18 @@
+// How many cores a launch should start.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "plan.h"
+
+namespace cannery {
+
+// `cycles` is about what one core would take. Each core started delays the launch by a fixed time, so the
+// best number grows with the root of the work.
+inline uint32_t CoresThatPay(double cycles, const Chip& chip) {
+  constexpr double kStartCycles = 450;
+  return std::max(1.0, std::min<double>(chip.cores, std::round(std::sqrt(cycles / kStartCycles))));
+}
+
+}  // namespace cannery
