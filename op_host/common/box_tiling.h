@@ -36,7 +36,7 @@ inline BoxPairsTiling PlanBoxPairs(const BoxLayout& layout, Measure measure, uin
            tiling.fields * RoundUp(rows + kBlockLanes - 1, kBlockLanes) * kBlockLanes;
   };
   constexpr uint32_t kRowStep = kBankLanes / kRepeatLanes;
-  uint32_t rows = kBlockBoxes / kRepeatLanes;
+  uint32_t rows = kRowStep;
   while (std::max<uint64_t>(grid_floats(rows + kRowStep), kCullFloats) <= arena_beside(rows + kRowStep))
     rows += kRowStep;
 

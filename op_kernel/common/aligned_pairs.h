@@ -36,21 +36,34 @@ class AlignedPairs {
     return true;
   }
 
+  __aicore__ inline const BoxTable& table() const { return table_; }
   __aicore__ inline uint64_t first() const { return first_; }
   __aicore__ inline uint32_t count() const { return Clipped(tiling_.step, tiling_.pairs - first_); }
   __aicore__ inline Box<Tile<float>> a() const { return table_.From(0); }
   __aicore__ inline Box<Tile<float>> b() const { return table_.From(b_first_); }
 
   // Temporaries for this tile, on which a's fields are even and b's are odd.
-  __aicore__ inline TileLanes Lanes(TileBudget budget) const {
+  __aicore__ inline TileLanes Lanes(TileBudget budget) const { return LanesIn(arena_, budget); }
+
+  // The same, placed so that they leave alone the columns of the boxes, which are given too.
+  __aicore__ inline TileLanes LanesBesideColumns(TileBudget budget, Tile<float>* of_a,
+                                                 Tile<float>* of_b) const {
     Arena arena = arena_;
+    for (uint32_t column = 0; column < table_.columns(); ++column) {
+      of_a[column] = arena.Take(table_.capacity());
+      of_b[column] = of_a[column][b_first_];
+    }
+    return LanesIn(arena, budget);
+  }
+
+ private:
+  __aicore__ inline TileLanes LanesIn(Arena arena, TileBudget budget) const {
     arena.SwitchBanks();
     TileLanes v = arena.TakeLanes(budget, tiling_.tile_lanes);
     v.set_count(RoundUp(count(), kRepeatLanes));
     return v;
   }
 
- private:
   __aicore__ inline void FetchNext() const {
     if (next_ >= tiling_.pairs) return;
     const uint32_t boxes = Clipped(tiling_.step, tiling_.pairs - next_);

@@ -53,7 +53,8 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
                                     const Field& half, const Incline<typename Lanes::Value>& incline) {
   XyLanes<Lanes> xy(v);
   auto behind = xy.Even(), run = xy.Even(), ahead = xy.Odd(), limit = xy.Odd();
-  auto step = v.Odd(), tilt = v.Odd();
+  Lanes before_masks = v;
+  auto step = before_masks.Odd(), tilt = before_masks.Odd();
   Xy<typename Lanes::Mask> tied{v.NewMask(), v.NewMask()};
 
   // How far each edge can run from its midpoint, either way, before it leaves one of a's two slabs.
@@ -112,7 +113,7 @@ __aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename 
   XyLanes<Lanes> xy(v);
   Incline<Value> incline{{of_a[kStretchX], of_a[kStretchY]}, xy.Odd(), v.Odd()};
   auto& [slant, inverse, tie] = incline;
-  auto mirror = v.Odd(), mirrored_y = v.Even();
+  auto mirror = v.Even(), mirrored_y = v.Even();
   {
     // Mirroring y where the sine and cosine differ in sign leaves one case: both are positive.
     Lanes w = v;

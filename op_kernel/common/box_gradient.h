@@ -29,23 +29,27 @@ __aicore__ inline void Weigh(Lanes& v, typename Lanes::Value* rates, const typen
   (v.Select(rates[kRates], idle, zero, rates[kRates]), ...);
 }
 
-// The rates of BoxOverlap times `incoming`: b's in `of_b`, and a's, negated, in `of_a`, whose shifts become
-// other names for b's. `idle` marks the pairs that share nothing or have an `incoming` of 0. Their rates are
-// 0, whatever the boxes hold.
+// The first half of a pair's work: the area that the footprints share, and its rates as AreaRates gives them.
 template <class Lanes, class Field>
-__aicore__ inline void PairRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
-                                 typename Lanes::Mask& idle, const Box<Field>& a, const Box<Field>& b,
-                                 const typename Lanes::Value& incoming, const BoxLayout& layout,
-                                 Measure measure) {
-  auto area = v.Even();
-  {
-    Lanes w = v;
-    XyLanes<Lanes> xy(w);
-    Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
-    FindPose(w, pose, a, b, layout.corners);
-    AreaRates(w, of_a, of_b, pose, a, b);
-    SharedArea(w, area, pose, a.half, b.half);
-  }
+__aicore__ inline void SharedAreaRates(Lanes v, typename Lanes::Value& area, typename Lanes::Value* of_a,
+                                       typename Lanes::Value* of_b, const Box<Field>& a, const Box<Field>& b,
+                                       bool corners) {
+  XyLanes<Lanes> xy(v);
+  Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
+  FindPose(v, pose, a, b, corners);
+  AreaRates(v, of_a, of_b, pose, a, b);
+  SharedArea(v, area, pose, a.half, b.half);
+}
+
+// The second half: the rates of BoxOverlap times `incoming`. b's are in `of_b`, and a's, negated, in `of_a`,
+// whose shifts become other names for b's. `idle` marks the pairs that share nothing or have an `incoming` of
+// 0. Their rates are 0, whatever the boxes hold.
+template <class Lanes, class Field>
+__aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
+                                    typename Lanes::Mask& idle, const typename Lanes::Value& area,
+                                    const Box<Field>& a, const Box<Field>& b,
+                                    const typename Lanes::Value& incoming, const BoxLayout& layout,
+                                    Measure measure) {
   auto shared = v.Even(), weight = v.Even(), share = v.Even(), zero = v.Even();
   auto height = v.Odd(), sum = v.Odd(), whole = v.Odd();
   if (layout.volume) {
@@ -133,7 +137,7 @@ __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
 
   Xy<typename Lanes::Value> stretch{v.Even(), v.Even()};
   auto upright = v.NewMask();
-  Heading(v, stretch, upright, angle, layout.degrees, !layout.clockwise);
+  QuarterTurns(v, stretch.x, upright, stretch.y, angle, layout.degrees, !layout.clockwise);
   v.Select(stretch.x, upright, sums[kStretchX], sums[kStretchY]);
   v.Select(stretch.y, upright, sums[kStretchY], sums[kStretchX]);
   AxisGradient(v, columns[0], columns[axes], sums[kShiftX], stretch.x, sign, layout.corners, false);

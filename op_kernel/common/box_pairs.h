@@ -63,6 +63,7 @@ class BoxPairs {
   __aicore__ inline uint32_t tile_lanes() const { return tiling_.grid_rows * kRepeatLanes; }
   // 0, 1, 2... up to kBlockBoxes.
   __aicore__ inline const Tile<int32_t>& ramp() const { return table_.ramp(); }
+  __aicore__ inline const BoxTable& table() const { return table_; }
   // Free between the calls of Evaluate, and before Load.
   __aicore__ inline Arena spare() const { return arena_; }
 
@@ -99,6 +100,7 @@ class BoxPairs {
   // The scalar unit may read the hits at once. There may be none.
   __aicore__ inline bool NextHits(PairHits& hits) { return NextHits(hits, Overlap()); }
 
+  // What the formula leaves in its temporaries lasts until the next call, but for the first even and odd one.
   template <class Formula>
   __aicore__ inline bool NextHits(PairHits& hits, const Formula& formula) {
     if (listed_ == near_) return false;

@@ -38,6 +38,7 @@ class BoxTable {
 
   __aicore__ inline const BoxLayout& layout() const { return layout_; }
   __aicore__ inline uint32_t fields() const { return fields_; }
+  __aicore__ inline uint32_t capacity() const { return capacity_; }
   __aicore__ inline uint32_t columns() const { return layout_.has_z ? 7 : 5; }
   __aicore__ inline const Tile<int32_t>& ramp() const { return ramp_; }
 

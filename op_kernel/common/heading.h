@@ -44,6 +44,23 @@ __aicore__ inline void AddTaylorTerms(Lanes& v, Xy<typename Lanes::Value>& sum,
   if constexpr (kTerm > 1) AddTaylorTerms<kTerm - 1>(v, sum, square);
 }
 
+// The whole number of quarter turns nearest to `angle`, or with `negate` to -angle. `upright` says that it is
+// even.
+template <class Lanes>
+__aicore__ inline void QuarterTurns(Lanes& v, typename Lanes::Value& quarters, typename Lanes::Mask& upright,
+                                    typename Lanes::Value& spare, const typename Lanes::Value& angle,
+                                    bool degrees, bool negate) {
+  using K = AngleConstants<typename Lanes::Scalar>;
+  const auto per_unit = degrees ? K::kQuartersPerDegree : K::kQuartersPerRadian;
+  v.Muls(quarters, angle, negate ? -per_unit : per_unit);
+  v.Adds(quarters, quarters, K::kRounder);
+  v.Adds(quarters, quarters, -K::kRounder);
+  // Twice the rounder rounds to an even number.
+  v.Adds(spare, quarters, 2 * K::kRounder);
+  v.Adds(spare, spare, -2 * K::kRounder);
+  v.Equal(upright, spare, quarters);
+}
+
 // Splits `angle` into quarter turns and a rest of at most an eighth of a turn either way. `heading` is the
 // cosine and sine of the rest, and `upright` says that the quarter turns are even in number. With `negate` it
 // is -angle. Takes 2 even and 1 odd temporaries.
@@ -53,12 +70,9 @@ __aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading, type
   using Scalar = typename Lanes::Scalar;
   using K = AngleConstants<Scalar>;
   auto quarters = v.Even(), square = v.Even(), rest = v.Odd();
-  const Scalar sign = negate ? -1.0f : 1.0f;
 
-  v.Muls(rest, angle, sign);
-  v.Muls(quarters, angle, sign * (degrees ? K::kQuartersPerDegree : K::kQuartersPerRadian));
-  v.Adds(quarters, quarters, K::kRounder);
-  v.Adds(quarters, quarters, -K::kRounder);
+  v.Muls(rest, angle, negate ? -1.0f : 1.0f);
+  QuarterTurns(v, quarters, upright, heading.x, angle, degrees, negate);
   if (degrees) {
     v.Axpy(rest, quarters, -90.0f);  // Exact, so a large angle loses nothing in the conversion.
     v.Muls(rest, rest, K::kRadiansPerDegree);
@@ -70,11 +84,6 @@ __aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading, type
   // Binds only where neighbouring angles are degrees apart; there it keeps the heading a unit vector.
   v.Mins(rest, rest, K::kLargestRest);
   v.Maxs(rest, rest, -K::kLargestRest);
-
-  // Twice the rounder rounds to an even number.
-  v.Adds(heading.x, quarters, 2 * K::kRounder);
-  v.Adds(heading.x, heading.x, -2 * K::kRounder);
-  v.Equal(upright, heading.x, quarters);
 
   v.Mul(square, rest, rest);
   v.Muls(heading.x, square, kTaylor<Scalar, 2 * K::kTerms>);

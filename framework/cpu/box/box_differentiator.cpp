@@ -45,8 +45,10 @@ void BoxDifferentiator<T>::AddRates(PairSide<T> a, PairSide<T> b, const T* incom
       v.EqualTo(idle, weights, 0);
       if (v.Bits(idle) == LowBits(kLanes)) continue;
       simd::Vector<T> of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
-      PairRates(v, of_a, of_b, idle, a.boxes[group * a.step], b.boxes[group * b.step], weights, fixed.Get(),
-                measure);
+      simd::Vector<T> area;
+      const Box<simd::Vector<T>>&a_boxes = a.boxes[group * a.step], &b_boxes = b.boxes[group * b.step];
+      SharedAreaRates(v, area, of_a, of_b, a_boxes, b_boxes, fixed.Get().corners);
+      MeasureRates(v, of_a, of_b, idle, area, a_boxes, b_boxes, weights, fixed.Get(), measure);
       const int rates = fixed.Get().volume ? kVolumeRates : kFootprintRates;
 #pragma GCC unroll 7
       for (int rate = 0; rate < rates; ++rate) {

@@ -15,9 +15,12 @@ __all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_b
 def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
     ctx.save_for_backward(*inputs[:2])
     ctx.attributes = inputs[2:]
+    ctx.aligned = output.dim() < inputs[0].dim()
 
 
 def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+    if ctx.aligned and grad.dim() > 1:
+        grad = grad.contiguous()  # Small, and far quicker to read as one row.
     return *OVERLAP_GRADIENT(*ctx.saved_tensors, grad, *ctx.attributes), *[None] * len(ctx.attributes)
 
 

@@ -1,7 +1,9 @@
-"""Gradients of the overlap calls, by central differences of the exact geometry."""
+"""Gradients of the overlap calls: by central differences of the exact geometry, and as we find them."""
 
 import numpy as np
+import torch
 
+import cannery
 from support.box_oracle import WIDE, _solids, _widen, exact_overlap
 
 STEP = 1e-7  # of a box's longer side, or of a radian
@@ -13,7 +15,7 @@ def pair_gradients(a, b, box_format, *, step=STEP, **options):
     `options` are those of `exact_overlap`.
     """
     pairs = np.stack([_widen(a), _widen(b)])
-    count, columns = pairs.shape[1:]
+    columns = pairs.shape[-1]
     steps = np.empty(pairs.shape, WIDE)
     steps[..., :-1] = step * _solids(pairs, box_format).sides.max(-1).min(0)[:, None]
     steps[..., -1] = step * (60 if options.get("degrees") else 1)
@@ -27,7 +29,7 @@ def pair_gradients(a, b, box_format, *, step=STEP, **options):
 
 
 def exact_gradients(a, b, grad, box_format, *, aligned=False, **options):
-    """The gradients of a and b for the incoming `grad`; then the same sums over absolute values, as their scale."""
+    """The gradients of a and b for the incoming `grad`; then, as their scale, the sums of absolute values."""
     a, b, grad = (_widen(x) for x in (a, b, grad))
     near = (exact_overlap(a, b, box_format, aligned=aligned, **options) > 0) & (grad != 0)
     *batch, last = np.nonzero(near)
@@ -41,3 +43,18 @@ def exact_gradients(a, b, grad, box_format, *, aligned=False, **options):
         return sums
 
     return summed(terms), summed(np.abs(terms))
+
+
+def overlap(a, b, box_format, *, volume=False, **options):
+    """The overlap call that `exact_overlap` stands for with these options."""
+    return (cannery.boxes_overlap_3d if volume else cannery.boxes_overlap_bev)(a, b, box_format, **options)
+
+
+def found_gradients(backend, a, b, grad, box_format, **options):
+    """The gradients of a and b from autograd. `grad` reaches the operator with the strides that it has."""
+
+    def differentiate(a, b, grad):
+        a, b = a.requires_grad_(), b.requires_grad_()
+        return torch.autograd.grad(overlap(a, b, box_format, **options), (a, b), grad)
+
+    return backend(differentiate, a.detach(), b.detach(), grad)

@@ -1,0 +1,69 @@
+#include "../op_kernel/boxes_overlap_grad_tiling.h"
+#include "boxes_overlap_grad_call.h"
+#include "common/box_call.h"
+#include "common/box_tiling.h"
+#include "common/incoming_view.h"
+
+namespace cannery {
+namespace boxes_overlap_grad {
+namespace {
+
+void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
+  const uint32_t columns = At(call.a.shape, -1), offsets = columns * 2 * kRepeatLanes;
+  // The columns of both boxes stay in UB beside the formula's temporaries.
+  const TileBudget tiles = {kRateTiles.even + 2 * columns, kRateTiles.odd};
+  tiling.aligned = PlanAlignedPairs(LayoutOf(call), MeasureOf(call.mode),
+                                    chip.ub_bytes / sizeof(float) - offsets, columns, tiles);
+  tiling.own_floats = columns * tiling.aligned.tile_lanes + offsets;
+  CutAlignedPairs(Numel(call.grad.shape), chip, plan, tiling.aligned);
+  plan.tiling_key = BOXES_OVERLAP_GRAD_ALIGNED;
+}
+
+BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
+  const uint64_t batches = Numel(Slice(call.a.shape, 0, -2));
+  const uint64_t rows = At(call.a.shape, -2), columns = At(call.b.shape, -2);
+  if (rows == 0 || columns == 0) {
+    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMostMergedBoxes));
+    return {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
+  }
+  BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, true, chip, plan);
+  // Each batch's sums of b start on a block.
+  const uint64_t fit = (kBlockBoxes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));
+  blocks.block_batches = std::max<uint64_t>(1, std::min<uint64_t>(blocks.block_batches, fit));
+  return blocks;
+}
+
+// Adds one side's partial sums to the workspace.
+PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, Plan& plan) {
+  const uint64_t fit = RoundDown(kMergeFloats / std::max<uint64_t>(copies, kVolumeRates), kBlockLanes);
+  const uint64_t shared = RoundUp(Pieces(boxes + 1, plan.blocks), kRepeatLanes);
+  const PartialSumsLayout layout = {
+      plan.workspace_bytes / sizeof(float),
+      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, kMostMergedBoxes}))};
+  plan.workspace_bytes += boxes * copies * sizeof(float);
+  return layout;
+}
+
+void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
+  const uint64_t rates = call.volume ? kVolumeRates : kFootprintRates;
+  tiling.own_floats = RoundUp(rates * kSumPitch, kBankLanes);
+  tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode),
+                              chip.ub_bytes / sizeof(float) - tiling.own_floats, 0, kRateTiles);
+  const BoxBlocks& blocks = tiling.blocks = PlanBlocks(call, chip, plan);
+  tiling.a = PlanPartials(blocks.batches * blocks.rows.length, rates * blocks.columns.regions, plan);
+  tiling.b = PlanPartials(blocks.batches * blocks.columns.length, rates * blocks.rows.regions, plan);
+  plan.tiling_key = BOXES_OVERLAP_GRAD_PAIRWISE;
+  plan.syncs_cores = true;
+}
+
+}  // namespace
+
+Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
+  tiling = BoxesOverlapGradTiling();
+  tiling.incoming = ViewOfIncoming(call.grad, call.aligned);
+  (call.aligned ? PlanAligned : PlanPairwise)(call, chip, plan, tiling);
+  return Status::Ok();
+}
+
+}  // namespace boxes_overlap_grad
+}  // namespace cannery

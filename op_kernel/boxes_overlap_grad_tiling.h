@@ -1,0 +1,41 @@
+#pragma once
+
+#include "common/box_budget.h"
+#include "common/box_rates.h"
+#include "common/incoming_view.h"
+
+#define BOXES_OVERLAP_GRAD_PAIRWISE 0
+#define BOXES_OVERLAP_GRAD_ALIGNED 1
+
+namespace cannery {
+
+// The rates of a tile of pairs with their temporaries, and the temporaries of ColumnGradients.
+constexpr TileBudget kRateTiles = {9, 20};
+constexpr TileBudget kColumnGradientTiles = {3, 4};
+
+// A block's sums have one row for each rate. The extra block puts a box's rates in different banks.
+constexpr uint32_t kSumPitch = kBlockBoxes + kBlockLanes;
+
+// The last step adds up this many partial sums at a time, for at most this many boxes.
+constexpr uint32_t kMergeFloats = kCullFloats;
+constexpr uint32_t kMostMergedBoxes = 640;
+
+// Every region leaves the sums of its rows and of its columns in the workspace. For one side these are
+// [rates][regions of the other side][boxes of all batches].
+struct PartialSumsLayout {
+  uint64_t first;  // In floats.
+  uint32_t step;   // The last step takes this many boxes at a time, a multiple of kBlockLanes.
+};
+
+struct BoxesOverlapGradTiling {
+  IncomingView incoming;
+  uint32_t own_floats;  // UB beside the pairs: the sums of a block, or the GradientWriter of aligned pairs.
+  AlignedPairsTiling aligned;
+
+  BoxPairsTiling pairs;
+  BoxBlocks blocks;
+  PartialSumsLayout a;
+  PartialSumsLayout b;
+};
+
+}  // namespace cannery
