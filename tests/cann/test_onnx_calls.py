@@ -23,7 +23,9 @@ CALLS = {
     "pair_argmax": lambda a, b: cannery.pair_argmax(b, (9 * b).int(), a, a.int())[1],
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[3],
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, a[:, 2], 0.4),
-    "nms_rotated with labels": lambda a, b: cannery.nms_rotated(a, a[:, 2], 0.3, labels=a[:, 5].long(), max_keep=9),
+    "nms_rotated with labels": lambda a, b: cannery.nms_rotated(
+        a, a[:, 2], 0.3, labels=a[:, 5].long(), max_keep=9
+    ),
 }
 
 
@@ -59,7 +61,9 @@ def exported_results(dynamo, tmp_path_factory):
         **sizes,
     )
     evaluator = ReferenceEvaluator(model, new_ops=[node_on_cpu(spec) for spec in specs().values()])
-    return dict(zip(CALLS, evaluator.run(None, {"a": boxes(60).numpy(), "b": boxes(23).numpy()}), strict=True))
+    return dict(
+        zip(CALLS, evaluator.run(None, {"a": boxes(60).numpy(), "b": boxes(23).numpy()}), strict=True)
+    )
 
 
 @each_exporter

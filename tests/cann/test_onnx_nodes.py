@@ -1,6 +1,5 @@
 """Every spec's samples go through both exporters, and their nodes through the generated ATC parsers."""
 
-import contextlib
 import json
 import subprocess
 import sys
@@ -14,7 +13,7 @@ import torch
 import cannery
 from cannery._operator import Operator
 from cannery._opgen.render import render
-from cannery._samples import sample_arguments
+from cannery._samples import reference_place, sample_arguments
 from cannery._specs import specs
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 
@@ -47,7 +46,7 @@ def model(dynamo, tmp_path_factory):
     def call_all(*tensors):
         supply, results = iter(tensors), []
         for operator, sample in calls:
-            with contextlib.nullcontext() if operator._native.has_cpu_path else cannery.simulate():
+            with reference_place(operator.spec):
                 results.append(operator(*[next(supply) if torch.is_tensor(x) else x for x in sample]))
         return results
 
