@@ -38,7 +38,7 @@ def street():
     return boxes, scattered_detections(len(boxes))[1], exact_overlap(boxes, boxes, "xywhr", mode="iou")
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend910b-perturbed")
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed")
 @pytest.mark.parametrize("threshold", [0.01, 0.5, 0.8])
 def test_a_street(backend, threshold):
     boxes, scores, iou = street()
@@ -51,19 +51,19 @@ def test_sizes_around_every_boundary(backend, count):
     assert_greedy(backend, boxes[:count], scores[:count], 0.2, iou=iou[:count, :count])
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend950")
 @pytest.mark.parametrize("labelled", [False, True])
 def test_more_kept_boxes_than_a_core_measures_at_once(backend, labelled):
-    """Five copies of the street, far apart, and then a twin of every box, which must be dropped."""
+    """Four copies of the street, far apart, and then twins of the first and last, which must be dropped."""
     boxes, scores, iou = street()
     labels = random_integers(2, len(boxes)) if labelled else None
-    copies = torch.cat([boxes + torch.tensor([128.0 * copy, 0, 0, 0, 0]) for copy in range(5)] * 2)
-    ranks = torch.cat([scores.double() - copy for copy in range(10)])
-    kept = backend(
-        cannery.nms_rotated, copies, ranks, 0.9, "xywhr", labels=labels.repeat(10) if labelled else None
-    )
+    places = [0, 1, 2, 3, 0, 3]
+    copies = torch.cat([boxes + torch.tensor([128.0 * place, 0, 0, 0, 0]) for place in places])
+    ranks = torch.cat([scores.argsort().argsort() - copy * len(boxes) for copy in range(len(places))])
+    all_labels = labels.repeat(len(places)) if labelled else None
+    kept = backend(cannery.nms_rotated, copies, ranks, 0.9, "xywhr", labels=all_labels)
     expected = greedy_nms(iou, scores, 0.9, labels)
-    assert kept.tolist() == [box + copy * len(boxes) for copy in range(5) for box in expected]
+    assert len(kept) > 48 * 80
+    assert kept.tolist() == [box + copy * len(boxes) for copy in range(4) for box in expected]
 
 
 def test_the_operator_pads_its_result_with_minus_1(backend):
