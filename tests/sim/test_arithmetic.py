@@ -7,7 +7,13 @@ import torch
 from support.sim_snippets import Snippets
 
 on_910, on_950 = Snippets("arithmetic"), Snippets("arithmetic", "ascend950")
-TYPES = {"float": np.float32, "half": np.float16, "int32_t": np.int32, "int16_t": np.int16, "uint16_t": np.uint16}
+TYPES = {
+    "float": np.float32,
+    "half": np.float16,
+    "int32_t": np.int32,
+    "int16_t": np.int16,
+    "uint16_t": np.uint16,
+}
 FLOATS, SIGNED = ("float", "half"), ("float", "half", "int32_t", "int16_t")
 
 CALLS = [
@@ -57,7 +63,10 @@ def ordinary(seed=0):
     ],
 )
 def test_count_forms_on_arbitrary_bits(call, dtype, oracle):
-    for a, b, d in (any_bits(dtype), (ordinary() - 4).astype(np.int32 if "int" in str(dtype) else dtype).astype(dtype)):
+    for a, b, d in (
+        any_bits(dtype),
+        (ordinary() - 4).astype(np.int32 if "int" in str(dtype) else dtype).astype(dtype),
+    ):
         result = call(a, b, d)[: len(d)]
         np.testing.assert_array_equal(result[:201], oracle(a, b, d)[:201])
         assert result[201:].tobytes() == d[201:].tobytes()
@@ -65,7 +74,11 @@ def test_count_forms_on_arbitrary_bits(call, dtype, oracle):
 
 def places(repeats, lanes, block_stride, repeat_stride):
     """The float that each active lane of each repeat addresses."""
-    return [8 * (r * repeat_stride + lane // 8 * block_stride) + lane % 8 for r in range(repeats) for lane in lanes]
+    return [
+        8 * (r * repeat_stride + lane // 8 * block_stride) + lane % 8
+        for r in range(repeats)
+        for lane in lanes
+    ]
 
 
 @pytest.mark.parametrize(
@@ -73,8 +86,16 @@ def places(repeats, lanes, block_stride, repeat_stride):
     [
         (on_910.add("Sub(d, a, b, 64, 3, {2, 0, 1, 17, 1, 9})"), range(64)),
         (on_910.add("Sub(d, a, b, 13, 3, {2, 0, 1, 17, 1, 9})"), range(13)),
-        (on_910.add("uint64_t m[] = {0x8000000000010305, 0}; Sub(d, a, b, m, 3, {2, 0, 1, 17, 1, 9})"), [0, 2, 8, 9, 16, 63]),
-        (on_910.add("SetVectorMask<T>(21); Sub<T, false>(d, a, b, MASK_PLACEHOLDER, 3, {2, 0, 1, 17, 1, 9})"), range(21)),
+        (
+            on_910.add("uint64_t m[] = {0x8000000000010305, 0}; Sub(d, a, b, m, 3, {2, 0, 1, 17, 1, 9})"),
+            [0, 2, 8, 9, 16, 63],
+        ),
+        (
+            on_910.add(
+                "SetVectorMask<T>(21); Sub<T, false>(d, a, b, MASK_PLACEHOLDER, 3, {2, 0, 1, 17, 1, 9})"
+            ),
+            range(21),
+        ),
     ],
 )
 def test_masks_and_strides(call, lanes):
@@ -90,7 +111,9 @@ COUNTED = on_910.add("""SetMaskCount(); SetVectorMask<T, MaskMode::COUNTER>(150)
 
 def test_counter_mode_counts_through_the_repeats():
     a, b, d = ordinary()
-    np.testing.assert_array_equal(COUNTED(a, b, d), np.concatenate([a[places(3, range(64), 2, 16)][:150], d[150:]]))
+    np.testing.assert_array_equal(
+        COUNTED(a, b, d), np.concatenate([a[places(3, range(64), 2, 16)][:150], d[150:]])
+    )
 
 
 ACCUMULATE = on_910.add("Add(d, a, d, 64, 16, {1, 1, 1, 0, 8, 0})")
@@ -124,10 +147,16 @@ def test_relative_error_of_the_functions(call, oracle, least, most):
     assert least <= np.abs(call(a) / oracle(a.astype(float)) - 1).max() <= most
 
 
-DIV, DIV_950, SQRT = on_910.add("Div(d, a, b, 1024)"), on_950.add("Div(d, a, b, 1024)"), on_910.add("Sqrt(d, a, 1024)")
+DIV, DIV_950, SQRT = (
+    on_910.add("Div(d, a, b, 1024)"),
+    on_950.add("Div(d, a, b, 1024)"),
+    on_910.add("Sqrt(d, a, 1024)"),
+)
 
 
-@pytest.mark.parametrize(("arithmetic", "steps"), [("perturbed", {-1, 1}), ("ulp_up", {1}), ("ulp_down", {-1})])
+@pytest.mark.parametrize(
+    ("arithmetic", "steps"), [("perturbed", {-1, 1}), ("ulp_up", {1}), ("ulp_down", {-1})]
+)
 def test_div_and_sqrt_can_be_put_one_ulp_off(arithmetic, steps):
     a, b, _ = ordinary()
     for call, exact in ((DIV, a / b), (SQRT, np.sqrt(a))):
@@ -148,7 +177,9 @@ def test_only_the_950_flushes_subnormal_quotients():
 )
 @pytest.mark.parametrize("arithmetic", ["nominal", "perturbed"])
 def test_multiply_add_is_fused_in_one_mode_and_split_in_the_other(call, fused_when, arithmetic):
-    result = call(np.float32([1 + 2**-13]), np.float32([1 - 2**-13]), np.float32([-1]), arithmetic=arithmetic)[0]
+    result = call(
+        np.float32([1 + 2**-13]), np.float32([1 - 2**-13]), np.float32([-1]), arithmetic=arithmetic
+    )[0]
     assert result == (-(2**-26) if arithmetic == fused_when else 0)
 
 

@@ -20,7 +20,9 @@ TO_WHOLE = {
     "ROUND": lambda x: math.floor(x + HALF) if x > 0 else math.ceil(x - HALF),
     "ODD": lambda x: x if x == int(x) else math.floor(x) | 1,
 }
-NAMES = {np.float32: "float", np.float16: "half"} | {t: f"{t.__name__}_t" for t in (np.uint8, np.int16, np.int32, np.int64)}
+NAMES = {np.float32: "float", np.float16: "half"} | {
+    t: f"{t.__name__}_t" for t in (np.uint8, np.int16, np.int32, np.int64)
+}
 
 
 def cast(source, target, mode):
@@ -68,19 +70,25 @@ def test_cast_rounds_and_saturates(call, source, target, mode):
 TO_INT = on_910.add("Cast(As<int32_t>(d), a, RoundMode::CAST_FLOOR, 8)")
 TO_HALF = on_910.add("Cast(As<half>(d), a, RoundMode::CAST_NONE, 8)")
 TO_BRAIN = on_910.add("Cast(As<bfloat16_t>(d), a, RoundMode::CAST_RINT, 1024)")
-SCALAR = on_910.add("As<int32_t>(d).SetValue(0, ScalarCast<float, int32_t, RoundMode::CAST_ROUND>(a.GetValue(0)))")
+SCALAR = on_910.add(
+    "As<int32_t>(d).SetValue(0, ScalarCast<float, int32_t, RoundMode::CAST_ROUND>(a.GetValue(0)))"
+)
 
 
 def test_cast_of_special_values():
     values = np.float32([np.nan, np.inf, -np.inf, 3e9, 65519, 65520])
     assert TO_INT(values, dtype=np.int32)[:4].tolist() == [0, 2**31 - 1, -(2**31), 2**31 - 1]
-    np.testing.assert_array_equal(TO_HALF(values, dtype=np.float16)[:6], [np.nan, np.inf, -np.inf, np.inf, 65504, np.inf])
+    np.testing.assert_array_equal(
+        TO_HALF(values, dtype=np.float16)[:6], [np.nan, np.inf, -np.inf, np.inf, 65504, np.inf]
+    )
     assert SCALAR(np.float32([-2.5]), dtype=np.int32)[0] == -3
 
 
 def test_cast_to_bfloat16():
     values = torch.randn(1024, generator=torch.Generator().manual_seed(0))
-    np.testing.assert_array_equal(TO_BRAIN(values.numpy(), dtype=np.int16)[:1024], values.bfloat16().view(torch.int16))
+    np.testing.assert_array_equal(
+        TO_BRAIN(values.numpy(), dtype=np.int16)[:1024], values.bfloat16().view(torch.int16)
+    )
 
 
 def small_numbers(dtype):
@@ -95,13 +103,29 @@ def unpacked(result):
     ("call", "dtype", "holds"),
     [
         *(
-            (on_910.add(f"Compare(As<uint8_t>(d), a, b, CMPMODE::{mode}, 256)"), np.float32, getattr(operator, mode.lower()))
+            (
+                on_910.add(f"Compare(As<uint8_t>(d), a, b, CMPMODE::{mode}, 256)"),
+                np.float32,
+                getattr(operator, mode.lower()),
+            )
             for mode in ("LT", "GT", "EQ", "LE", "GE")
         ),
-        (on_910.add("Compare(As<uint8_t>(d), a, b, CMPMODE::NE, 256)"), np.float32, lambda a, b: (a < b) | (a > b)),
+        (
+            on_910.add("Compare(As<uint8_t>(d), a, b, CMPMODE::NE, 256)"),
+            np.float32,
+            lambda a, b: (a < b) | (a > b),
+        ),
         (on_950.add("Compare(As<uint8_t>(d), a, b, CMPMODE::NE, 256)"), np.float32, operator.ne),
-        (on_910.add("CompareScalar(As<uint8_t>(d), a, T(1), CMPMODE::GE, 256)", "half"), np.float16, lambda a, b: a >= 1),
-        (on_910.add("Compare(As<uint8_t>(d), a, b, CMPMODE::LT, 1, 4, {})"), np.float32, operator.lt),  # ignores its mask
+        (
+            on_910.add("CompareScalar(As<uint8_t>(d), a, T(1), CMPMODE::GE, 256)", "half"),
+            np.float16,
+            lambda a, b: a >= 1,
+        ),
+        (
+            on_910.add("Compare(As<uint8_t>(d), a, b, CMPMODE::LT, 1, 4, {})"),
+            np.float32,
+            operator.lt,
+        ),  # ignores its mask
     ],
 )
 def test_compare_with_nan_among_the_values(call, dtype, holds):
@@ -115,11 +139,22 @@ BITS = "auto bits = As<uint8_t>(b[512]); Compare(bits, a, b, CMPMODE::LT, 256);"
 @pytest.mark.parametrize(
     ("call", "oracle"),
     [
-        (on_910.add(BITS + "Select(d, bits, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 201)"), lambda m, a, b: np.where(m, a, b)[:201]),
-        (on_950.add(BITS + "Select(d, bits, a, 5.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 256)"), lambda m, a, b: np.where(m, a, 5)),
-        (on_910.add(BITS + "Select(d, bits, a, b, SELMODE::VSEL_CMPMASK_SPR, 64, 4, {})"), lambda m, a, b: np.where(np.tile(m[:64], 4), a, b)),
         (
-            on_910.add("Compare(a, b, CMPMODE::LT, 64, {}); Select<T, SELMODE::VSEL_CMPMASK_SPR>(d, a, b, 1, {})"),
+            on_910.add(BITS + "Select(d, bits, a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 201)"),
+            lambda m, a, b: np.where(m, a, b)[:201],
+        ),
+        (
+            on_950.add(BITS + "Select(d, bits, a, 5.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 256)"),
+            lambda m, a, b: np.where(m, a, 5),
+        ),
+        (
+            on_910.add(BITS + "Select(d, bits, a, b, SELMODE::VSEL_CMPMASK_SPR, 64, 4, {})"),
+            lambda m, a, b: np.where(np.tile(m[:64], 4), a, b),
+        ),
+        (
+            on_910.add(
+                "Compare(a, b, CMPMODE::LT, 64, {}); Select<T, SELMODE::VSEL_CMPMASK_SPR>(d, a, b, 1, {})"
+            ),
             lambda m, a, b: np.where(m, a, b)[:64],
         ),
         (
@@ -127,8 +162,11 @@ BITS = "auto bits = As<uint8_t>(b[512]); Compare(bits, a, b, CMPMODE::LT, 256);"
             lambda m, a, b: np.where(m, a, 5),
         ),
         (
-            on_910.add(BITS + """Duplicate(As<uint32_t>(b[768]), uint32_t(bits.GetPhyAddr()), 8); SetCmpMask(b[768]);
-                Select<T, SELMODE::VSEL_TENSOR_TENSOR_MODE>(d, a, b, 4, {})"""),
+            on_910.add(
+                BITS
+                + """Duplicate(As<uint32_t>(b[768]), uint32_t(bits.GetPhyAddr()), 8); SetCmpMask(b[768]);
+                Select<T, SELMODE::VSEL_TENSOR_TENSOR_MODE>(d, a, b, 4, {})"""
+            ),
             lambda m, a, b: np.where(m, a, b),
         ),
     ],

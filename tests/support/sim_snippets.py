@@ -31,8 +31,8 @@ extern "C" __global__ __aicore__ void snippets(GM_ADDR memory, GM_ADDR choice) {
   GET_TILING_DATA_WITH_STRUCT(int32_t, number, choice);
 """
 _CASE = (
-    "  if (number == {number}) Run<{type}>(memory, [](Workbench& bench, auto& a, auto& b, auto& d, auto& gm_a,"
-    " auto& gm_b, auto& gm_d) {{ using T = {type}; {code}; }});\n"
+    "  if (number == {number}) Run<{type}>(memory, [](Workbench& bench, auto& a, auto& b, auto& d,"
+    " auto& gm_a, auto& gm_b, auto& gm_d) {{ using T = {type}; {code}; }});\n"
 )
 
 
@@ -50,7 +50,7 @@ class Snippets:
         self._name, self._soc, self._cases = name, soc, []
 
     def add(self, code, element="float"):
-        """Returns a function from the contents of the pages to those of `d`; tiling key 1 skips both copies."""
+        """Returns a function from the pages' contents to those of `d`. Tiling key 1 skips both copies."""
         self._cases.append(_CASE.format(number=len(self._cases), type=element, code=" ".join(code.split())))
         return Snippet(self, len(self._cases) - 1, code)
 

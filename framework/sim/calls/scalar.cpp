@@ -52,7 +52,7 @@ bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
 
 // The kernel is about to go through a plain pointer, which nothing can stop but ending the launch.
 void WatchPointer(const void* pointer, size_t bytes, bool writes) {
-  if (Core::Current().IsOwnMemory(pointer)) return;
+  if (bytes == 0 || Core::Current().IsOwnMemory(pointer)) return;
   Core& core = Core::Enter(writes ? "a store through a pointer" : "a load through a pointer");
   const uintptr_t in_ub =
       reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(core.ub.At(0).data);
@@ -145,8 +145,17 @@ void __wrap___sanitizer_cov_trace_pc() { Core::Current().CountBasicBlock(); }
 void __wrap___ubsan_handle_divrem_overflow() { Abort("an integer is divided by zero"); }
 void __wrap___ubsan_handle_out_of_bounds() { Abort("an index lies outside its array"); }
 void __wrap___ubsan_handle_missing_return() { Abort("a function ends without returning its value"); }
-void* __wrap_memcpy(void* dst, const void* src, size_t bytes) { return memcpy(dst, src, bytes); }
-void* __wrap_memset(void* dst, int value, size_t bytes) { return memset(dst, value, bytes); }
+
+void* __wrap_memcpy(void* dst, const void* src, size_t bytes) {
+  WatchPointer(src, bytes, false);
+  WatchPointer(dst, bytes, true);
+  return memcpy(dst, src, bytes);
+}
+
+void* __wrap_memset(void* dst, int value, size_t bytes) {
+  WatchPointer(dst, bytes, true);
+  return memset(dst, value, bytes);
+}
 }
 #pragma GCC visibility pop
 

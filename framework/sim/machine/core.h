@@ -47,6 +47,7 @@ class Core {
   bool Resume();
   void CountBasicBlock() {
     ++basic_blocks_;
+    if (fiber_.IsNearlyFull()) Abort("the stack overflows");
     Work(1);
   }
   bool IsOwnMemory(const void* address) const;

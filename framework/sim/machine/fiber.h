@@ -20,6 +20,8 @@ class Fiber {
   void Yield();
 
   bool finished() const { return finished_; }
+  // Called from inside. The last quarter of the stack is kept for reporting it.
+  bool IsNearlyFull() const { return __builtin_frame_address(0) < stack_ + kStackBytes / 4; }
   bool OwnsAddress(const void* address) const { return address >= stack_ && address < stack_ + kStackBytes; }
 
  private:

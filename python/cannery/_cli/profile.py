@@ -5,7 +5,7 @@ import dataclasses
 import runpy
 import sys
 import time
-import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,13 @@ _EXAMPLES = """examples:
   cannery profile train_step.py                            every operator that a script calls
   cannery profile add.cpp x.npy y.npy 4096 tiling.bin      any kernel: files, sizes in bytes, or none
 """
+
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "int": int,
+    "float": float,
+    "choice": str,
+    "bool": lambda text: {"true": True, "false": False}[text.lower()],
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -131,13 +138,20 @@ def _call_operator(spec: Spec, args: argparse.Namespace) -> None:
         if name not in sample:
             raise ValueError(f"{spec.name} takes {', '.join(sample)}, got {name!r}")
         if name not in (tensor.name for tensor in spec.inputs):
-            sample[name] = text if isinstance(sample[name], str) else tomllib.loads(f"{name}={text}")[name]
+            sample[name] = _attribute(name, text, next(a.type for a in spec.attributes if a.name == name))
         else:
             sample[name] = (
                 torch.from_numpy(np.load(text)) if text.endswith(".npy") else _random(text, sample[name])
             )
     row = rows.get(args.dtype, spec.npu_rows[0])
     torch_op(spec)(*next(sample_arguments(dataclasses.replace(spec, samples=(sample,)), row)))
+
+
+def _attribute(name: str, text: str, kind: str) -> object:
+    try:
+        return _PARSERS[kind](text)
+    except (KeyError, ValueError):
+        raise ValueError(f"{name} must be of type {kind}, got {text!r}") from None
 
 
 def _random(text: str, sample: RandomTensor | None) -> RandomTensor:

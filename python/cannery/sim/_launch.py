@@ -12,7 +12,7 @@ from cannery.sim._profile import PIPES, Site, call_tree, write_trace
 
 @dataclass(frozen=True)
 class Finding:
-    """A broken rule. `file` and `line` are those of the call; `str()` adds its callers and any other party."""
+    """A broken rule. `file` and `line` are the call's; `str()` adds its callers and any other party."""
 
     rule: str
     file: Path | None
@@ -84,14 +84,16 @@ class Launch:
         )
 
     def summary(self, threshold: float = 0.01) -> str:
-        """Cycles by pipe and, after `profile=True`, by each source line with at least that share of a pipe."""
+        """Cycles by pipe and, after `profile=True`, by source line down to that share of the busiest."""
         cores, slowest = len(self.core_cycles), max(self.core_cycles)
         busy = ", ".join(
             f"{pipe} {cycles / cores / max(slowest, 1):.0%}" for pipe, cycles in self.pipe_cycles.items()
         )
         lines = [
-            f"{self.entry} on {self.soc}, {self.blocks} blocks: {self.cycles:,} modelled cycles ({self.seconds * 1e6:,.1f} us)",
-            f"launch {self.cycles - slowest:,}, slowest core {slowest:,}, fastest {min(self.core_cycles):,}; busy: {busy}",
+            f"{self.entry} on {self.soc}, {self.blocks} blocks: "
+            f"{self.cycles:,} modelled cycles ({self.seconds * 1e6:,.1f} us)",
+            f"launch {self.cycles - slowest:,}, slowest core {slowest:,}, "
+            f"fastest {min(self.core_cycles):,}; busy: {busy}",
         ]
         return "\n".join(lines + (["", *call_tree(self._sites, cores, threshold)] if self._sites else []))
 

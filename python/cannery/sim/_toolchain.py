@@ -21,6 +21,8 @@ ARCHITECTURES = {
     "ascend310p": (2002, 200),
 }
 
+COMPILER = "g++"
+
 # Frame pointers and line tables give each call its source line.
 _CODE = "-std=c++17 -O1 -g1 -fPIC -fvisibility=hidden -fno-omit-frame-pointer -fno-stack-protector"
 _LANGUAGE = "-fno-exceptions -fno-rtti -fno-builtin -fno-strict-aliasing -ffp-contract=off"
@@ -63,13 +65,15 @@ class Binary:
 
 
 def _compiler(*arguments: str | Path, source: str | None = None) -> str:
-    done = subprocess.run(["g++", *arguments], input=source, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(
+        [COMPILER, *arguments], input=source, capture_output=True, text=True, errors="replace"
+    )
     if done.returncode:
         raise CompileError(done.stderr)
     return done.stdout
 
 
-def translation_unit(source: Path, entries: Sequence[str]) -> str:
+def _translation_unit(source: Path, entries: Sequence[str]) -> str:
     exports = "".join(f"CANNERY_SIM_EXPORT({entry})\n" for entry in entries)
     return f'#include "{source}"\n#include "ascendc/entry.h"\n{exports}'
 
@@ -88,11 +92,19 @@ def build(source: Path, soc: str, defines: Mapping[str, object], include_dirs: S
         *("-fno-working-directory", "-xc++"),
     ]
 
-    text = preprocessed = _compiler(*options, "-E", "-", source=translation_unit(source, []))
+    text = preprocessed = _compiler(*options, "-E", "-", source=_translation_unit(source, []))
     entries = list(dict.fromkeys(_KERNEL.findall(text)))
     for alias, folder in reversed(by_depth):
         text = text.replace(f'"{folder}/', f'"{alias}/')
-    recipe = [platform.machine(), *FLAGS, *LINK_FLAGS, *entries, Path(_lint.__file__).read_text(), text]
+    recipe = [
+        platform.machine(),
+        COMPILER,
+        *FLAGS,
+        *LINK_FLAGS,
+        *entries,
+        Path(_lint.__file__).read_text(),
+        text,
+    ]
     key = hashlib.sha256("\n".join(recipe).encode()).hexdigest()
     path = cache_dir() / "kernels" / f"{source.stem}-{key[:24]}.so"
 
@@ -102,7 +114,7 @@ def build(source: Path, soc: str, defines: Mapping[str, object], include_dirs: S
             code, linked = Path(scratch, "kernel.o"), Path(scratch, "kernel.so")
             dump = Path(scratch, "kernel.ssa")
             dump.touch()
-            unit = translation_unit(source, entries)
+            unit = _translation_unit(source, entries)
             _compiler(*options, f"{_lint.DUMP_FLAG}={dump}", "-c", "-", "-o", code, source=unit)
             if faults := dict.fromkeys(_lint.faults(dump.read_text(), preprocessed, folders["/cannery-sim"])):
                 raise CompileError("\n".join(faults))

@@ -1,0 +1,103 @@
+"""The shape of the cycle model: what overlaps, what waits and what is shared."""
+
+import json
+import struct
+
+import numpy as np
+import pytest
+
+from cannery import sim
+from support.sim_snippets import KERNELS, Snippets
+
+snippets = Snippets("model")
+SETUP = "TBuf<> buffer; bench.pipe.InitBuffer(buffer, 180 * 1024); auto x = buffer.Get<T>();"
+
+
+def vector_cycles(call, **options):
+    return call.launch(tiling_key=1, **options)[0].pipe_cycles["V"]
+
+
+def loop(statement):
+    return snippets.add(f"{SETUP} for (int i = 0; i < 10; ++i) {statement}")
+
+
+# 16 repeats each. The sources' bank groups differ when their addresses do by 64 floats modulo 128.
+CHAINED = loop("Add(x[20000 / 128 * 128], x, x[1024 + 64], 1024)")
+INDEPENDENT = loop("Add(x[20000 / 128 * 128 + 1024 * i], x, x[1024 + 64], 1024)")
+CONFLICTING = loop("Add(x[20000 / 128 * 128], x, x[1024], 1024)")
+ONE_GROUP = loop("Relu(x[20000 / 128 * 128], x, 64, 16, {1, 16, 8, 1})")
+
+
+def test_dependent_instructions_each_pay_the_start_up_and_independent_ones_share_it():
+    startup = vector_cycles(INDEPENDENT) - 10 * 16
+    assert 20 <= startup <= 26
+    assert vector_cycles(CHAINED) == vector_cycles(INDEPENDENT, barrier_always=True) == 10 * (16 + startup)
+    assert vector_cycles(CHAINED, scale={"vector_startup": 2}) == 10 * (16 + 2 * startup)
+
+
+def test_reads_of_one_bank_group_take_turns():
+    assert vector_cycles(CONFLICTING) - vector_cycles(CHAINED) == 10 * 16
+    assert vector_cycles(ONE_GROUP) - vector_cycles(CHAINED) == 10 * 16 * 7
+
+
+def pipeline(buffers):
+    return snippets.add(f"""TQue<TPosition::VECIN, 1> q; bench.pipe.InitBuffer(q, {buffers}, 4096);
+        for (int i = 0; i < 50; ++i) {{ auto x = q.AllocTensor<T>(); DataCopy(x, gm_a, 1024); q.EnQue(x);
+        x = q.DeQue<T>(); for (int k = 0; k < 10; ++k) Sqrt(x, x, 1024); q.FreeTensor(x); }}""")
+
+
+SINGLE, DOUBLE = pipeline(1), pipeline(2)
+
+
+def test_a_second_buffer_hides_the_copies_behind_the_arithmetic():
+    single, double = (call.launch(tiling_key=1)[0] for call in (SINGLE, DOUBLE))
+    assert single.core_cycles[0] > single.pipe_cycles["V"] + single.pipe_cycles["MTE2"]
+    assert double.core_cycles[0] < 1.05 * double.pipe_cycles["V"]
+
+
+COUNTING = snippets.add("for (volatile int i = a.GetValue(0); i > 0; i = i - 1) {}")
+
+
+def test_scalar_code_without_any_call_is_not_free():
+    short, long = (COUNTING.launch(np.float32([passes]))[0].cycles for passes in (0, 1000))
+    assert long - short >= 2000
+
+
+def launch_add(blocks, tiles=8, **options):
+    x, y, z = np.ones((3, blocks * tiles * 2048), np.float32)
+    return sim.compile(KERNELS / "add.cpp", "add").launch(
+        x, y, z, struct.pack("I", tiles), blocks=blocks, **options
+    )
+
+
+def test_cores_share_the_bandwidth_and_extra_blocks_wait_for_a_core():
+    one, all_cores, two_rounds = (max(launch_add(blocks).core_cycles) for blocks in (1, 48, 96))
+    assert all_cores > 1.5 * one
+    assert two_rounds == pytest.approx(2 * all_cores, rel=0.05)
+
+
+def test_the_summary_names_source_lines():
+    rows = [row for row in launch_add(2, profile=True).summary().splitlines() if "Add(sum" in row]
+    vector, calls, place = (rows[0].split()[column] for column in (1, 4, 5))
+    line = (KERNELS / "add.cpp").read_text().splitlines()[int(place.removeprefix("add.cpp:")) - 1]
+    assert (vector, calls, "Add(sum" in line) == (f"{launch_add(1).pipe_cycles['V']:,}", "8", True)
+
+
+def test_the_timeline_has_a_track_for_each_pipe_of_each_core(tmp_path):
+    launch = launch_add(2, timeline=True)
+    launch.save_timeline(tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    tracks = {
+        (event["pid"], event["tid"]): event["args"]["name"]
+        for event in events
+        if event["name"] == "thread_name"
+    }
+    assert sorted(tracks.values()) == sorted(["S", "V", "MTE2", "MTE3"] * 2)
+    for track in tracks:
+        slices = [event for event in events if event["ph"] == "X" and (event["pid"], event["tid"]) == track]
+        ends = [event["ts"] + event["dur"] for event in slices]
+        assert all(end <= later["ts"] + 1e-9 for end, later in zip(ends, slices[1:], strict=False))
+        assert ends[-1] <= launch.seconds * 1e6
+    assert [tracks[event["pid"], event["tid"]] for event in events if event["name"] == "Add"].count("V") == 16
+    with pytest.raises(ValueError, match="timeline=True"):
+        launch_add(1).save_timeline(tmp_path / "none.json")

@@ -1,0 +1,72 @@
+"""`cannery profile` on an operator, a script and a kernel file."""
+
+import json
+import re
+import struct
+import sys
+
+import numpy as np
+import pytest
+
+from cannery._cli import main
+from support.sim_snippets import KERNELS
+
+
+@pytest.fixture
+def profile(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", sys.argv)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(*arguments, status=0):
+        assert main(["profile", *map(str, arguments)]) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+def cycles_in(output):
+    return [int(figure.replace(",", "")) for figure in re.findall(r"([\d,]+) modelled cycles", output)]
+
+
+def test_an_operator_with_other_shapes_and_attributes(profile, tmp_path):
+    np.save("a.npy", np.ones((400, 7), np.float32))
+    small = profile("boxes_overlap", "--timeline", "trace.json")
+    large = profile("boxes_overlap", "a=a.npy", "b=400x7:1:3", "mode=iof", "volume=true")
+    assert re.search(r"box_overlap\.h:\d+", small)
+    assert cycles_in(large) > cycles_in(small)
+    assert any(
+        event["name"] == "Mul" for event in json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    )
+
+
+def test_every_launch_of_a_script(profile, tmp_path):
+    script = "import sys, torch, cannery\nfor n in sys.argv[1:]: cannery.hypot(*torch.ones(2, int(n)))"
+    (tmp_path / "script.py").write_text(script)
+    small, large = cycles_in(profile("script.py", 10, 100_000))
+    assert small < large
+
+
+def test_a_kernel_file_and_its_broken_rule(profile, tmp_path):
+    np.save("x.npy", np.ones(4096, np.float32))
+    (tmp_path / "tiling.bin").write_bytes(struct.pack("I", 1))
+    command = (KERNELS / "add.cpp", "x.npy", "x.npy", 4 * 4096, "tiling.bin")
+    usual = profile(*command, "--blocks", 2)
+    assert "Add(sum" in usual
+    assert cycles_in(profile(*command, "--blocks", 2, "--scale", "bandwidth=0.5")) > cycles_in(usual)
+    assert "gm-bounds" in profile(*command, "--blocks", 3, status=1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["iou"], "one of boxes_overlap"),
+        (["hypot", "z=5"], "hypot takes x, y"),
+        (["hypot", "x=five"], "a shape like 100x5"),
+        (["hypot", "--dtype", "int8"], "--dtype must be one of"),
+        (["hypot", "--sample", "99"], "--sample must be 0 to"),
+        (["boxes_overlap", "aligned=maybe"], "aligned must be"),
+    ],
+)
+def test_bad_arguments(profile, arguments, message):
+    assert message in profile(*arguments, status=2)
