@@ -50,6 +50,7 @@ class UnifiedBuffer {
   Values At(uint32_t address) const {
     return {bytes_.get() + address, bytes_.get() + chip_.ub_bytes + address};
   }
+  uint32_t Unused() const { return chip_.scratch_address - std::min(top_, chip_.scratch_address); }
   uint32_t size() const { return chip_.ub_bytes; }
 
  private:

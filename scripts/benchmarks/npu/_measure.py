@@ -13,11 +13,10 @@ SOC, CORES = "ascend910b", 48
 @dataclass(frozen=True)
 class Contender:
     name: str
-    call: Callable[
-        [], Any
-    ]  # runs inside cannery.simulate; see benchmarks.foreign for other kernels
+    call: Callable[[], Any]  # runs inside cannery.simulate; see benchmarks.foreign for other kernels
     error: Callable[[Any], float]  # the worst error of a result of `call`, by an independent reference
     share: float = 1  # the part of the workload that a slow peer runs; its cores' time is scaled up
+    idle: Callable[[], Any] | None = None  # such a peer with no work: that much is set-up, and is not scaled
 
 
 @dataclass(frozen=True)
@@ -50,11 +49,18 @@ class Measurement:
     most: float | None
 
 
-def model(contender: Contender, units: int, **launch_options: Any) -> Cost:
+def _run(call: Callable[[], Any], launch_options: dict[str, Any]) -> tuple[Any, int, int]:
+    """The result, the cycles spent launching, and those on the slowest core."""
     with cannery.simulate(SOC, **launch_options) as run:
-        result = contender.call()
+        result = call()
     on_cores = sum(max(launch.core_cycles) for launch in run.launches)
-    launching, working = run.cycles - on_cores, on_cores / contender.share
+    return result, run.cycles - on_cores, on_cores
+
+
+def model(contender: Contender, units: int, **launch_options: Any) -> Cost:
+    result, launching, on_cores = _run(contender.call, launch_options)
+    set_up = _run(contender.idle, launch_options)[2] if contender.idle else 0
+    working = set_up + (on_cores - set_up) / contender.share
     error = float(contender.error(result))
     return Cost(contender.name, (launching + working) * CORES / units, working * CORES / units, error)
 

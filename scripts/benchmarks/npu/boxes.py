@@ -2,12 +2,16 @@
 
 from functools import partial
 
+import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import workloads
-from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error
+from benchmarks import vendor_boxes, workloads
+from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
 from benchmarks.npu._measure import SOC, Comparison, Contender
+
+# How much of a workload the vendor's kernels run.
+SLICE_TILES, SLICE_PAIRS, SLICE_BOXES = 960, 9600, 160
 
 
 def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr", **options: bool) -> Contender:
@@ -15,14 +19,51 @@ def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr", **option
     return Contender(name, call, iou_error(a, b, box_format, **options))
 
 
+def evenly(count: int, boxes: Tensor) -> Tensor:
+    return boxes[torch.linspace(0, len(boxes) - 1, count).long()]
+
+
+def vendor_pairwise(a: Tensor, b: Tensor) -> Contender:
+    """Its cost goes by tiles of one row and 64 columns, whatever they hold, so it runs on some of them."""
+    whole = vendor_boxes.vector_tiles_a_core(len(a), len(b))
+    b = workloads.with_heights(evenly(min(len(b), 2048), b))
+    a = workloads.with_heights(
+        evenly(SLICE_TILES // vendor_boxes.pieces(len(b), vendor_boxes.TILE_COLUMNS), a)
+    )
+    call, idle = (partial(vendor_boxes.vector_overlap, rows, b, "iou") for rows in (a, a[:0]))
+    share = vendor_boxes.vector_tiles_a_core(len(a), len(b)) / whole
+    return Contender("boxes_overlap_bev_v1", call, iou_error(a, b, "xyzwhdr"), share, idle)
+
+
 def pairwise(name: str, target: float, most: float) -> Comparison:
     a, b = workloads.PAIRWISE[name]()
-    return Comparison(our_iou("cannery", a, b), [], len(a) * len(b), "pair", CAR_TOLERANCE, target, most)
+    ours = our_iou("cannery", a, b)
+    return Comparison(ours, [vendor_pairwise(a, b)], len(a) * len(b), "pair", CAR_TOLERANCE, target, most)
 
 
 def aligned() -> Comparison:
     a, b = workloads.aligned()
-    return Comparison(our_iou("cannery", a, b, aligned=True), [], len(a), "pair", CAR_TOLERANCE, 300, 20)
+    some = a[:SLICE_PAIRS], b[:SLICE_PAIRS]
+    call = partial(vendor_boxes.scalar_overlap, *some, "xywhr", "iou", aligned=True)
+    peer = Contender("boxes_overlap_bev", call, iou_error(*some, aligned=True), SLICE_PAIRS / len(a))
+    return Comparison(our_iou("cannery", a, b, aligned=True), [peer], len(a), "pair", CAR_TOLERANCE, 300, 20)
+
+
+def nms(name: str) -> Comparison:
+    """Neither side is charged for sorting the scores."""
+    detections, threshold = workloads.NMS[name]
+    boxes, scores = detections()
+    call = partial(cannery.nms_rotated, boxes, scores, threshold, "xywhr")
+    ours = Contender("cannery", call, nms_error(boxes, scores, threshold))
+    some, their_scores = boxes[:SLICE_BOXES], scores[:SLICE_BOXES]
+    peer = Contender(
+        "nms3d",
+        partial(vendor_boxes.nms, workloads.with_heights(some), their_scores, threshold),
+        nms_error(some, their_scores, threshold),
+        vendor_boxes.nms_pairs_of_busiest_core(len(some))
+        / vendor_boxes.nms_pairs_of_busiest_core(len(boxes)),
+    )
+    return Comparison(ours, [peer], len(boxes), "box", 0, 20)
 
 
 def volumes(name: str) -> Comparison:
@@ -49,4 +90,5 @@ ROWS = {
     "iou aligned": aligned,
     **{f"3-D {name}": partial(volumes, name) for name in ("dense", "scene")},
     **{f"match {name}": partial(matching, name) for name in TARGETS},
+    **{name: partial(nms, name) for name in workloads.NMS},
 }

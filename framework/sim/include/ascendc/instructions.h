@@ -100,6 +100,24 @@ void SetMaskLanes(int64_t lanes, uint32_t lane_bytes);
 void LoadCompareRegister(const UbRef& src);
 void StoreCompareRegister(const UbRef& dst);
 
+// ---- High-level calls
+
+enum class Function : uint8_t { kSin, kCos, kAtan, kSign };
+
+struct ExpandedCall {
+  const char* name;
+  Operand dst, src;
+  UbRef scratch;  // unassigned if the caller gave none
+  bool reuses_source;
+};
+
+struct Matrix {
+  uint32_t rows, columns;
+};
+
+void Evaluate(const ExpandedCall& call, Function function, uint32_t count);
+void Spread(const ExpandedCall& call, Matrix to, Matrix from, bool along_rows);
+
 // ---- Copies
 
 struct Bursts {
@@ -136,6 +154,7 @@ void ReadTiling(void* tiling, const void* address, size_t bytes);
 void FlushDataCache(const void* address);
 uint8_t* MarkWorkspace(uint8_t* workspace);
 uint64_t ConvertScalar(uint64_t bits, Type from, Type to, Rounding rounding);
+float SquareRoot(float value);
 int64_t BlockIndex();
 int64_t BlockCount();
 int64_t SystemTicks();

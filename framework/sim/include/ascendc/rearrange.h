@@ -189,4 +189,15 @@ void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count) {
   }
 }
 
+template <typename T>
+void CreateVecIndex(LocalTensor<T> dst, const T& first, uint64_t lanes, uint8_t repeats,
+                    uint16_t block_stride, uint8_t repeat_stride) {
+  if (block_stride != 1) sim::Abort("the simulator's CreateVecIndex takes a block stride of 1 only");
+  constexpr uint32_t kBlock = ONE_BLK_SIZE / sizeof(T);
+  if (repeats > 0) CreateVecIndex(dst, first, lanes);
+  for (uint32_t repeat = 1, step = repeat_stride * kBlock; repeat < repeats; ++repeat) {
+    Adds(dst[repeat * step], dst[(repeat - 1) * step], static_cast<T>(8 * kBlock), lanes, 1, {});
+  }
+}
+
 }  // namespace AscendC

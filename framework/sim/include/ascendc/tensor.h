@@ -3,6 +3,17 @@
 
 #include "support.h"
 
+namespace cannery::sim {
+
+// What an operator between two tensors gives: a call that still lacks its dst.
+template <typename Tensor>
+struct Pending {
+  void (*call)(const Tensor&, const Tensor&, const Tensor&, int32_t);
+  const Tensor &src0, &src1;
+};
+
+}  // namespace cannery::sim
+
 namespace AscendC {
 
 namespace sim = ::cannery::sim;
@@ -27,6 +38,10 @@ class LocalTensor {
     LocalTensor rest;
     rest.ref_ = {static_cast<uint32_t>(ref_.address + offset * sizeof(T)), ref_.end, ref_.buffer};
     return rest;
+  }
+
+  void operator=(const sim::Pending<LocalTensor>& pending) {
+    pending.call(*this, pending.src0, pending.src1, GetSize());
   }
 
   template <typename U>

@@ -1,0 +1,30 @@
+// The scalar functions that the device compiler and AscendC offer without any header.
+#pragma once
+
+#include "tensor.h"
+
+// Each is one instruction there, so none may cost basic blocks here.
+template <typename T>
+CANNERY_SIM_CALL T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <typename T>
+CANNERY_SIM_CALL T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+inline float abs(float value) { return __builtin_fabsf(value); }
+inline int32_t abs(int32_t value) { return __builtin_abs(value); }
+inline int64_t abs(int64_t value) { return __builtin_labs(value); }
+inline float sqrt(float value) { return cannery::sim::SquareRoot(value); }
+
+namespace AscendC {
+
+constexpr float PI = 3.14159265f;
+
+constexpr uint32_t DivCeil(uint32_t total, uint32_t step) { return (total + step - 1) / step; }
+constexpr uint32_t AlignUp(uint32_t value, uint32_t step) { return step * DivCeil(value, step); }
+inline uint32_t Ceil(uint32_t total, uint32_t step) { return DivCeil(total, step); }
+
+}  // namespace AscendC
