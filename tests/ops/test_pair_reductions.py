@@ -151,6 +151,14 @@ def test_random_shapes(backend):
         assert_merges(backend, rng.choice(list(ARG_MERGES)), *pair, torch.int64)
 
 
+@pytest.mark.backends("ascend310p")
+def test_no_core_is_left_a_piece_too_small_to_store(backend):
+    """Under 32 bytes it would go through the data cache, whose lines the neighbouring core also writes."""
+    shapes = [(4, 2048 * tiles + 1) for tiles in range(1, 8)] + [(rows, 3) for rows in range(683, 9000, 682)]
+    for shape in shapes:
+        assert_merges(backend, "max", *ragged_pair(shape, 1, 2, torch.float32), torch.int64)
+
+
 @pytest.mark.backends("cpu", "ascend310p")
 @pytest.mark.parametrize(("shape", "length"), [((100_000, 3), 1), ((4, 70_001), 35_000)])
 def test_many_tiles_a_core(backend, shape, length):

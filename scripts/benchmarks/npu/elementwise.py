@@ -1,0 +1,64 @@
+"""hypot and the pair reductions, beside a plain Add that moves as many bytes."""
+
+import struct
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+import cannery
+from benchmarks import foreign
+from benchmarks.elementwise import CASES, Case
+from benchmarks.npu._measure import CORES, SOC, Comparison, Contender
+from benchmarks.workloads import ELEMENTS, normal_values
+
+LINE = 128  # floats in 512 bytes
+
+
+def plain_add(moved_bytes: int) -> Contender:
+    length = moved_bytes // (3 * 4 * LINE) * LINE
+    x, y = normal_values(length, 0), normal_values(length, 1)
+    kernel = cannery.sim.compile(Path(__file__).with_name("plain_add.cpp"), "plain_add", soc=SOC)
+
+    def call() -> Tensor:
+        z = torch.empty_like(x)
+        foreign.launch(kernel, x, y, z, struct.pack("Q", length), blocks=CORES)
+        return z
+
+    return Contender("plain Add", call, lambda z: (z - (x + y)).abs().max().item())
+
+
+def vendor_hypot(case: Case) -> Contender:
+    """Cut as its host code cuts it: 32-byte blocks shared evenly, in tiles that fill 176 KiB."""
+    x, y = case.arguments
+    blocks, longer_cores = divmod(len(x) // 8, CORES)
+    tiling = {"formerNum": ("I", longer_cores)}
+    for cores, length in (("former", 8 * blocks + 8), ("tail", 8 * blocks)):
+        tile = -(-length // (length * 24 // (176 << 10) + 1) // 8) * 8
+        tiles = -(-length // tile)
+        sizes = {"Length": length, "TileLength": tile, "TileNum": tiles}
+        sizes["RemainTileLength"] = length - (tiles - 1) * tile
+        tiling |= {cores + field: ("I", size) for field, size in sizes.items()}
+
+    def call() -> Tensor:
+        out = torch.empty_like(x)
+        foreign.launch_vendor("hypot", "HypotTilingData", tiling, x, y, out, None, blocks=CORES)
+        return out
+
+    return Contender("mx-driving hypot", call, case.error)
+
+
+def beside_add(name: str, count: int = ELEMENTS) -> Comparison:
+    case = CASES[name](count)
+    moved_bytes = sum(tensor.nbytes for tensor in case.arguments) + sum(a.nbytes for a, _ in case.addends)
+    peers = [plain_add(moved_bytes), *([vendor_hypot(case)] if (name, count) == ("hypot", ELEMENTS) else [])]
+    return Comparison(
+        Contender("cannery", case.run, case.error), peers, count, "element", case.tolerance, 1 / 1.15
+    )
+
+
+ROWS = {
+    **{name: partial(beside_add, name) for name in CASES},
+    "hypot, 1e8 elements": partial(beside_add, "hypot", 10 * ELEMENTS),
+}
