@@ -17,9 +17,9 @@ __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In
   AscendC::And(As<uint16_t>(exponent), As<uint16_t>(x), As<uint16_t>(high_bits), 2 * v.count());
   AscendC::And(As<uint16_t>(other), As<uint16_t>(y), As<uint16_t>(high_bits), 2 * v.count());
   AscendC::Max(exponent, exponent, other, v.count());
+  AscendC::Adds(high_bits, high_bits, kOneBinade, v.count());
   AscendC::Sub(As<int32_t>(scale), high_bits, exponent, v.count());
   AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
-  AscendC::Adds(As<int32_t>(scale), As<int32_t>(scale), kOneBinade, v.count());
 }
 
 __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
@@ -44,8 +44,8 @@ __aicore__ inline void TileHypot(TileLanes v, Tile<T> out, const Tile<T>& x, con
     Hypot(v, out, x, y, HypotSteps{true, true});
   } else {
     Tile<float> wide_x = Widen(v.Even(), x, v.count()), wide_y = Widen(v.Even(), y, v.count());
-    Hypot(v, wide_x, wide_x, wide_y, HypotSteps{kHypotScales<T>, false});
-    Narrow(out, wide_x, v.count());
+    Hypot(v, wide_y, wide_x, wide_y, HypotSteps{kHypotScales<T>, false});
+    Narrow(out, wide_y, v.count());
   }
 }
 

@@ -77,7 +77,7 @@ def test_random_views(backend):
 @pytest.mark.backends("cpu", "ascend910b")
 def test_a_broadcast_input_is_not_copied(backend):
     x, y = values(100, 64), values(64)
-    with torch.profiler.profile() as profile:
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         backend(cannery.hypot, x, y)
     assert "aten::clone" not in {event.name for event in profile.events()}
 
