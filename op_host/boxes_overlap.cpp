@@ -15,9 +15,10 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTili
     CutAlignedPairs(Numel(call.out.shape), chip, plan, tiling.aligned);
   } else {
     plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
-    tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles);
     tiling.blocks = PlanBoxBlocks(Numel(Slice(call.a.shape, 0, -2)), At(call.a.shape, -2),
                                   At(call.b.shape, -2), true, chip, plan);
+    tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles, kOverlapTiles,
+                                TableLanesOf(tiling.blocks));
   }
   return Status::Ok();
 }

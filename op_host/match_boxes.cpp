@@ -23,8 +23,6 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
     return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
                           Show(columns));
   }
-  tiling.pairs = PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode),
-                              chip.ub_bytes / sizeof(float) - kMatchFloats, 1);
   if (rows > 0 && columns > 0) {
     Chip usable = chip;
     usable.cores =
@@ -34,6 +32,9 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
     tiling.blocks = {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
     plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMergeLanes));
   }
+  tiling.pairs =
+      PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode), chip.ub_bytes / sizeof(float) - kMatchFloats,
+                   1, kOverlapTiles, TableLanesOf(tiling.blocks));
   tiling.a = PlanPartials(0, batches, tiling.blocks.rows, tiling.blocks.columns, plan.blocks);
   tiling.b =
       PlanPartials(2 * tiling.a.entries, batches, tiling.blocks.columns, tiling.blocks.rows, plan.blocks);

@@ -24,8 +24,8 @@ __aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const
 
     WaitFor<HardEvent::V_MTE3>();  // for the matches from tiles
     WaitFor<HardEvent::S_MTE3>();  // and those from hits
-    of_a.Save(matcher.rows(), walk.batch(), rows, columns);
-    of_b.Save(matcher.columns(), walk.batch(), columns, rows);
+    of_a.Save(matcher.rows(), matcher.spare(), walk.batch(), rows, columns);
+    of_b.Save(matcher.columns(), matcher.spare(), walk.batch(), columns, rows);
   }
 }
 
@@ -40,14 +40,12 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
   GET_TILING_DATA(plan, tiling);
   const cannery::BoxBlocks& sizes = plan.blocks;
   GM_ADDR partials = AscendC::GetUserWorkspace(workspace);
-  const cannery::Partials of_a(partials, plan.a, sizes.batches, sizes.rows, sizes.columns);
-  const cannery::Partials of_b(partials, plan.b, sizes.batches, sizes.columns, sizes.rows);
+  const cannery::Partials of_a(a_best, a_index, partials, plan.a, sizes.batches, sizes.rows, sizes.columns);
+  const cannery::Partials of_b(b_best, b_index, partials, plan.b, sizes.batches, sizes.columns, sizes.rows);
 
   AscendC::TPipe pipe;
   cannery::BoxPairs pairs(pipe, plan.pairs);
   cannery::MatchRegions(pipe, pairs, sizes, GlobalAt<float>(a), GlobalAt<float>(b), of_a, of_b);
-  AscendC::SyncAll();  // for every region's matches
-  const uint64_t piece =
-      of_a.Finish(pairs.spare(), GlobalAt<float>(a_best), GlobalAt<int64_t>(a_index), AscendC::GetBlockIdx());
-  of_b.Finish(pairs.spare(), GlobalAt<float>(b_best), GlobalAt<int64_t>(b_index), piece);
+  if (sizes.rows.regions * sizes.columns.regions > 1) AscendC::SyncAll();  // for every region's matches
+  of_b.Finish(pairs.spare(), of_a.Finish(pairs.spare(), AscendC::GetBlockIdx()));
 }

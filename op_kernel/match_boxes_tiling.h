@@ -13,6 +13,7 @@ constexpr uint32_t kMatchFloats = 6 * kBlockBoxes;
 
 // The last step merges this many partial results at a time.
 constexpr uint32_t kMergeLanes = 4096;
+static_assert(6 * kMergeLanes <= kCullFloats, "the last step borrows the arena");
 
 // Every region leaves the best matches of its rows and of its columns in the workspace. For one side these
 // are values as [batches][regions of the other side][boxes], and then as many indices.

@@ -22,12 +22,20 @@ inline uint64_t CoresWorthStarting(uint64_t cycles, const Chip& chip) {
   return std::min<uint64_t>(chip.cores, std::ceil(std::sqrt(cycles / kCyclesPerCore)));
 }
 
+// Small blocks leave UB for longer grids.
+inline uint32_t TableLanesOf(const BoxBlocks& blocks) {
+  return RoundUp(RoundUp(blocks.block_batches * blocks.rows.block, kRepeatLanes) +
+                     RoundUp(blocks.block_batches * blocks.columns.block, kRepeatLanes),
+                 kBankLanes);
+}
+
 // `floats` of UB are to hold a BoxPairs and `result_tiles` tiles of its tile_lanes(). With one result tile,
 // 160 KiB are enough for any footprint layout.
 inline BoxPairsTiling PlanBoxPairs(const BoxLayout& layout, Measure measure, uint32_t floats,
-                                   uint32_t result_tiles, TileBudget formula_tiles = kOverlapTiles) {
-  BoxPairsTiling tiling = {layout, measure, formula_tiles, FieldsOf(layout), 0, 0, 0};
-  const uint32_t table = (1 + tiling.fields) * kBlockBoxes + kBankLanes;
+                                   uint32_t result_tiles, TileBudget formula_tiles = kOverlapTiles,
+                                   uint32_t table_lanes = kBlockBoxes) {
+  BoxPairsTiling tiling = {layout, measure, formula_tiles, FieldsOf(layout), table_lanes, 0, 0, 0};
+  const uint32_t table = kBlockBoxes + tiling.fields * table_lanes + kBankLanes;
   const auto arena_beside = [&](uint32_t rows) {
     return floats - table - result_tiles * rows * kRepeatLanes;
   };
@@ -138,7 +146,7 @@ inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns
   }
   if (packs_batches && rows * columns < kFewPairs && best.rows.block == rows &&
       best.columns.block == columns) {
-    const uint64_t fit = (kBlockBoxes - kRepeatLanes - kBlockLanes) / (rows + columns);
+    const uint64_t fit = (kBlockBoxes - 2 * kRepeatLanes) / (rows + columns);
     best.block_batches = std::max<uint64_t>(1, std::min(fit, Pieces(batches, cores)));
   }
   const uint64_t regions = Pieces(batches, best.block_batches) * best.rows.regions * best.columns.regions;

@@ -16,8 +16,8 @@ class AlignedPairs {
         b_first_(RoundUp(tiling.step, kBankLanes) + kRepeatLanes),
         table_lanes_(b_first_ + tiling.step),
         arena_(pipe, tiling.arena_floats),
-        table_(arena_, tiling.layout, tiling.fields, 2 * tiling.tile_lanes + kBankLanes),
-        raw_(arena_.Take(table_.columns() * (2 * tiling.tile_lanes + kBankLanes))),
+        table_(arena_, tiling.layout, tiling.fields, Capacity(), Capacity()),
+        raw_(arena_.Take(table_.columns() * Capacity())),
         next_(static_cast<uint64_t>(AscendC::GetBlockIdx()) * tiling.step) {
     AscendC::Duplicate(raw_, 0.0f, static_cast<int32_t>(table_.columns() * table_lanes_));
     FetchNext();
@@ -63,6 +63,8 @@ class AlignedPairs {
     v.set_count(RoundUp(count(), kRepeatLanes));
     return v;
   }
+
+  __aicore__ inline uint32_t Capacity() const { return 2 * tiling_.tile_lanes + kBankLanes; }
 
   __aicore__ inline void FetchNext() const {
     if (next_ >= tiling_.pairs) return;

@@ -9,7 +9,7 @@ namespace cannery {
 
 constexpr TileBudget kPrepareTiles = {5, 4};
 constexpr TileBudget kBoundsTiles = {2, 5};
-constexpr TileBudget kOverlapTiles = {8, 7};
+constexpr TileBudget kOverlapTiles = {6, 7};
 
 // A prepared box has 7 fields, 2 more in a corner format and 2 more with a volume.
 constexpr uint32_t kFootprintFields = 7;
@@ -43,6 +43,7 @@ struct BoxPairsTiling {
   Measure measure;
   TileBudget formula_tiles;
   uint32_t fields;
+  uint32_t table_lanes;  // At most kBlockBoxes.
   uint32_t arena_floats;
   uint32_t grid_rows;   // A grid is this many boxes of a against kRepeatLanes boxes of b.
   uint32_t list_lanes;  // Pairs in one list.

@@ -4,16 +4,9 @@
 // (chunk * padded length of the shorter side + box of the shorter side) * kRepeatLanes + lane.
 #pragma once
 
-#include "box_table.h"
-#include "grid_lanes.h"
+#include "bound_tiles.h"
 
 namespace cannery {
-
-// Consecutive boxes of a table.
-struct BoxRun {
-  uint32_t first;
-  uint32_t count;
-};
 
 // Packs the first `count` values whose bit is set, and says how many that are.
 template <class T, class Word>
@@ -30,13 +23,13 @@ class BoxCull {
   static constexpr int32_t kNumberBias = -static_cast<int32_t>(kBlockPairs / 2);
   static constexpr uint32_t kTooMany = UINT32_MAX;
 
-  __aicore__ inline BoxCull(const BoxTable& table, uint32_t table_lanes, BoxRun longer, BoxRun shorter)
+  __aicore__ inline BoxCull(const BoxTable& table, const BlockBoxes& boxes)
       : table_(table),
-        table_lanes_(table_lanes),
-        longer_(longer),
-        shorter_(shorter),
-        rows_(RoundUp(shorter.count, kBlockLanes)),
-        words_(RoundUp(longer.count, kRepeatLanes) * rows_ / kWordPairs) {}
+        table_lanes_(boxes.lanes),
+        longer_(boxes.longer()),
+        shorter_(boxes.shorter()),
+        rows_(RoundUp(shorter_.count, kBlockLanes)),
+        words_(RoundUp(longer_.count, kRepeatLanes) * rows_ / kWordPairs) {}
 
   // Leaves the rising numbers of the near pairs at the start of `arena` (kCullFloats), and returns their
   // count or kTooMany. Compacting is slow, so it is done first on words of 16 bits, then only within the
@@ -48,7 +41,7 @@ class BoxCull {
     const auto kept_bits = arena.Take<uint16_t>(kPairBitsFloats);
     const auto kept_starts = arena.Take<int16_t>(kPairBitsFloats);
     const auto bits = arena.Take<uint16_t>(kPairBitsFloats);
-    MarkNearPairs(below_bits, bits);
+    if (!MarkNearPairs(below_bits, bits)) return kTooMany;
     const uint32_t words = KeepNearWords(below_bits, kept_bits, kept_starts, bits);
     if (words > kMaxNearWords) return kTooMany;
     if (words == 0) return 0;
@@ -56,56 +49,58 @@ class BoxCull {
     const auto within_word = As<int16_t>(bits);
     AscendC::Cast(within_word, table_.ramp(), AscendC::RoundMode::CAST_NONE, kRepeatLanes);
     SpreadToBlocks(candidates, kept_starts, words);
-    AscendC::Add(candidates, candidates, within_word, uint64_t{2 * kRepeatLanes},
-                 static_cast<uint8_t>((words + 7) / 8), AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
+    AscendC::Add(candidates, candidates, within_word, 2 * kWholeRepeat, static_cast<uint8_t>((words + 7) / 8),
+                 AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
     const uint32_t near = Compact(list, candidates, kept_bits, words * kWordPairs);
     return near * kSparseShare > longer_.count * shorter_.count ? kTooMany : near;
   }
 
  private:
   static constexpr uint32_t kWordPairs = 16;
-  static constexpr uint32_t kSides = 4;
 
-  // Lanes after the end of a run get a low bound that is above every high one.
-  __aicore__ inline void HidePadding(const Tile<float>& low, BoxRun run, uint32_t step) const {
-    const uint32_t used = run.count % step;
-    if (used == 0) return;
-    uint64_t padding[2] = {(UINT64_MAX >> (kRepeatLanes - step + used)) << used, 0};
-    AscendC::Duplicate(low[run.first + run.count - used], 0x1.8p127f, padding, 1, 1, 8);
+  // Compares 8 rows with 8 blocks of lanes, all evenly spread, so that a dense block need not pay for
+  // culling.
+  __aicore__ inline bool LooksDense(const MeetingBits& meeting, const Tile<uint64_t>& bits,
+                                    const BoundTiles& bounds, const GridOperand* per_row) const {
+    constexpr uint32_t kRows = 8, kDenseShare = 4, kFewestWords = 256;
+    if (longer_.count < kRepeatLanes || words_ < kFewestWords) return false;
+    GridOperand some_rows[kBoundSides], some_lanes[kBoundSides];
+    for (uint32_t side = 0; side < kBoundSides; ++side) {
+      some_rows[side] = {per_row[side].tile, 0, static_cast<uint8_t>(rows_ / kRows)};
+      some_lanes[side] = {bounds.From(side, longer_.first),
+                          static_cast<uint8_t>(longer_.count / kRepeatLanes), 0};
+    }
+    meeting.Compare(0, kRows, some_rows, some_lanes);
+    meeting.Combine(kRows);
+    WaitFor<AscendC::HardEvent::V_S>();  // for the sample
+    uint32_t near = 0;
+    for (uint32_t row = 0; row < kRows; ++row) near += AscendC::ScalarGetCountOfValue<1>(bits.GetValue(row));
+    WaitFor<AscendC::HardEvent::S_V>();  // for it to be read, before it is overwritten
+    return near * kDenseShare > kRows * kRepeatLanes;
   }
 
-  __aicore__ inline void MarkNearPairs(Arena arena, const Tile<uint16_t>& bits) const {
-    Xy<Tile<float>> low{arena.Take(kBlockBoxes), arena.Take(kBlockBoxes)};
-    Xy<Tile<float>> high{arena.Take(kBlockBoxes), arena.Take(kBlockBoxes)};
-    TileLanes v = Arena(arena).TakeLanes(kBoundsTiles, kBlockBoxes);
-    v.set_count(table_lanes_);
-    BoxBounds(v, low, high, table_.From(0), table_.layout());
-
-    const Tile<float> bounds[kSides] = {low.x, low.y, high.x, high.y};
-    GridOperand per_row[kSides];
-    HidePadding(low.x, shorter_, kBlockLanes);
-    for (uint32_t side = 0; side < kSides; ++side) {
+  // Gives up, and says false, if the block looks dense.
+  __aicore__ inline bool MarkNearPairs(Arena arena, const Tile<uint16_t>& bits) const {
+    const BoundTiles bounds(arena, table_, table_lanes_);
+    bounds.HidePadding(shorter_, kBlockLanes);
+    bounds.HidePadding(longer_, kRepeatLanes);
+    GridOperand per_row[kBoundSides], per_lane[kBoundSides];
+    for (uint32_t side = 0; side < kBoundSides; ++side) {
       per_row[side] = PerRow(arena.Take(RoundUp(kBlockShortSide * kBlockLanes, kBankLanes)));
-      SpreadToBlocks(per_row[side].tile, bounds[side][shorter_.first], rows_);
+      SpreadToBlocks(per_row[side].tile, bounds.From(side, shorter_.first), rows_);
     }
-    HidePadding(low.x, longer_, kRepeatLanes);  // Only now: it may cover boxes of the shorter side.
+    const MeetingBits meeting(arena, bits, kPairBitsFloats);
+    if (LooksDense(meeting, As<uint64_t>(bits), bounds, per_row)) return false;
 
-    Tile<uint16_t> meets[kSides] = {bits};
-    for (uint32_t side = 1; side < kSides; ++side) {
-      arena.SwitchBanks();
-      meets[side] = arena.Take<uint16_t>(kPairBitsFloats);
-    }
-    const GridLanes grid(v, rows_);
-    for (uint32_t lane = 0; lane < longer_.count; lane += kRepeatLanes) {
-      const uint32_t box = longer_.first + lane, word = lane * rows_ / kWordPairs;
-      for (uint32_t axis = 0; axis < 2; ++axis) {
-        grid.LessEqual(As<uint8_t>(meets[axis][word]), per_row[axis], PerColumn(bounds[axis + 2][box]));
-        grid.LessEqual(As<uint8_t>(meets[axis + 2][word]), PerColumn(bounds[axis][box]), per_row[axis + 2]);
+    const uint32_t chunks = Pieces(longer_.count, kRepeatLanes);
+    for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
+      for (uint32_t side = 0; side < kBoundSides; ++side) {
+        per_lane[side] = PerColumn(bounds.From(side, longer_.first + chunk * kRepeatLanes));
       }
+      meeting.Compare(chunk * rows_, rows_, per_row, per_lane);
     }
-    AscendC::And(meets[1], meets[1], meets[0], static_cast<int32_t>(words_));
-    AscendC::And(meets[2], meets[2], meets[3], static_cast<int32_t>(words_));
-    AscendC::And(bits, meets[1], meets[2], static_cast<int32_t>(words_));
+    meeting.Combine(chunks * rows_);
+    return true;
   }
 
   // Packs the words that are not 0, and the biased numbers of their first pairs.

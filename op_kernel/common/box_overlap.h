@@ -52,8 +52,8 @@ __aicore__ inline void FindPose(Lanes v, Pose<typename Lanes::Value>& pose, cons
     xy.Sub(pose.offset, b.residue, a.residue);
     xy.Add(apart, apart, pose.offset);
   }
-  xy.template TurnBack<false>(pose.turn, b.heading, a.heading,
-                              even);  // Unfused, equal angles give a sine of 0.
+  // Unfused, so that equal angles give a sine of 0.
+  xy.template TurnBack<false>(pose.turn, b.heading, a.heading, even);
   xy.TurnBack(pose.offset, apart, a.heading, odd);
 }
 
@@ -64,14 +64,14 @@ struct Window {
   Xy<Value> slant;
 };
 
-// Overwrites the pose's offset. Takes 2 even and 2 odd temporaries.
+// Overwrites the pose's offset. Takes 2 odd temporaries.
 template <class Lanes, class Field>
 __aicore__ inline void FindWindow(Lanes v, Window<typename Lanes::Value>& window,
                                   Pose<typename Lanes::Value>& pose, const Xy<Field>& half_a,
                                   const Xy<Field>& half_b) {
   XyLanes<Lanes> xy(v);
-  auto above = xy.Odd(), below = xy.Even();
   auto& [sides, offset, slant] = window;
+  auto above = xy.Odd(), below = offset;
   Slant(v, slant, pose.turn);
   xy.Reach(sides, half_b, slant, below);
   SharedSpan(xy, sides, above, below, half_a, sides, pose.offset);
@@ -81,39 +81,43 @@ __aicore__ inline void FindWindow(Lanes v, Window<typename Lanes::Value>& window
 }
 
 // What the edges of a box with half sides `half` cut off the window, times |cos * sin|: in x the two edges
-// across its x axis, in y the other two. Overwrites the window's sides and offset. Takes 4 even and 2 odd
-// temporaries.
+// across its x axis, in y the other two. `cut` is best even. Overwrites the window and `odd_spare`, and takes
+// 2 odd temporaries.
 template <class Lanes, class Field>
 __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
                                   Window<typename Lanes::Value>& window, const Xy<Field>& half,
                                   Xy<typename Lanes::Value>& odd_spare) {
   XyLanes<Lanes> xy(v);
-  auto q = xy.Even(), near = xy.Even(), far = xy.Odd(), leg = odd_spare;
-  auto& [p, offset, slant] = window;
+  auto p = xy.Odd();
+  auto& q = cut;
 
-  // The window's sides, projected on the normal of the edges; then how deep each edge lies in the window.
-  xy.Mul(q, Swapped(p), Twice(slant.y));
-  xy.Mul(p, p, Twice(slant.x));
-  xy.Abs(offset, offset);
-  xy.Add(near, p, q);
+  // The window's sides, projected on the normal of the edges.
+  xy.Mul(q, Swapped(window.sides), Twice(window.slant.y));
+  xy.Mul(p, window.sides, Twice(window.slant.x));
+
+  // How deep the nearer and the farther edge lie in the window.
+  auto &near = window.slant, &far = window.offset, &between = window.sides, &leg = odd_spare;
+  xy.Abs(window.offset, window.offset);
+  xy.Add(between, p, q);
   xy.Min(leg, p, q);
-  xy.Muls(near, near, 0.5f);
-  xy.Sub(far, near, half);
-  xy.AddRelu(near, far, offset);
-  xy.SubRelu(offset, far, offset);
+  xy.Muls(near, between, 0.5f);
+  xy.Sub(between, near, half);
+  xy.AddRelu(near, between, window.offset);
+  xy.SubRelu(far, between, window.offset);
 
   // The nearer edge cuts off a rectangle less a triangle, and the farther one, which never passes the middle
   // of the window, a trapezium.
-  xy.Min(leg, leg, offset);
+  auto& excess = between;
+  xy.Min(leg, leg, far);
   xy.Min(p, p, near);
   xy.Min(q, q, near);
-  xy.Axpy(offset, leg, -0.5f);
-  xy.Add(far, p, q);
-  xy.Mul(leg, leg, offset);
-  xy.SubRelu(far, far, near);
+  xy.Axpy(far, leg, -0.5f);
+  xy.Add(excess, p, q);
+  xy.Mul(leg, leg, far);
+  xy.SubRelu(excess, excess, near);
   xy.MulAdd(cut, p, q, leg);
-  xy.Mul(far, far, far);
-  xy.Axpy(cut, far, -0.5f);
+  xy.Mul(excess, excess, excess);
+  xy.Axpy(cut, excess, -0.5f);
 }
 
 // The area shared by the footprints, in prepared units. It may pass the smaller area by a rounding error.
@@ -123,13 +127,13 @@ __aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, Pose<typ
                                   const Xy<Field>& half_a, const Xy<Field>& half_b) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  Window<typename Lanes::Value> window{xy.Odd(), pose.offset, xy.Even()};
+  Window<typename Lanes::Value> window{xy.Odd(), xy.Even(), xy.Even()};
   FindWindow(v, window, pose, half_a, half_b);
 
   auto scale = v.Odd();
   v.Mul(area, window.sides.x, window.sides.y);
   v.Mul(scale, window.slant.x, window.slant.y);
-  auto& cut = window.slant;
+  auto& cut = pose.offset;
   CutCorners(v, cut, window, half_b, pose.turn);
 
   // The cuts are made larger by all that rounding and underflow can take from them, so that nothing at all is
@@ -174,19 +178,16 @@ __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box
   SharedArea(v, out, pose, a.half, b.half);
   if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
 
-  auto sum = v.Odd(), whole = v.Odd();
-  v.Min(whole, a.size, b.size);
+  auto smaller = v.Odd(), sum = v.Odd(), whole = v.Odd();
+  v.Min(smaller, a.size, b.size);
   v.Add(sum, a.size, b.size);
-  v.Min(out, out, whole);
+  if (measure == Measure::kIof) v.Copy(whole, a.size);
+  v.Min(out, out, smaller);
   if (measure == Measure::kOverlap) {
     v.Muls(out, out, 1 / (kBoxScale * kBoxScale * (layout.volume ? kBoxScale : 1.0f)));
   } else {
-    if (measure == Measure::kIou) {
-      v.Sub(whole, sum, out);
-    } else {
-      v.Copy(whole, a.size);
-    }
-    v.Maxs(whole, whole, kSmallestNormal<Scalar>);
+    v.Maxs(whole, measure == Measure::kIou ? sum : whole, 2 * kSmallestNormal<Scalar>);
+    if (measure == Measure::kIou) v.Sub(whole, whole, out);
     v.Div(out, out, whole);
     v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
   }

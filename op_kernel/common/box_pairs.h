@@ -13,7 +13,7 @@
 
 namespace cannery {
 
-// Its boxes must fit kBlockBoxes once a's are rounded up to kBlockLanes and b's to kRepeatLanes.
+// Its boxes must fit the table once b's, and a's too if they are more, are rounded up to kRepeatLanes.
 // Several batches make a block only when they are whole and `packed`; its rows then run through all of them.
 struct PairBlock {
   uint32_t batches;
@@ -57,13 +57,15 @@ class BoxPairs {
   __aicore__ inline BoxPairs(AscendC::TPipe& pipe, const BoxPairsTiling& tiling)
       : tiling_(tiling),
         arena_(pipe, tiling.arena_floats),
-        table_(arena_, tiling.layout, tiling.fields, kBlockBoxes) {}
+        table_(arena_, tiling.layout, tiling.fields, tiling.table_lanes, kBlockBoxes) {}
 
   // The most lanes that a tile has.
   __aicore__ inline uint32_t tile_lanes() const { return tiling_.grid_rows * kRepeatLanes; }
   // 0, 1, 2... up to kBlockBoxes.
   __aicore__ inline const Tile<int32_t>& ramp() const { return table_.ramp(); }
   __aicore__ inline const BoxTable& table() const { return table_; }
+  __aicore__ inline const BlockBoxes& boxes() const { return boxes_; }
+  __aicore__ inline OverlapFormula Overlap() const { return {tiling_.layout, tiling_.measure}; }
   // Free between the calls of Evaluate, and before Load.
   __aicore__ inline Arena spare() const { return arena_; }
 
@@ -71,20 +73,18 @@ class BoxPairs {
                               const AscendC::GlobalTensor<float>& b, uint64_t b_first,
                               const PairBlock& block) {
     block_ = block;
-    a_ = {0, block.batches * block.rows};
-    b_ = {RoundUp(a_.count, kBlockLanes), block.batches * block.columns};
-    table_lanes_ = RoundUp(b_.first + RoundUp(b_.count, kRepeatLanes), kRepeatLanes);
+    boxes_ = BlockBoxes(block.batches * block.rows, block.batches * block.columns);
 
     Arena arena = arena_;
-    const Tile<float> raw = arena.Take(table_.columns() * kBlockBoxes);
-    AscendC::Duplicate(raw, 0.0f, static_cast<int32_t>(table_.columns() * table_lanes_));
+    const Tile<float> raw = arena.Take(table_.columns() * tiling_.table_lanes);
+    AscendC::Duplicate(raw, 0.0f, static_cast<int32_t>(table_.columns() * boxes_.lanes));
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the padding, and for the last block to leave the arena
-    table_.Fetch(raw, a_.first, a, a_first, a_.count);
-    table_.Fetch(raw, b_.first, b, b_first, b_.count);
+    table_.Fetch(raw, boxes_.a.first, a, a_first, boxes_.a.count);
+    table_.Fetch(raw, boxes_.b.first, b, b_first, boxes_.b.count);
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for the boxes
     Tile<float> split[kMaxBoxColumns];
-    table_.Split(arena, split, raw, table_lanes_);
-    table_.Prepare(arena, split, table_lanes_);
+    table_.Split(arena, split, raw, boxes_.lanes);
+    table_.Prepare(arena, split, boxes_.lanes);
   }
 
   // Whether so few pairs are near that NextHits is to be used. The block's longer side, rounded up to
@@ -93,7 +93,7 @@ class BoxPairs {
   __aicore__ inline bool Cull() {
     if (block_.batches > 1) return false;
     listed_ = 0;
-    near_ = BoxCull(table_, table_lanes_, RowsAreLonger() ? a_ : b_, RowsAreLonger() ? b_ : a_).List(arena_);
+    near_ = BoxCull(table_, boxes_).List(arena_);
     return near_ != BoxCull::kTooMany;
   }
 
@@ -113,13 +113,13 @@ class BoxPairs {
 
     TileLanes v = list.lanes;
     const Tile<float> number = v.Even(), chunk = v.Even();
-    const Tile<float>& longer = RowsAreLonger() ? list.row : list.column;
-    const Tile<float>& shorter = RowsAreLonger() ? list.column : list.row;
+    const Tile<float>& longer = boxes_.RowsAreLonger() ? list.row : list.column;
+    const Tile<float>& shorter = boxes_.RowsAreLonger() ? list.column : list.row;
     v.Fill(number, static_cast<float>(BoxCull::kNumberBias));  // The lanes after `count` repeat pair 0.
     AscendC::Cast(number, numbers, AscendC::RoundMode::CAST_NONE, count);
     v.Adds(longer, number, static_cast<float>(-BoxCull::kNumberBias));
     DivideWhole(v, shorter, longer, kRepeatLanes);
-    DivideWhole(v, chunk, shorter, RoundUp(Least(a_.count, b_.count), kBlockLanes));
+    DivideWhole(v, chunk, shorter, RoundUp(boxes_.shorter().count, kBlockLanes));
     v.Axpy(longer, chunk, AsFloat(kRepeatLanes));
     EvaluateList(arena, values, list, formula);
     KeepHits(arena, hits, values, list, count);
@@ -129,12 +129,12 @@ class BoxPairs {
   // Start with an empty PairTile. `most_columns` is a multiple of kRepeatLanes.
   __aicore__ inline bool NextTile(PairTile& tile, uint32_t most_columns = kBlockBoxes) const {
     tile.first_row += tile.rows;
-    if (tile.first_row == a_.count) {
+    if (tile.first_row == boxes_.a.count) {
       tile.first_row = 0;
       tile.first_column += tile.columns;
       if (tile.first_column == block_.columns) return false;
     }
-    const uint32_t rows = a_.count - tile.first_row, columns = block_.columns - tile.first_column;
+    const uint32_t rows = boxes_.a.count - tile.first_row, columns = block_.columns - tile.first_column;
     if (UsesGrids()) {
       tile.columns = Least(columns, kRepeatLanes);
       tile.pitch = kRepeatLanes;
@@ -194,9 +194,6 @@ class BoxPairs {
     v.Axpy(number, quotient, -AsFloat(divisor));
   }
 
-  __aicore__ inline OverlapFormula Overlap() const { return {tiling_.layout, tiling_.measure}; }
-  __aicore__ inline bool RowsAreLonger() const { return a_.count > b_.count; }
-
   // A grid gathers nothing, which pays unless most of its lanes or rows stay empty.
   __aicore__ inline bool UsesGrids() const {
     constexpr uint32_t kFewestGridPairs = 400, kFewestGridColumns = 28;
@@ -216,7 +213,7 @@ class BoxPairs {
           arena.Take(RoundUp(tiling_.grid_rows + kBlockLanes - 1, kBlockLanes) * kBlockLanes);
       SpreadToBlocks(blocks, table_.Field(field, tile.first_row - skipped), skipped + tile.rows);
       a[field] = PerRow(blocks[skipped * kBlockLanes]);
-      b[field] = PerColumn(table_.Field(field, b_.first + tile.first_column));
+      b[field] = PerColumn(table_.Field(field, boxes_.b.first + tile.first_column));
     }
     formula(v, values, BoxOf(a, tiling_.layout), BoxOf(b, tiling_.layout));
   }
@@ -247,9 +244,9 @@ class BoxPairs {
     xy.Muls(bytes, Xy<Tile<float>>{list.row, list.column}, AsFloat(sizeof(float)));
     AscendC::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
     AscendC::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
-    const Box<Tile<float>> a = GatherBoxes(arena, offsets.x, a_, v.count());
+    const Box<Tile<float>> a = GatherBoxes(arena, offsets.x, boxes_.a, v.count());
     arena.SwitchBanks();
-    const Box<Tile<float>> b = GatherBoxes(arena, offsets.y, b_, v.count());
+    const Box<Tile<float>> b = GatherBoxes(arena, offsets.y, boxes_.b, v.count());
     formula(list.lanes, values, a, b);
   }
 
@@ -276,9 +273,7 @@ class BoxPairs {
   Arena arena_;
   BoxTable table_;
   PairBlock block_;
-  BoxRun a_;
-  BoxRun b_;
-  uint32_t table_lanes_;
+  BlockBoxes boxes_;
   uint32_t near_;
   uint32_t listed_;
 };

@@ -22,18 +22,44 @@ __aicore__ inline Box<Field> BoxOf(const Field* fields, const BoxLayout& layout)
           height[1]};
 }
 
+// Consecutive boxes of a table.
+struct BoxRun {
+  uint32_t first;
+  uint32_t count;
+};
+
+// Where the boxes of a block of pairs lie in a table. The longer run is padded to whole repeats with empty
+// boxes.
+struct BlockBoxes {
+  __aicore__ inline BlockBoxes() {}
+  __aicore__ inline BlockBoxes(uint32_t a_count, uint32_t b_count)
+      : a{0, a_count},
+        b{RoundUp(a_count, a_count > b_count ? kRepeatLanes : kBlockLanes), b_count},
+        lanes(RoundUp(b.first + RoundUp(b_count, kRepeatLanes), kRepeatLanes)) {}
+
+  __aicore__ inline bool RowsAreLonger() const { return a.count > b.count; }
+  __aicore__ inline BoxRun longer() const { return RowsAreLonger() ? a : b; }
+  __aicore__ inline BoxRun shorter() const { return RowsAreLonger() ? b : a; }
+
+  BoxRun a;
+  BoxRun b;
+  uint32_t lanes;
+};
+
 class BoxTable {
  public:
   __aicore__ inline BoxTable() {}
 
-  // Takes `fields` tiles and a ramp of `capacity` lanes, a multiple of kBankLanes, and kBankLanes more.
-  __aicore__ inline BoxTable(Arena& arena, const BoxLayout& layout, uint32_t fields, uint32_t capacity)
+  // Takes `fields` tiles of `capacity` lanes, a ramp that is no shorter, and kBankLanes more. Both lengths
+  // are multiples of kBankLanes.
+  __aicore__ inline BoxTable(Arena& arena, const BoxLayout& layout, uint32_t fields, uint32_t capacity,
+                             uint32_t ramp_lanes)
       : layout_(layout), fields_(fields), capacity_(capacity) {
-    ramp_ = arena.Take<int32_t>(capacity);
+    ramp_ = arena.Take<int32_t>(ramp_lanes);
     arena.SwitchBanks();  // Most of the preparation reads a field and an even temporary.
     storage_ = arena.Take(fields * capacity);
     arena.SwitchBanks();
-    FillRamp(ramp_, capacity);
+    FillRamp(ramp_, ramp_lanes);
   }
 
   __aicore__ inline const BoxLayout& layout() const { return layout_; }
@@ -75,6 +101,7 @@ class BoxTable {
     AscendC::Muls(offsets, ramp_, static_cast<int32_t>(columns() * sizeof(float)),
                   static_cast<int32_t>(count));
     for (uint32_t column = 0; column < columns(); ++column) {
+      if (layout_.has_z && !layout_.volume && column % 3 == 2) continue;  // A footprint has no use for z.
       AscendC::Gather(split[column], raw, As<uint32_t>(offsets), column * sizeof(float), count);
     }
   }

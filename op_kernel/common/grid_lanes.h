@@ -7,6 +7,8 @@
 
 namespace cannery {
 
+constexpr uint64_t kWholeRepeat = kRepeatLanes;  // As the mask of a call.
+
 struct GridOperand {
   __aicore__ inline GridOperand() {}
   __aicore__ inline GridOperand(const Tile<float>& values, uint8_t per_block = 1,
@@ -32,6 +34,12 @@ __aicore__ inline AscendC::BinaryRepeatParams StridesOf(const GridOperand& a, co
   return {1, a.block_stride, b.block_stride, kRepeatLanes / kBlockLanes, a.repeat_stride, b.repeat_stride};
 }
 
+// The mask has 8 bytes for each row.
+__aicore__ inline void CompareGrid(const Tile<uint8_t>& mask, const GridOperand& a, const GridOperand& b,
+                                   AscendC::CMPMODE order, uint32_t rows) {
+  AscendC::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
+}
+
 class GridLanes : public TileLanes {
  public:
   __aicore__ inline GridLanes(const TileLanes& tiles, uint32_t rows) : TileLanes(tiles), rows_(rows) {
@@ -41,7 +49,7 @@ class GridLanes : public TileLanes {
 #define CANNERY_GRID_VERB(Verb)                                                         \
   using TileLanes::Verb;                                                                \
   __aicore__ inline void Verb(In d, const GridOperand& a, const GridOperand& b) const { \
-    AscendC::Verb(d, a.tile, b.tile, kAllLanes, rows_, StridesOf(a, b));                \
+    AscendC::Verb(d, a.tile, b.tile, kWholeRepeat, rows_, StridesOf(a, b));             \
   }
   CANNERY_GRID_VERB(Add)
   CANNERY_GRID_VERB(Sub)
@@ -51,13 +59,7 @@ class GridLanes : public TileLanes {
 
   __aicore__ inline void Copy(In d, const GridOperand& a) const { Min(d, a, a); }
 
-  // The mask has 8 bytes for each row.
-  __aicore__ inline void LessEqual(const Mask& m, const GridOperand& a, const GridOperand& b) const {
-    AscendC::Compare(m, a.tile, b.tile, AscendC::CMPMODE::LE, kAllLanes, rows_, StridesOf(a, b));
-  }
-
  private:
-  static constexpr uint64_t kAllLanes = kRepeatLanes;
   uint8_t rows_;
 };
 

@@ -1,8 +1,8 @@
 // Improves the best matches of a block's rows and columns with that block's overlaps.
 #pragma once
 
-#include "../common/box_pairs.h"
 #include "partials.h"
+#include "strips.h"
 
 namespace cannery {
 
@@ -19,8 +19,12 @@ class BlockMatcher {
   __aicore__ inline const Matches& rows() const { return rows_; }
   __aicore__ inline const Matches& columns() const { return columns_; }
 
+  // Free between blocks: two floats for each box of a side.
+  __aicore__ inline const Tile<float>& spare() const { return row_tops_; }
+
   // The block is loaded. Its boxes have the indices from `first_row` and from `first_column` on.
   __aicore__ inline void Run(uint32_t rows, int32_t first_row, int32_t first_column) {
+    if (TakeStrips(first_row, first_column)) return;
     if (pairs_.Cull()) {
       for (PairHits hits; pairs_.NextHits(hits);) TakeHits(hits, first_row, first_column);
       return;
@@ -56,6 +60,64 @@ class BlockMatcher {
     WaitFor<AscendC::HardEvent::S_V>();  // for the hits to be read, before the arena is used again
   }
 
+  // Says whether the block was one for strips. After one that was not, the next few are not even tried.
+  __aicore__ inline bool TakeStrips(int32_t first_row, int32_t first_column) {
+    constexpr uint32_t kRetryEvery = 8;
+    if (blocks_without_strips_++ % kRetryEvery != 0) return false;
+    Strips strips(pairs_);
+    if (!strips.Find()) return false;
+    blocks_without_strips_ = 0;
+    const bool tall = pairs_.boxes().RowsAreLonger();
+    const Tile<int32_t> boxes = As<int32_t>(row_tops_[2 * kMostStrips]);
+    for (StripList list; strips.Next(list);) {
+      strips.Evaluate(values_, boxes, list);
+      ReplaceNan(list.count * kRepeatLanes);
+      AscendC::WholeReduceMax(row_tops_, values_, kRepeatLanes, static_cast<int32_t>(list.count), 1, 1, 8);
+      ImproveChunks(tall ? rows_ : columns_, list, boxes, tall ? first_column : first_row);
+      WaitFor<AscendC::HardEvent::V_S>();  // for the tops
+      for (uint32_t strip = 0; strip < list.count; ++strip) {
+        const uint64_t top = As<uint64_t>(row_tops_).GetValue(strip);
+        const auto lane = static_cast<int32_t>(list.first_lane[strip] + (top >> 32));
+        Improve(tall ? columns_ : rows_, list.box[strip], static_cast<uint32_t>(top),
+                (tall ? first_row : first_column) + lane);
+      }
+      WaitFor<AscendC::HardEvent::S_V>();  // for the tops to be read, before they are overwritten
+    }
+    return true;
+  }
+
+  // Strips come by rising index, so a box's match is the last one that raised its best value.
+  __aicore__ inline void ImproveChunks(const Matches& best, const StripList& list, const Tile<int32_t>& boxes,
+                                       int32_t first_box) const {
+    Arena arena = pairs_.spare();
+    arena.SwitchBanks();
+    const Tile<float> before = arena.Take(kMostStrips * kRepeatLanes);
+    const Tile<int32_t> raisers = arena.Take<int32_t>(kMostStrips * kRepeatLanes);
+    const Tile<int32_t> indices = arena.Take<int32_t>(kMostStrips * kBlockLanes);
+    const Tile<uint8_t> raises = arena.Take<uint8_t>(kMostStrips * 2);
+    AscendC::Adds(boxes, boxes, first_box, static_cast<int32_t>(list.count));
+    for (uint32_t strip = 0; strip < list.count; ++strip) {
+      const Tile<float> chunk = best.values[list.first_lane[strip]];
+      AscendC::Muls(before[strip * kRepeatLanes], chunk, 1.0f, kRepeatLanes);
+      AscendC::Max(chunk, chunk, values_[strip * kRepeatLanes], kRepeatLanes);
+    }
+    SpreadToBlocks(indices, boxes, list.count);
+    CompareGrid(raises, before, values_, AscendC::CMPMODE::LT, list.count);
+    SelectPerRow(raisers, raises, indices, 0.0f, list.count);
+    for (uint32_t strip = 0; strip < list.count; ++strip) {
+      const Tile<int32_t> chunk = best.indices[list.first_lane[strip]];
+      AscendC::Max(chunk, chunk, raisers[strip * kRepeatLanes], kRepeatLanes);
+    }
+  }
+
+  // A grid with each row's value where the mask is set, and the bits of `otherwise` elsewhere.
+  __aicore__ static inline void SelectPerRow(const Tile<int32_t>& grid, const Tile<uint8_t>& mask,
+                                             const Tile<int32_t>& blocks, float otherwise, uint32_t rows) {
+    AscendC::Select(As<float>(grid), mask, As<float>(blocks), otherwise,
+                    AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, kWholeRepeat, static_cast<uint8_t>(rows),
+                    AscendC::BinaryRepeatParams(1, 0, 0, 8, 1, 0));
+  }
+
   // What a reduction makes of NaN, and of its index, is not documented for every chip.
   __aicore__ inline void ReplaceNan(uint32_t count) const {
     TileLanes v = pairs_.spare().TakeLanes({0, 2}, pairs_.tile_lanes());
@@ -84,12 +146,8 @@ class BlockMatcher {
     AscendC::Duplicate(top.indices, static_cast<int32_t>(kMostRows), kRepeatLanes);
     SpreadToBlocks(row_numbers, pairs_.ramp(), rows);
     AscendC::Max(top.values, values_, top.values, columns, rows, fold_values);
-    AscendC::Compare(is_top, values_, top.values, AscendC::CMPMODE::EQ, uint64_t{kRepeatLanes}, rows,
-                     StridesOf({values_, 1, pitch}, PerColumn(top.values)));
-    // As an integer, 1.0f is above every row.
-    AscendC::Select(As<float>(top_rows), is_top, As<float>(row_numbers), 1.0f,
-                    AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, uint64_t{kRepeatLanes}, rows,
-                    AscendC::BinaryRepeatParams(1, 0, 0, 8, 1, 0));
+    CompareGrid(is_top, {values_, 1, pitch}, PerColumn(top.values), AscendC::CMPMODE::EQ, rows);
+    SelectPerRow(top_rows, is_top, row_numbers, 1.0f, rows);  // As an integer, 1.0f is above every row.
     AscendC::Min(top.indices, top_rows, top.indices, columns, rows, fold_rows);
     AscendC::Adds(top.indices, top.indices, first_row, kRepeatLanes);
     MergeMatches(arena, {columns_.values[tile.first_column], columns_.indices[tile.first_column]}, top,
@@ -113,6 +171,7 @@ class BlockMatcher {
   Tile<float> row_tops_;  // A value and an index for each row, within the current columns.
   Matches rows_;
   Matches columns_;
+  uint32_t blocks_without_strips_ = 0;
 };
 
 }  // namespace cannery

@@ -26,9 +26,11 @@ __aicore__ inline void MergeMatches(Arena arena, const Matches& best, const Matc
 
 class Partials {
  public:
-  __aicore__ inline Partials(GM_ADDR workspace, const PartialMatches& layout, uint64_t batches,
-                             const AxisCut& own, const AxisCut& other)
-      : values_(GlobalAt<float>(workspace)[layout.first]),
+  __aicore__ inline Partials(GM_ADDR best, GM_ADDR index, GM_ADDR workspace, const PartialMatches& layout,
+                             uint64_t batches, const AxisCut& own, const AxisCut& other)
+      : best_(GlobalAt<float>(best)),
+        index_(GlobalAt<int64_t>(index)),
+        values_(GlobalAt<float>(workspace)[layout.first]),
         indices_(GlobalAt<int32_t>(workspace)[layout.first + layout.entries]),
         batches_(batches),
         boxes_(own.length),
@@ -45,36 +47,44 @@ class Partials {
     CopyIn(matches.indices, indices_[first], own.count);
   }
 
-  __aicore__ inline void Save(const Matches& matches, uint64_t batch, const AxisPlace& own,
-                              const AxisPlace& other) const {
+  // The only region's last block knows the final matches. `spare` has two floats for each box.
+  __aicore__ inline void Save(const Matches& matches, const Tile<float>& spare, uint64_t batch,
+                              const AxisPlace& own, const AxisPlace& other) const {
+    if (regions_ == 1 && other.first + other.count == other.region_end) {
+      WaitFor<AscendC::HardEvent::MTE3_V>();  // for the other side, which may be storing from `spare`
+      return Publish(matches, As<int64_t>(spare), batch * boxes_ + own.first, own.count);
+    }
     const uint64_t first = At(batch, other.region, own.first);
     CopyOut(values_[first], matches.values, own.count);
     CopyOut(indices_[first], matches.indices, own.count);
   }
 
-  // Merges the regions and stores the result. Piece `piece` falls to this core; returns the next one that
-  // would.
-  __aicore__ inline uint64_t Finish(Arena arena, const AscendC::GlobalTensor<float>& best,
-                                    const AscendC::GlobalTensor<int64_t>& index, uint64_t piece) const {
-    const uint64_t per_batch = Pieces(boxes_, step_);
+  // Merges the regions, unless Save has stored the final matches. Piece `piece` falls to this core; returns
+  // the next one that would.
+  __aicore__ inline uint64_t Finish(Arena arena, uint64_t piece) const {
+    const uint64_t per_batch = regions_ == 1 ? 0 : Pieces(boxes_, step_);
     for (; piece < batches_ * per_batch; piece += AscendC::GetBlockNum()) {
       const uint64_t batch = piece / per_batch, box = piece % per_batch * step_;
       const uint32_t count = Clipped(step_, boxes_ - box);
       Arena rest = arena;
       const Matches merged = MergeRegions(rest, At(batch, 0, box), count);
-      const Tile<int64_t> wide = rest.Take<int64_t>(2 * kMergeLanes);
-      AscendC::Axpy(merged.values, merged.values, 0.0f,
-                    static_cast<int32_t>(count));  // Infinity back to NaN.
-      AscendC::Cast(wide, merged.indices, AscendC::RoundMode::CAST_NONE, count);
-      WaitFor<AscendC::HardEvent::V_MTE3>();  // for the results
-      CopyOut(best[batch * boxes_ + box], merged.values, count);
-      CopyOut(index[batch * boxes_ + box], wide, count);
-      WaitFor<AscendC::HardEvent::MTE3_V>();  // for them to be stored, before the arena is used again
+      Publish(merged, rest.Take<int64_t>(2 * kMergeLanes), batch * boxes_ + box, count);
+      WaitFor<AscendC::HardEvent::MTE3_V>();  // for the results to be stored, before the arena is used again
     }
     return piece - batches_ * per_batch;
   }
 
  private:
+  __aicore__ inline void Publish(const Matches& matches, const Tile<int64_t>& wide, uint64_t first,
+                                 uint32_t count) const {
+    // This turns infinity back into NaN.
+    AscendC::Axpy(matches.values, matches.values, 0.0f, static_cast<int32_t>(count));
+    AscendC::Cast(wide, matches.indices, AscendC::RoundMode::CAST_NONE, count);
+    WaitFor<AscendC::HardEvent::V_MTE3>();  // for the results
+    CopyOut(best_[first], matches.values, count);
+    CopyOut(index_[first], wide, count);
+  }
+
   __aicore__ inline uint64_t At(uint64_t batch, uint32_t region, uint64_t box) const {
     return (batch * regions_ + region) * boxes_ + box;
   }
@@ -121,6 +131,8 @@ class Partials {
     return all;
   }
 
+  const AscendC::GlobalTensor<float> best_;
+  const AscendC::GlobalTensor<int64_t> index_;
   const AscendC::GlobalTensor<float> values_;
   const AscendC::GlobalTensor<int32_t> indices_;
   const uint64_t batches_;

@@ -131,6 +131,34 @@ def test_boxes_that_are_not_finite_reach_every_pair_of_theirs(backend, shape, si
     check_matches(backend, a, b)
 
 
+def anchors(count):
+    """In spatial order, and each one twice, so that matches tie."""
+    place = torch.arange(count) // 2
+    return torch.stack(
+        [place // 200 * 2.0, place % 200 * 2.0, *torch.tensor([[3.9], [1.6], [0]]).expand(3, count)], 1
+    )
+
+
+@both_chips
+@pytest.mark.parametrize("box_format", ["xywhr", "xyzxyzr"])
+@pytest.mark.parametrize(("batches", "count", "cars_count"), [(1, 700, 3), (1, 5001, 130), (33, 1900, 40)])
+def test_matching_boxes_in_spatial_order(backend, batches, count, cars_count, box_format):
+    few = cars(cars_count, side=400) * torch.tensor([0.02, 1, 1, 1, 1])
+    few[-1] = few[0]
+    a, b = (in_format(boxes, box_format).expand(batches, -1, -1) for boxes in (anchors(count), few))
+    check_matches(backend, a, b, box_format, "iof")
+    check_matches(backend, b, a, box_format, "iof")
+
+
+@one_chip
+@pytest.mark.parametrize("spoiled", [0, 1])
+def test_boxes_that_are_not_finite_among_boxes_in_spatial_order(backend, spoiled):
+    a, b = anchors(900), cars(20, side=400)
+    (a, b)[spoiled][-3, 1] = math.nan
+    check_matches(backend, a, b)
+    check_matches(backend, b, a)
+
+
 @one_chip
 @pytest.mark.parametrize("side", [DENSE, SPARSE])
 @pytest.mark.parametrize("shape", [(7, 3), (60, 1), (1, 60)], ids=str)

@@ -1,0 +1,155 @@
+// A strip is one box of a block's shorter side against a chunk of kRepeatLanes boxes of its longer side.
+// Where boxes come in spatial order, as anchors do, few strips hold all the overlaps, and they stay in vector
+// form.
+#pragma once
+
+#include "../common/box_pairs.h"
+
+namespace cannery {
+
+constexpr uint32_t kMostStrips = 32;
+
+// For any one chunk or box, strips come in rising order.
+struct StripList {
+  uint32_t count = 0;
+  uint16_t first_lane[kMostStrips];  // Of the chunk, within the longer side.
+  uint16_t box[kMostStrips];         // Of the shorter side.
+};
+
+class Strips {
+ public:
+  __aicore__ inline explicit Strips(const BoxPairs& pairs)
+      : pairs_(pairs),
+        longer_(pairs.boxes().longer()),
+        shorter_(pairs.boxes().shorter()),
+        chunks_(Pieces(longer_.count, kRepeatLanes)),
+        words_(chunks_ * Pieces(shorter_.count, kRepeatLanes)) {}
+
+  // Finds the strips whose bounds meet, and says whether they are few enough to pay.
+  __aicore__ inline bool Find() {
+    Arena arena = pairs_.spare();
+    const Tile<uint64_t> bits = arena.Take<uint64_t>(kBankLanes);
+    MarkNearStrips(arena, As<uint16_t>(bits));
+    WaitFor<AscendC::HardEvent::V_S>();  // for the bits
+    uint32_t near = 0;
+    for (uint32_t word = 0; word < words_; ++word) {
+      const uint32_t group = word / chunks_,
+                     boxes = Least(shorter_.count - group * kRepeatLanes, kRepeatLanes);
+      near_[word] =
+          bits.GetValue(group * kMostChunks + word % chunks_) & (UINT64_MAX >> (kRepeatLanes - boxes));
+      near += AscendC::ScalarGetCountOfValue<1>(near_[word]);
+    }
+    WaitFor<AscendC::HardEvent::S_V>();  // for the bits to be read, before the arena is used again
+    return near * kSparseStripShare <= chunks_ * shorter_.count;
+  }
+
+  __aicore__ inline bool Next(StripList& list) {
+    const uint32_t most = Capacity();
+    for (list.count = 0; list.count < most && word_ < words_;) {
+      if (near_[word_] == 0) {
+        ++word_;
+        continue;
+      }
+      list.first_lane[list.count] = word_ % chunks_ * kRepeatLanes;
+      list.box[list.count++] = word_ / chunks_ * kRepeatLanes + AscendC::ScalarGetSFFValue<1>(near_[word_]);
+      near_[word_] &= near_[word_] - 1;
+    }
+    return list.count > 0;
+  }
+
+  // A row of `values` for each strip. Also fills `boxes` with list.box.
+  __aicore__ inline void Evaluate(const Tile<float>& values, const Tile<int32_t>& boxes,
+                                  const StripList& list) const {
+    const BoxTable& table = pairs_.table();
+    const uint32_t lanes = Capacity() * kRepeatLanes;
+    Arena arena = pairs_.spare();
+    const GridLanes v(arena.TakeLanes(kOverlapTiles, lanes), list.count);
+    const Tile<float> chunks = arena.Take(table.fields() * lanes);
+    const Tile<int32_t> offsets = arena.Take<int32_t>(kMostStrips);
+    const Tile<float> picked = arena.Take(table.fields() * kMostStrips);
+
+    WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of `boxes`
+    const AscendC::CopyRepeatParams field_by_field(1, 1, lanes / kBlockLanes, table.capacity() / kBlockLanes);
+    for (uint32_t strip = 0; strip < list.count; ++strip) {
+      boxes.SetValue(strip, static_cast<int32_t>(list.box[strip]));
+      AscendC::Copy(chunks[strip * kRepeatLanes], table.Field(0, longer_.first + list.first_lane[strip]),
+                    kWholeRepeat, static_cast<uint8_t>(table.fields()), field_by_field);
+    }
+    WaitFor<AscendC::HardEvent::S_V>();  // for `boxes`
+    AscendC::Muls(offsets, boxes, static_cast<int32_t>(sizeof(float)), static_cast<int32_t>(list.count));
+    for (uint32_t field = 0; field < table.fields(); ++field) {
+      AscendC::Gather(picked[field * kMostStrips], table.Field(field, shorter_.first), As<uint32_t>(offsets),
+                      0, list.count);
+    }
+    const Tile<float> blocks = arena.Take(table.fields() * kMostStrips * kBlockLanes);
+    SpreadToBlocks(blocks, picked, table.fields() * kMostStrips);
+
+    GridOperand a[kMaxBoxFields], b[kMaxBoxFields];
+    const bool a_is_longer = pairs_.boxes().RowsAreLonger();
+    for (uint32_t field = 0; field < table.fields(); ++field) {
+      (a_is_longer ? a : b)[field] = chunks[field * lanes];
+      (a_is_longer ? b : a)[field] = PerRow(blocks[field * kMostStrips * kBlockLanes]);
+    }
+    pairs_.Overlap()(v, values, BoxOf(a, table.layout()), BoxOf(b, table.layout()));
+  }
+
+ private:
+  static constexpr uint32_t kMostChunks = kBlockBoxes / kRepeatLanes;
+  static constexpr uint32_t kMostWords = kMostChunks * (kBlockShortSide / kRepeatLanes + 1);
+  static constexpr uint32_t kSparseStripShare = 4;
+
+  // The chunks' fields and the small buffers come out of what a grid would have for temporaries.
+  __aicore__ inline uint32_t Capacity() const {
+    constexpr uint32_t kTiles = kOverlapTiles.even + kOverlapTiles.odd;
+    const uint32_t lanes = pairs_.tile_lanes() * kTiles / (kTiles + pairs_.table().fields() + 1);
+    return Least(lanes / kBankLanes * kBankLanes / kRepeatLanes, kMostStrips);
+  }
+
+  // The outermost bound on one side of each chunk.
+  __aicore__ static inline void ReduceChunks(const Tile<float>& outer, const Tile<float>& bounds,
+                                             uint32_t side, int32_t lanes, int32_t chunks) {
+    constexpr auto kOnlyValue = AscendC::ReduceOrder::ORDER_ONLY_VALUE;
+    if (lanes == 0 || chunks == 0) return;
+    if (side < kHighX) return AscendC::WholeReduceMin(outer, bounds, lanes, chunks, 1, 1, 8, kOnlyValue);
+    AscendC::WholeReduceMax(outer, bounds, lanes, chunks, 1, 1, 8, kOnlyValue);
+  }
+
+  // A word for each chunk, with a bit for each of a group of 64 boxes. A group has room for kMostChunks
+  // words.
+  __aicore__ inline void MarkNearStrips(Arena arena, const Tile<uint16_t>& bits) const {
+    const BoundTiles bounds(arena, pairs_.table(), pairs_.boxes().lanes);
+    const Tile<float> outer = arena.Take(kBoundSides * kMostChunks);
+    const Tile<float> blocks = arena.Take(kBoundSides * kMostChunks * kBlockLanes);
+    const uint32_t whole = longer_.count / kRepeatLanes;
+    for (uint32_t side = 0; side < kBoundSides; ++side) {
+      ReduceChunks(outer[side * kMostChunks], bounds.From(side, longer_.first), side, kRepeatLanes, whole);
+    }
+    for (uint32_t side = 0; side < kBoundSides; ++side) {
+      ReduceChunks(outer[side * kMostChunks + whole], bounds.From(side, longer_.first + whole * kRepeatLanes),
+                   side, longer_.count % kRepeatLanes, 1);
+    }
+    SpreadToBlocks(blocks, outer, kBoundSides * kMostChunks);
+
+    const MeetingBits meeting(arena, bits, kBankLanes);
+    const uint32_t groups = words_ / chunks_;
+    for (uint32_t group = 0; group < groups; ++group) {
+      GridOperand of_chunks[kBoundSides], of_boxes[kBoundSides];
+      for (uint32_t side = 0; side < kBoundSides; ++side) {
+        of_chunks[side] = PerRow(blocks[side * kMostChunks * kBlockLanes]);
+        of_boxes[side] = PerColumn(bounds.From(side, shorter_.first + group * kRepeatLanes));
+      }
+      meeting.Compare(group * kMostChunks, chunks_, of_chunks, of_boxes);
+    }
+    meeting.Combine(groups * kMostChunks);
+  }
+
+  const BoxPairs& pairs_;
+  const BoxRun longer_;
+  const BoxRun shorter_;
+  const uint32_t chunks_;
+  const uint32_t words_;
+  uint32_t word_ = 0;
+  uint64_t near_[kMostWords];
+};
+
+}  // namespace cannery
