@@ -1,17 +1,13 @@
 """What the box calls do to their arguments before the checks of a spec."""
 
-from typing import Literal, get_args
-
 import torch
 from torch import Tensor
 
 from cannery._arguments import require_bool, require_choice, require_tensor
 
-BoxFormat = Literal["xyxyr", "xywhr", "xyzxyzr", "xyzwhdr"]
-Mode = Literal["overlap", "iou", "iof"]
-ZOrigin = Literal["center", "bottom"]
-
-BOX_FORMATS, MODES, Z_ORIGINS = get_args(BoxFormat), get_args(Mode), get_args(ZOrigin)
+BOX_FORMATS = ("xyxyr", "xywhr", "xyzxyzr", "xyzwhdr")
+MODES = ("overlap", "iou", "iof")
+Z_ORIGINS = ("center", "bottom")
 
 
 def require_real(name: str, value: Tensor) -> None:
@@ -33,9 +29,7 @@ def promoted_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return a.to(dtype), b.to(dtype)
 
 
-def checked_format(
-    name: str, boxes: Tensor, box_format: BoxFormat | None, clockwise: bool, degrees: bool
-) -> str:
+def checked_format(name: str, boxes: Tensor, box_format: str | None, clockwise: bool, degrees: bool) -> str:
     """The format that `boxes` are in, once it and the conventions of the angle are found valid."""
     require_bool("clockwise", clockwise)
     require_bool("degrees", degrees)

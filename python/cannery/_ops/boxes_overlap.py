@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor
 
 from cannery._arguments import require_bool, require_choice
-from cannery._boxes import MODES, Z_ORIGINS, BoxFormat, Mode, ZOrigin, checked_format, promoted_pair
+from cannery._boxes import MODES, Z_ORIGINS, checked_format, promoted_pair
 from cannery._operator import Operator
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 
@@ -30,13 +30,13 @@ _OPERATOR = Operator("boxes_overlap", backward=_backward, setup_context=_save_in
 def _overlap(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None,
-    mode: Mode,
+    box_format: str | None,
+    mode: str,
     aligned: bool,
     clockwise: bool,
     degrees: bool,
     volume: bool = False,
-    z_origin: ZOrigin = "center",
+    z_origin: str = "center",
 ) -> Tensor:
     a, b = promoted_pair(a, b)
     if volume and box_format is None and a.shape[-1:] != (7,):
@@ -51,9 +51,9 @@ def _overlap(
 def boxes_overlap_bev(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
-    mode: Mode = "overlap",
+    mode: str = "overlap",
     aligned: bool = False,
     clockwise: bool = True,
     degrees: bool = False,
@@ -79,7 +79,7 @@ def boxes_overlap_bev(
 def boxes_iou_bev(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
     aligned: bool = False,
     clockwise: bool = True,
@@ -92,13 +92,13 @@ def boxes_iou_bev(
 def boxes_overlap_3d(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
-    mode: Mode = "overlap",
+    mode: str = "overlap",
     aligned: bool = False,
     clockwise: bool = True,
     degrees: bool = False,
-    z_origin: ZOrigin = "center",
+    z_origin: str = "center",
 ) -> Tensor:
     """As `boxes_overlap_bev`, but of volumes, so boxes have 7 columns.
 
@@ -110,12 +110,12 @@ def boxes_overlap_3d(
 def boxes_iou_3d(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
     aligned: bool = False,
     clockwise: bool = True,
     degrees: bool = False,
-    z_origin: ZOrigin = "center",
+    z_origin: str = "center",
 ) -> Tensor:
     """The IoU of volumes: `boxes_overlap_3d` with mode="iou"."""
     return _overlap(a, b, box_format, "iou", aligned, clockwise, degrees, True, z_origin)

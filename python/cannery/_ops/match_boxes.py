@@ -3,7 +3,7 @@
 from torch import Tensor
 
 from cannery._arguments import require_choice
-from cannery._boxes import MODES, BoxFormat, Mode, checked_format, promoted_pair
+from cannery._boxes import MODES, checked_format, promoted_pair
 from cannery._operator import Operator
 
 __all__ = ["match_boxes"]
@@ -14,9 +14,9 @@ _OPERATOR = Operator("match_boxes")
 def match_boxes(
     a: Tensor,
     b: Tensor,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
-    mode: Mode = "iou",
+    mode: str = "iou",
     clockwise: bool = True,
     degrees: bool = False,
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 import torch
 from torch import Tensor
 
-from cannery._boxes import BoxFormat, checked_format, computed_type, require_real
+from cannery._boxes import checked_format, computed_type, require_real
 from cannery._operator import Operator, in_onnx_export
 
 __all__ = ["nms_rotated"]
@@ -19,7 +19,7 @@ def nms_rotated(
     boxes: Tensor,
     scores: Tensor,
     iou_threshold: float,
-    box_format: BoxFormat | None = None,
+    box_format: str | None = None,
     *,
     labels: Tensor | None = None,
     max_keep: int | None = None,
