@@ -9,7 +9,7 @@ namespace {
 
 PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own, const AxisCut& other,
                             uint32_t cores) {
-  const uint64_t most = RoundDown(kMergeLanes / std::max(other.regions, 1u), kRepeatLanes);
+  const uint64_t most = std::min(kMergeRows / std::max(other.regions, 1u) * kRepeatLanes, kBlockBoxes);
   const uint64_t shared = RoundUp(Pieces(batches * own.length + 1, cores), kRepeatLanes);
   return {first, batches * other.regions * own.length, static_cast<uint32_t>(std::min(most, shared))};
 }
@@ -25,12 +25,11 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
   }
   if (rows > 0 && columns > 0) {
     Chip usable = chip;
-    usable.cores =
-        std::min(chip.cores, kMergeLanes / kRepeatLanes);  // One repeat from each region must fit a merge.
+    usable.cores = std::min(chip.cores, kMergeRows);  // One repeat from each region must fit a merge.
     tiling.blocks = PlanBoxBlocks(batches, rows, columns, false, usable, plan);
   } else {
     tiling.blocks = {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
-    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMergeLanes));
+    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kBlockBoxes));
   }
   tiling.pairs =
       PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode), chip.ub_bytes / sizeof(float) - kMatchFloats,

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 
 #include "../../op_kernel/common/box_budget.h"
+#include "cores.h"
 #include "plan.h"
 #include "rounding.h"
 
@@ -15,12 +15,6 @@ inline uint32_t FieldsOf(const BoxLayout& layout) {
 }
 
 inline uint32_t TilesOf(TileBudget budget) { return budget.even + budget.odd; }
-
-// A launch takes longer with every core that it starts, so the cores that pay grow with the root of the work.
-inline uint64_t CoresWorthStarting(uint64_t cycles, const Chip& chip) {
-  constexpr double kCyclesPerCore = 450;
-  return std::min<uint64_t>(chip.cores, std::ceil(std::sqrt(cycles / kCyclesPerCore)));
-}
 
 // Small blocks leave UB for longer grids.
 inline uint32_t TableLanesOf(const BoxBlocks& blocks) {
@@ -73,7 +67,7 @@ inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure meas
 // Cuts the pairs into tiles of equal length, the same number for every core, and sets the cores to use.
 inline void CutAlignedPairs(uint64_t pairs, const Chip& chip, Plan& plan, AlignedPairsTiling& tiling) {
   constexpr uint64_t kCyclesPerAlignedPair = 7;
-  const uint64_t cores = CoresWorthStarting(pairs * kCyclesPerAlignedPair, chip);
+  const uint64_t cores = CoresThatPay(pairs * kCyclesPerAlignedPair, chip);
   const uint64_t tiles = RoundUp(Pieces(pairs, tiling.tile_lanes), cores);
   tiling.pairs = pairs;
   tiling.step = RoundUp(Pieces(pairs, tiles), kRepeatLanes);
@@ -131,7 +125,7 @@ inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns
   const uint64_t per_batch = rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox;
   const uint64_t set_up =
       packs_batches ? std::min(kCyclesPerBlock, rows * columns * kCyclesPerBox) : kCyclesPerBlock;
-  const uint64_t cores = CoresWorthStarting(batches * per_batch + (batches - 1) * set_up, chip);
+  const uint64_t cores = CoresThatPay(batches * per_batch + (batches - 1) * set_up, chip);
   BoxBlocks best = {};
   uint64_t least = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {

@@ -161,7 +161,7 @@ class BoxPairs {
     const uint32_t count = tile.rows * tile.pitch;
     List list = TakeList(arena, count);
     TileLanes v = list.lanes;
-    AscendC::Cast(list.column, ramp(), AscendC::RoundMode::CAST_NONE, v.count());
+    AscendC::Cast(list.column, ramp(), kIntegerToFloat, v.count());
     v.Mins(list.column, list.column, AsFloat(count - 1));
     DivideWhole(v, list.row, list.column, tile.pitch);
     v.Adds(list.row, list.row, AsFloat(tile.first_row));

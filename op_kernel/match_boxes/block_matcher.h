@@ -35,13 +35,14 @@ class BlockMatcher {
       AscendC::WholeReduceMax(row_tops_[2 * tile.first_row], values_, static_cast<int32_t>(tile.columns),
                               static_cast<int32_t>(tile.rows), 1, 1,
                               static_cast<int32_t>(tile.pitch / kBlockLanes));
-      TakeColumnTops(tile, first_row + tile.first_row);
+      const Stack all_rows = StackOf(0, tile.rows, 0);
+      TakeColumnTops({columns_.values[tile.first_column], columns_.indices[tile.first_column]}, tile.columns,
+                     {values_, 1, static_cast<uint8_t>(tile.pitch / kBlockLanes)}, tile.columns, pairs_.ramp(), first_row + tile.first_row, &all_rows, 1);
       if (tile.first_row + tile.rows == rows) TakeRowTops(rows, first_column + tile.first_column);
     }
   }
 
  private:
-  // Values that are not negative order as their bits do.
   __aicore__ static inline void Improve(const Matches& best, uint32_t box, uint32_t bits, int32_t index) {
     const Tile<uint32_t> best_bits = As<uint32_t>(best.values);
     if (bits <= best_bits.GetValue(box)) return;
@@ -73,49 +74,22 @@ class BlockMatcher {
       strips.Evaluate(values_, boxes, list);
       ReplaceNan(list.count * kRepeatLanes);
       AscendC::WholeReduceMax(row_tops_, values_, kRepeatLanes, static_cast<int32_t>(list.count), 1, 1, 8);
-      ImproveChunks(tall ? rows_ : columns_, list, boxes, tall ? first_column : first_row);
-      WaitFor<AscendC::HardEvent::V_S>();  // for the tops
-      for (uint32_t strip = 0; strip < list.count; ++strip) {
-        const uint64_t top = As<uint64_t>(row_tops_).GetValue(strip);
-        const auto lane = static_cast<int32_t>(list.first_lane[strip] + (top >> 32));
-        Improve(tall ? columns_ : rows_, list.box[strip], static_cast<uint32_t>(top),
-                (tall ? first_row : first_column) + lane);
-      }
-      WaitFor<AscendC::HardEvent::S_V>();  // for the tops to be read, before they are overwritten
+      const uint32_t longer = pairs_.boxes().longer().count;
+      TakeColumnTops(tall ? rows_ : columns_, longer, values_, kRepeatLanes, boxes, tall ? first_column : first_row, list.stacks, list.stack_count);
+      TakeStripTops(tall ? columns_ : rows_, list, tall ? first_row : first_column);
     }
     return true;
   }
 
-  // Strips come by rising index, so a box's match is the last one that raised its best value.
-  __aicore__ inline void ImproveChunks(const Matches& best, const StripList& list, const Tile<int32_t>& boxes,
-                                       int32_t first_box) const {
-    Arena arena = pairs_.spare();
-    arena.SwitchBanks();
-    const Tile<float> before = arena.Take(kMostStrips * kRepeatLanes);
-    const Tile<int32_t> raisers = arena.Take<int32_t>(kMostStrips * kRepeatLanes);
-    const Tile<int32_t> indices = arena.Take<int32_t>(kMostStrips * kBlockLanes);
-    const Tile<uint8_t> raises = arena.Take<uint8_t>(kMostStrips * 2);
-    AscendC::Adds(boxes, boxes, first_box, static_cast<int32_t>(list.count));
-    for (uint32_t strip = 0; strip < list.count; ++strip) {
-      const Tile<float> chunk = best.values[list.first_lane[strip]];
-      AscendC::Muls(before[strip * kRepeatLanes], chunk, 1.0f, kRepeatLanes);
-      AscendC::Max(chunk, chunk, values_[strip * kRepeatLanes], kRepeatLanes);
+  __aicore__ inline void TakeStripTops(const Matches& best, const StripList& list, int32_t first_index) const {
+    WaitFor<AscendC::HardEvent::V_S>();  // for the tops
+    for (const Stack* stack = list.stacks; stack < list.stacks + list.stack_count; ++stack) {
+      for (uint32_t strip = stack->first_row; strip < stack->first_row + stack->rows; ++strip) {
+        const uint64_t top = As<uint64_t>(row_tops_).GetValue(strip);
+        Improve(best, list.box[strip], static_cast<uint32_t>(top), first_index + stack->first_box + static_cast<int32_t>(top >> 32));
+      }
     }
-    SpreadToBlocks(indices, boxes, list.count);
-    CompareGrid(raises, before, values_, AscendC::CMPMODE::LT, list.count);
-    SelectPerRow(raisers, raises, indices, 0.0f, list.count);
-    for (uint32_t strip = 0; strip < list.count; ++strip) {
-      const Tile<int32_t> chunk = best.indices[list.first_lane[strip]];
-      AscendC::Max(chunk, chunk, raisers[strip * kRepeatLanes], kRepeatLanes);
-    }
-  }
-
-  // A grid with each row's value where the mask is set, and the bits of `otherwise` elsewhere.
-  __aicore__ static inline void SelectPerRow(const Tile<int32_t>& grid, const Tile<uint8_t>& mask,
-                                             const Tile<int32_t>& blocks, float otherwise, uint32_t rows) {
-    AscendC::Select(As<float>(grid), mask, As<float>(blocks), otherwise,
-                    AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, kWholeRepeat, static_cast<uint8_t>(rows),
-                    AscendC::BinaryRepeatParams(1, 0, 0, 8, 1, 0));
+    WaitFor<AscendC::HardEvent::S_V>();  // for them to be read, before they are overwritten
   }
 
   // What a reduction makes of NaN, and of its index, is not documented for every chip.
@@ -129,29 +103,18 @@ class BlockMatcher {
     v.Select(values_, is_number, values_, infinity);
   }
 
-  // The largest value of each column, then the lowest row that has it.
-  __aicore__ inline void TakeColumnTops(const PairTile& tile, int32_t first_row) const {
-    constexpr uint32_t kMostRows = kBlockBoxes / kBlockLanes;
-    const auto rows = static_cast<uint8_t>(tile.rows), pitch = static_cast<uint8_t>(tile.pitch / kBlockLanes);
-    const uint64_t columns = tile.columns;
+  // The index of a row of `values` is `first_index` plus its entry in `numbers`.
+  __aicore__ inline void TakeColumnTops(const Matches& best, uint32_t boxes, const GridOperand& values, uint32_t columns, const Tile<int32_t>& numbers,
+                                        int32_t first_index, const Stack* stacks, uint32_t stack_count) const {
+    const uint32_t rows = stacks[stack_count - 1].first_row + stacks[stack_count - 1].rows;
     Arena arena = pairs_.spare();
-    const Matches top = TakeMatches(arena, kRepeatLanes);
-    const Tile<int32_t> row_numbers = arena.Take<int32_t>(kMostRows * kBlockLanes);
-    const Tile<uint8_t> is_top = arena.Take<uint8_t>(kMostRows * 2);
-    const Tile<int32_t> top_rows = arena.Take<int32_t>(kMostRows * kRepeatLanes);
-    // With a repeat stride of 0, Max and Min may read their own destination as the second source.
-    const AscendC::BinaryRepeatParams fold_values(1, 1, 1, 0, pitch, 0), fold_rows(1, 1, 1, 0, 8, 0);
-
-    AscendC::Duplicate(top.values, 0.0f, kRepeatLanes);
-    AscendC::Duplicate(top.indices, static_cast<int32_t>(kMostRows), kRepeatLanes);
-    SpreadToBlocks(row_numbers, pairs_.ramp(), rows);
-    AscendC::Max(top.values, values_, top.values, columns, rows, fold_values);
-    CompareGrid(is_top, {values_, 1, pitch}, PerColumn(top.values), AscendC::CMPMODE::EQ, rows);
-    SelectPerRow(top_rows, is_top, row_numbers, 1.0f, rows);  // As an integer, 1.0f is above every row.
-    AscendC::Min(top.indices, top_rows, top.indices, columns, rows, fold_rows);
-    AscendC::Adds(top.indices, top.indices, first_row, kRepeatLanes);
-    MergeMatches(arena, {columns_.values[tile.first_column], columns_.indices[tile.first_column]}, top,
-                 tile.columns);
+    arena.SwitchBanks();
+    const Matches top = TakeMatches(arena, kBlockBoxes);
+    const Tile<int32_t> row_numbers = arena.Take<int32_t>(kBlockBoxes);
+    SpreadToBlocks(row_numbers, numbers, rows);
+    ReduceStacks(arena, top, boxes, {values, PerRow(As<float>(row_numbers)), columns}, stacks, stack_count);
+    AscendC::Adds(top.indices, top.indices, first_index, static_cast<int32_t>(RoundUp(boxes, kRepeatLanes)));
+    MergeMatches(arena, best, top, boxes);
   }
 
   __aicore__ inline void TakeRowTops(uint32_t rows, int32_t first_column) const {

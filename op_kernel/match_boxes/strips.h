@@ -4,16 +4,18 @@
 #pragma once
 
 #include "../common/box_pairs.h"
+#include "matches.h"
 
 namespace cannery {
 
 constexpr uint32_t kMostStrips = 32;
 
-// For any one chunk or box, strips come in rising order.
+// One strip to a row. For any one chunk or box, they come in rising order.
 struct StripList {
-  uint32_t count = 0;
-  uint16_t first_lane[kMostStrips];  // Of the chunk, within the longer side.
-  uint16_t box[kMostStrips];         // Of the shorter side.
+  uint32_t count;
+  uint32_t stack_count;
+  uint16_t box[kMostStrips];  // Of the shorter side.
+  Stack stacks[kMostStrips];  // The strips of one chunk.
 };
 
 class Strips {
@@ -45,14 +47,15 @@ class Strips {
 
   __aicore__ inline bool Next(StripList& list) {
     const uint32_t most = Capacity();
-    for (list.count = 0; list.count < most && word_ < words_;) {
-      if (near_[word_] == 0) {
-        ++word_;
-        continue;
+    list.count = list.stack_count = 0;
+    while (list.count < most && word_ < words_) {
+      const uint32_t first = list.count, group = word_ / chunks_ * kRepeatLanes;
+      uint64_t& near = near_[word_];
+      for (; near != 0 && list.count < most; near &= near - 1) {
+        list.box[list.count++] = static_cast<uint16_t>(group + AscendC::ScalarGetSFFValue<1>(near));
       }
-      list.first_lane[list.count] = word_ % chunks_ * kRepeatLanes;
-      list.box[list.count++] = word_ / chunks_ * kRepeatLanes + AscendC::ScalarGetSFFValue<1>(near_[word_]);
-      near_[word_] &= near_[word_] - 1;
+      if (list.count > first) list.stacks[list.stack_count++] = StackOf(first, list.count - first, word_ % chunks_ * kRepeatLanes);
+      if (near == 0) ++word_;
     }
     return list.count > 0;
   }
@@ -68,12 +71,14 @@ class Strips {
     const Tile<int32_t> offsets = arena.Take<int32_t>(kMostStrips);
     const Tile<float> picked = arena.Take(table.fields() * kMostStrips);
 
-    WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of `boxes`
     const AscendC::CopyRepeatParams field_by_field(1, 1, lanes / kBlockLanes, table.capacity() / kBlockLanes);
-    for (uint32_t strip = 0; strip < list.count; ++strip) {
-      boxes.SetValue(strip, static_cast<int32_t>(list.box[strip]));
-      AscendC::Copy(chunks[strip * kRepeatLanes], table.Field(0, longer_.first + list.first_lane[strip]),
-                    kWholeRepeat, static_cast<uint8_t>(table.fields()), field_by_field);
+    WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of `boxes`
+    for (const Stack* stack = list.stacks; stack < list.stacks + list.stack_count; ++stack) {
+      const Tile<float> chunk = table.Field(0, longer_.first + stack->first_box);
+      for (uint32_t strip = stack->first_row; strip < stack->first_row + stack->rows; ++strip) {
+        boxes.SetValue(strip, static_cast<int32_t>(list.box[strip]));
+        AscendC::Copy(chunks[strip * kRepeatLanes], chunk, kWholeRepeat, static_cast<uint8_t>(table.fields()), field_by_field);
+      }
     }
     WaitFor<AscendC::HardEvent::S_V>();  // for `boxes`
     AscendC::Muls(offsets, boxes, static_cast<int32_t>(sizeof(float)), static_cast<int32_t>(list.count));
