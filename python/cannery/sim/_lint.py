@@ -49,7 +49,10 @@ def _parse(text: str) -> _Function:
 
 def _needs_mark(function: _Function, source: str) -> bool:
     """Lambdas, constexpr functions and what the compiler writes itself go without __aicore__."""
-    *scopes, name = re.sub(r"<.*?>+", "", function.name).split("::")
+    plain_name, removed = function.name, 1
+    while removed:
+        plain_name, removed = re.subn(r"<[^<>]*>", "", plain_name)
+    *scopes, name = plain_name.split("::")
     if "lambda" in function.name or name.lstrip("~") in scopes or name == "operator=" or name.startswith("_"):
         return False
     return not re.search(rf"constexpr[^;{{}}(]*\b{re.escape(name)}\s*\(", source)
