@@ -37,6 +37,8 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
   tiling.a = PlanPartials(0, batches, tiling.blocks.rows, tiling.blocks.columns, plan.blocks);
   tiling.b =
       PlanPartials(2 * tiling.a.entries, batches, tiling.blocks.columns, tiling.blocks.rows, plan.blocks);
+  // Anchors, which come in spatial order, far outnumber what they are matched with.
+  tiling.tries_strips = std::max(rows, columns) >= 8 * std::min(rows, columns);
   plan.workspace_bytes = 2 * (tiling.a.entries + tiling.b.entries) * sizeof(float);
   plan.syncs_cores = true;
   return Status::Ok();

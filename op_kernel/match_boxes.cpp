@@ -5,12 +5,12 @@ namespace cannery {
 using AscendC::HardEvent;
 
 // Leaves each region's best matches in the workspace.
-__aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const BoxBlocks& sizes,
+__aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const MatchBoxesTiling& tiling,
                                     const AscendC::GlobalTensor<float>& a,
                                     const AscendC::GlobalTensor<float>& b, const Partials& of_a,
                                     const Partials& of_b) {
-  BlockMatcher matcher(pipe, pairs);
-  for (BlockWalk walk(sizes); walk.Next();) {
+  BlockMatcher matcher(pipe, pairs, tiling.tries_strips);
+  for (BlockWalk walk(tiling.blocks); walk.Next();) {
     const AxisPlace &rows = walk.rows(), &columns = walk.columns();
     pairs.Load(a, walk.a_first(), b, walk.b_first(), PairBlock{1, rows.count, columns.count, false});
 
@@ -45,7 +45,7 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
 
   AscendC::TPipe pipe;
   cannery::BoxPairs pairs(pipe, plan.pairs);
-  cannery::MatchRegions(pipe, pairs, sizes, GlobalAt<float>(a), GlobalAt<float>(b), of_a, of_b);
+  cannery::MatchRegions(pipe, pairs, plan, GlobalAt<float>(a), GlobalAt<float>(b), of_a, of_b);
   if (sizes.rows.regions * sizes.columns.regions > 1) AscendC::SyncAll();  // for every region's matches
   of_b.Finish(pairs.spare(), of_a.Finish(pairs.spare(), AscendC::GetBlockIdx()));
 }

@@ -14,14 +14,15 @@ constexpr uint32_t kMatchFloats = 6 * kBlockBoxes;
 // The last step merges this many repeats of partial results at a time. It takes them as values, indices and
 // ranks, and gives up to kBlockBoxes values and indices, narrow and wide.
 constexpr uint32_t kMergeRows = 112;
-static_assert(3 * kMergeRows * kRepeatLanes + 4 * kBlockBoxes <= kCullFloats, "the last step borrows the arena");
+static_assert(3 * kMergeRows * kRepeatLanes + 4 * kBlockBoxes <= kCullFloats,
+              "the last step borrows the arena");
 
 // Every region leaves the best matches of its rows and of its columns in the workspace. For one side these
 // are values as [batches][regions of the other side][boxes], and then as many indices.
 struct PartialMatches {
   uint64_t first;    // In 32-bit words.
   uint64_t entries;  // Values, or indices.
-  uint32_t step;  // The last step takes this many boxes at a time.
+  uint32_t step;     // The last step takes this many boxes at a time.
 };
 
 struct MatchBoxesTiling {
@@ -29,6 +30,7 @@ struct MatchBoxesTiling {
   BoxBlocks blocks;
   PartialMatches a;
   PartialMatches b;
+  bool tries_strips;
 };
 
 }  // namespace cannery

@@ -125,7 +125,8 @@ inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns
   const uint64_t per_batch = rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox;
   const uint64_t set_up =
       packs_batches ? std::min(kCyclesPerBlock, rows * columns * kCyclesPerBox) : kCyclesPerBlock;
-  const uint64_t cores = CoresThatPay(batches * per_batch + (batches - 1) * set_up, chip);
+  // Too few cores cost a dense call more than too many cost a sparse one.
+  const uint64_t cores = CoresThatPay(2 * batches * per_batch + (batches - 1) * set_up, chip);
   BoxBlocks best = {};
   uint64_t least = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {

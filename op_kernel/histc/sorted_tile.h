@@ -1,11 +1,10 @@
 // A tile of keys in falling order, and binary searches in it for many keys at once.
 #pragma once
 
+#include "../common/sort.h"
 #include "vector_rule.h"
 
 namespace cannery::histc {
-
-constexpr uint32_t kSortPiece = 32;  // keys that Sort32 takes at a time
 
 class SortedTile {
  public:
@@ -18,12 +17,8 @@ class SortedTile {
 
   // Apart from the constructor, so that the keys can be replaced meanwhile.
   __aicore__ void Merge() {
-    for (uint32_t run = kSortPiece; run < count_; run *= 4) {
-      const uint32_t groups = count_ / (4 * run), rest = count_ % (4 * run);
-      if (groups > 0) MergeRuns(0, 4 * run, run, groups);
-      if (rest > 0) MergeRuns(count_ - rest, rest, run, 1);
-      slot_ = 2 - slot_;
-    }
+    const Tile<float> buffers[] = {core_.Slot<float>(0), core_.Slot<float>(2)};
+    slot_ = 2 * MergePieces(buffers, count_);
   }
 
   __aicore__ uint32_t count() const { return count_; }
@@ -51,22 +46,6 @@ class SortedTile {
   }
 
  private:
-  static constexpr uint32_t kRecordBytes = 8;
-
-  // `groups` times, merges `length` records that lie in up to four sorted runs.
-  __aicore__ void MergeRuns(uint32_t first, uint32_t length, uint32_t run, uint32_t groups) const {
-    const auto from = As<float>(Records()[2 * first]), to = As<float>(Spare(0)[2 * first]);
-    const uint32_t runs = Pieces(length, run);
-    if (runs == 1) return AscendC::DataCopy(to, from, 2 * length);
-    uint16_t lengths[4] = {};
-    for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Least(run, length - i * run));
-    const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
-                                                 from[runs > 3 ? 6 * run : 0]);
-    AscendC::MrgSort(to, sources,
-                     AscendC::MrgSort4Info(lengths, false, static_cast<uint16_t>((1u << runs) - 1),
-                                           static_cast<uint16_t>(groups)));
-  }
-
   const Core& core_;
   uint32_t count_;
   uint32_t slot_ = 0;  // the records fill this slot and the next

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "partials.h"
+#include "sorted_hits.h"
 #include "strips.h"
 
 namespace cannery {
 
 class BlockMatcher {
  public:
-  __aicore__ inline BlockMatcher(AscendC::TPipe& pipe, BoxPairs& pairs) : pairs_(pairs) {
+  __aicore__ inline BlockMatcher(AscendC::TPipe& pipe, BoxPairs& pairs, bool tries_strips)
+      : pairs_(pairs), tries_strips_(tries_strips) {
     Arena arena(pipe, pairs.tile_lanes() + kMatchFloats);
     values_ = arena.Take(pairs.tile_lanes());
     rows_ = TakeMatches(arena, kBlockBoxes);
@@ -31,13 +33,14 @@ class BlockMatcher {
     }
     for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) {
       pairs_.Evaluate(values_, tile);
-      ReplaceNan(RoundUp(tile.rows * tile.pitch, kRepeatLanes));
+      ReplaceNan(pairs_.spare(), RoundUp(tile.rows * tile.pitch, kRepeatLanes));
       AscendC::WholeReduceMax(row_tops_[2 * tile.first_row], values_, static_cast<int32_t>(tile.columns),
                               static_cast<int32_t>(tile.rows), 1, 1,
                               static_cast<int32_t>(tile.pitch / kBlockLanes));
       const Stack all_rows = StackOf(0, tile.rows, 0);
       TakeColumnTops({columns_.values[tile.first_column], columns_.indices[tile.first_column]}, tile.columns,
-                     {values_, 1, static_cast<uint8_t>(tile.pitch / kBlockLanes)}, tile.columns, pairs_.ramp(), first_row + tile.first_row, &all_rows, 1);
+                     {values_, 1, static_cast<uint8_t>(tile.pitch / kBlockLanes)}, tile.columns,
+                     pairs_.ramp(), first_row + tile.first_row, &all_rows, 1);
       if (tile.first_row + tile.rows == rows) TakeRowTops(rows, first_column + tile.first_column);
     }
   }
@@ -51,6 +54,22 @@ class BlockMatcher {
   }
 
   __aicore__ inline void TakeHits(const PairHits& hits, int32_t first_row, int32_t first_column) const {
+    constexpr uint32_t kFewestToSort = 48;
+    if (hits.count < kFewestToSort) return TakeHitsInTurn(hits, first_row, first_column);
+    const uint32_t padded = RoundUp(hits.count, kRepeatLanes);
+    const Matches copy{values_, As<int32_t>(row_tops_)};
+    FillMatches(copy, padded, 0);
+    AscendC::Adds(As<int32_t>(copy.values), As<int32_t>(hits.values), 0, static_cast<int32_t>(hits.count));
+    AscendC::Adds(copy.indices, hits.places, 0, static_cast<int32_t>(hits.count));
+    Arena arena = pairs_.spare();
+    arena.Take(kNearListFloats);  // The pairs that are still to come.
+    ReplaceNan(arena, padded);
+    const SortedHits sorted(arena, pairs_.ramp(), copy.values, copy.indices, padded);
+    sorted.ImproveRows(rows_, pairs_.boxes().a.count, first_column);
+    sorted.ImproveColumns(columns_, pairs_.boxes().b.count, first_row);
+  }
+
+  __aicore__ inline void TakeHitsInTurn(const PairHits& hits, int32_t first_row, int32_t first_column) const {
     const Tile<uint32_t> value_bits = As<uint32_t>(hits.values);
     for (uint32_t hit = 0; hit < hits.count; ++hit) {
       const uint32_t place = hits.places.GetValue(hit), bits = Least(value_bits.GetValue(hit), kInfinityBits);
@@ -64,7 +83,7 @@ class BlockMatcher {
   // Says whether the block was one for strips. After one that was not, the next few are not even tried.
   __aicore__ inline bool TakeStrips(int32_t first_row, int32_t first_column) {
     constexpr uint32_t kRetryEvery = 8;
-    if (blocks_without_strips_++ % kRetryEvery != 0) return false;
+    if (!tries_strips_ || blocks_without_strips_++ % kRetryEvery != 0) return false;
     Strips strips(pairs_);
     if (!strips.Find()) return false;
     blocks_without_strips_ = 0;
@@ -72,29 +91,32 @@ class BlockMatcher {
     const Tile<int32_t> boxes = As<int32_t>(row_tops_[2 * kMostStrips]);
     for (StripList list; strips.Next(list);) {
       strips.Evaluate(values_, boxes, list);
-      ReplaceNan(list.count * kRepeatLanes);
+      ReplaceNan(pairs_.spare(), list.count * kRepeatLanes);
       AscendC::WholeReduceMax(row_tops_, values_, kRepeatLanes, static_cast<int32_t>(list.count), 1, 1, 8);
       const uint32_t longer = pairs_.boxes().longer().count;
-      TakeColumnTops(tall ? rows_ : columns_, longer, values_, kRepeatLanes, boxes, tall ? first_column : first_row, list.stacks, list.stack_count);
+      TakeColumnTops(tall ? rows_ : columns_, longer, values_, kRepeatLanes, boxes,
+                     tall ? first_column : first_row, list.stacks, list.stack_count);
       TakeStripTops(tall ? columns_ : rows_, list, tall ? first_row : first_column);
     }
     return true;
   }
 
-  __aicore__ inline void TakeStripTops(const Matches& best, const StripList& list, int32_t first_index) const {
+  __aicore__ inline void TakeStripTops(const Matches& best, const StripList& list,
+                                       int32_t first_index) const {
     WaitFor<AscendC::HardEvent::V_S>();  // for the tops
     for (const Stack* stack = list.stacks; stack < list.stacks + list.stack_count; ++stack) {
       for (uint32_t strip = stack->first_row; strip < stack->first_row + stack->rows; ++strip) {
         const uint64_t top = As<uint64_t>(row_tops_).GetValue(strip);
-        Improve(best, list.box[strip], static_cast<uint32_t>(top), first_index + stack->first_box + static_cast<int32_t>(top >> 32));
+        Improve(best, list.box[strip], static_cast<uint32_t>(top),
+                first_index + stack->first_box + static_cast<int32_t>(top >> 32));
       }
     }
     WaitFor<AscendC::HardEvent::S_V>();  // for them to be read, before they are overwritten
   }
 
   // What a reduction makes of NaN, and of its index, is not documented for every chip.
-  __aicore__ inline void ReplaceNan(uint32_t count) const {
-    TileLanes v = pairs_.spare().TakeLanes({0, 2}, pairs_.tile_lanes());
+  __aicore__ inline void ReplaceNan(Arena arena, uint32_t count) const {
+    TileLanes v = arena.TakeLanes({0, 2}, pairs_.tile_lanes());
     v.set_count(count);
     const auto is_number = v.NewMask();
     const Tile<float> infinity = v.Odd();
@@ -104,8 +126,9 @@ class BlockMatcher {
   }
 
   // The index of a row of `values` is `first_index` plus its entry in `numbers`.
-  __aicore__ inline void TakeColumnTops(const Matches& best, uint32_t boxes, const GridOperand& values, uint32_t columns, const Tile<int32_t>& numbers,
-                                        int32_t first_index, const Stack* stacks, uint32_t stack_count) const {
+  __aicore__ inline void TakeColumnTops(const Matches& best, uint32_t boxes, const GridOperand& values,
+                                        uint32_t columns, const Tile<int32_t>& numbers, int32_t first_index,
+                                        const Stack* stacks, uint32_t stack_count) const {
     const uint32_t rows = stacks[stack_count - 1].first_row + stacks[stack_count - 1].rows;
     Arena arena = pairs_.spare();
     arena.SwitchBanks();
@@ -130,6 +153,7 @@ class BlockMatcher {
   }
 
   BoxPairs& pairs_;
+  const bool tries_strips_;
   Tile<float> values_;
   Tile<float> row_tops_;  // A value and an index for each row, within the current columns.
   Matches rows_;

@@ -7,8 +7,8 @@
 
 namespace cannery {
 
-// Values are never negative, so they order as their bits do. Until they are stored they hold infinity for NaN;
-// no overlap of finite boxes is infinite.
+// Values are never negative, so they order as their bits do. Until they are stored they hold infinity for
+// NaN; no overlap of finite boxes is infinite.
 using Matches = Indexed<float, int32_t>;
 constexpr uint32_t kInfinityBits = 0x7f800000;
 
@@ -61,16 +61,18 @@ __aicore__ inline void ReduceStacks(Arena arena, const Matches& top, uint32_t bo
   FillMatches(top, boxes, kPenalty);
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
     const Tile<int32_t> best = top_bits[stack->first_box];
-    AscendC::Max(best, bits[stack->first_row * pitch * kBlockLanes], best, columns, stack->rows, {1, 1, 1, 0, pitch, 0});
+    AscendC::Max(best, bits[stack->first_row * pitch * kBlockLanes], best, columns, stack->rows,
+                 {1, 1, 1, 0, pitch, 0});
   }
   // A candidate's rank is its index, with a penalty unless it has the best value.
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    AscendC::Sub(rank[stack->first_row * kRepeatLanes], top_bits[stack->first_box], bits[stack->first_row * pitch * kBlockLanes],
-                 columns, stack->rows, {1, 1, 1, 8, 0, pitch});
+    AscendC::Sub(rank[stack->first_row * kRepeatLanes], top_bits[stack->first_box],
+                 bits[stack->first_row * pitch * kBlockLanes], columns, stack->rows, {1, 1, 1, 8, 0, pitch});
   }
   AscendC::Mins(rank, rank, 1, lanes);
   AscendC::Muls(rank, rank, kPenalty, lanes);
-  AscendC::Add(rank, rank, As<int32_t>(grid.indices.tile), columns, static_cast<uint8_t>(rows), StridesOf(As<float>(rank), grid.indices));
+  AscendC::Add(rank, rank, As<int32_t>(grid.indices.tile), columns, static_cast<uint8_t>(rows),
+               StridesOf(As<float>(rank), grid.indices));
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
     const Tile<int32_t> best = top.indices[stack->first_box];
     AscendC::Min(best, rank[stack->first_row * kRepeatLanes], best, columns, stack->rows, {1, 1, 1, 0, 8, 0});

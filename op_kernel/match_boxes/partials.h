@@ -74,7 +74,8 @@ class Partials {
   }
 
   // Each repeat of boxes becomes a stack, with a row from each region.
-  __aicore__ inline void MergeRegions(Arena arena, const Matches& merged, uint64_t first, uint32_t count) const {
+  __aicore__ inline void MergeRegions(Arena arena, const Matches& merged, uint64_t first,
+                                      uint32_t count) const {
     if (regions_ == 0) return FillMatches(merged, count, -1);
     const Matches all = TakeMatches(arena, kMergeRows * kRepeatLanes);
     Stack stacks[kBlockBoxes / kRepeatLanes];
@@ -88,7 +89,8 @@ class Partials {
       CopyRowsIn(all.indices[box * regions_], indices_[first + box], rows);
     }
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for the partial results
-    ReduceStacks(arena, merged, count, {all.values, As<float>(all.indices), kRepeatLanes}, stacks, stack_count);
+    ReduceStacks(arena, merged, count, {all.values, As<float>(all.indices), kRepeatLanes}, stacks,
+                 stack_count);
   }
 
   const AscendC::GlobalTensor<float> best_;

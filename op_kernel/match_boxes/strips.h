@@ -54,7 +54,8 @@ class Strips {
       for (; near != 0 && list.count < most; near &= near - 1) {
         list.box[list.count++] = static_cast<uint16_t>(group + AscendC::ScalarGetSFFValue<1>(near));
       }
-      if (list.count > first) list.stacks[list.stack_count++] = StackOf(first, list.count - first, word_ % chunks_ * kRepeatLanes);
+      if (list.count > first)
+        list.stacks[list.stack_count++] = StackOf(first, list.count - first, word_ % chunks_ * kRepeatLanes);
       if (near == 0) ++word_;
     }
     return list.count > 0;
@@ -77,7 +78,8 @@ class Strips {
       const Tile<float> chunk = table.Field(0, longer_.first + stack->first_box);
       for (uint32_t strip = stack->first_row; strip < stack->first_row + stack->rows; ++strip) {
         boxes.SetValue(strip, static_cast<int32_t>(list.box[strip]));
-        AscendC::Copy(chunks[strip * kRepeatLanes], chunk, kWholeRepeat, static_cast<uint8_t>(table.fields()), field_by_field);
+        AscendC::Copy(chunks[strip * kRepeatLanes], chunk, kWholeRepeat, static_cast<uint8_t>(table.fields()),
+                      field_by_field);
       }
     }
     WaitFor<AscendC::HardEvent::S_V>();  // for `boxes`
