@@ -1,6 +1,5 @@
-#include <cmath>
-
 #include "../op_kernel/histc_tiling.h"
+#include "common/cores.h"
 #include "common/rounding.h"
 #include "histc_call.h"
 
@@ -10,8 +9,7 @@ namespace {
 
 // A core's share is a multiple of this, so that 32-bit values load from 512-byte boundaries.
 constexpr int64_t kShareStep = 128;
-// Rough cycles, from the simulator's model: to start a core, and for a value under each tiling key.
-constexpr double kCoreStartCycles = 450;
+// Rough cycles for a value under each tiling key, from the simulator's model.
 constexpr double kValueCycles[] = {1.5, 4, 10, 35, 3, 35};
 constexpr double kInt64Cycles = 30;  // on top: they often need the scalar unit
 // Windows cost about 3 cycles a bin; runs cost about 25 more than they do for a value.
@@ -28,11 +26,9 @@ BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whol
   return bound;
 }
 
-// Each core adds its start to the launch, so the best number grows with the root of the work.
 uint32_t ShareOf(const Tensor& x, const Chip& chip, uint64_t key) {
   const double cycles = kValueCycles[key] + (x.type == DType::kInt64 ? kInt64Cycles : 0);
-  const auto worthwhile = static_cast<int64_t>(std::sqrt(Numel(x.shape) * cycles / kCoreStartCycles));
-  const int64_t cores = Larger(Smaller(worthwhile, Smaller(chip.cores, kMostCores)), 1);
+  const int64_t cores = Smaller(CoresThatPay(Numel(x.shape) * cycles, chip), kMostCores);
   return static_cast<uint32_t>(RoundUp(Pieces(Larger(Numel(x.shape), 1), cores), kShareStep));
 }
 

@@ -87,7 +87,7 @@ class ScalarCounter {
     const Words bins = core_.Slot(2);
     const auto as_floats = core_.Slot<float>(1);
     AscendC::Adds(bins, bins, -kFirstKey - static_cast<int32_t>(first_bin_), count);
-    AscendC::Cast(as_floats, bins, AscendC::RoundMode::CAST_NONE, count);
+    AscendC::Cast(as_floats, bins, kIntegerToFloat, count);
     MarkBetween(core_, as_floats, 0.0f, AsFloat(bins_ - 1), count);
     WaitFor<HardEvent::V_S>();  // for the bins and their marks
     const auto marks = As<uint64_t>(core_.Mask(0));

@@ -6,6 +6,8 @@
 
 namespace cannery::histc {
 
+constexpr bool kCastsInt64 = __NPU_ARCH__ != 2002;
+
 template <class T>
 class Keys {
  public:
@@ -65,7 +67,7 @@ class Keys {
 
   __aicore__ Tile<float> Floats(const Tile<Wide>& tile, [[maybe_unused]] uint32_t count) const {
     if constexpr (Values<T>::kAreIntegers) {
-      AscendC::Cast(core_.Slot<float>(1), tile, kToFloat, count);
+      AscendC::Cast(core_.Slot<float>(1), tile, kIntegerToFloat, count);
       return core_.Slot<float>(1);
     } else {
       return tile;

@@ -14,14 +14,6 @@ constexpr int32_t kFirstKey = 0x4b400000;
 constexpr int32_t kSkippedKey = kFirstKey - 1;
 constexpr float kSkippedKeyValue = kFirstKeyValue - 1.0f;
 
-#if __NPU_ARCH__ == 2002
-constexpr bool kCastsInt64 = false;
-constexpr AscendC::RoundMode kToFloat = AscendC::RoundMode::CAST_NONE;  // rounds as CAST_RINT does
-#else
-constexpr bool kCastsInt64 = true;
-constexpr AscendC::RoundMode kToFloat = AscendC::RoundMode::CAST_RINT;
-#endif
-
 // keys -= 1 where the sign bit of `remainders` is set, which are lost.
 __aicore__ inline void StepDownWhereNegative(const Words& keys, const Words& remainders, uint32_t count) {
   AscendC::Mins(remainders, remainders, 0, count);
@@ -108,7 +100,7 @@ class VectorWholeRule {
     AscendC::Mins(keys, values, static_cast<int32_t>(high), count);
     AscendC::Maxs(keys, keys, static_cast<int32_t>(low), count);
     AscendC::Sub(offset, keys, values, count);
-    AscendC::Cast(As<float>(spare), offset, kToFloat, count);
+    AscendC::Cast(As<float>(spare), offset, kIntegerToFloat, count);
     AscendC::CompareScalar(core.Mask(0), As<float>(spare), 0.0f, AscendC::CMPMODE::EQ,
                            RoundUp(count, kRepeatLanes));
     AscendC::Adds(offset, keys, Wrapped(0 - static_cast<uint64_t>(middle)), count);
@@ -118,7 +110,7 @@ class VectorWholeRule {
         static_cast<float>(rule_.bins) / static_cast<float>(static_cast<int64_t>(rule_.width));
     const float middle_position = static_cast<float>(static_cast<int64_t>(middle_offset)) * ratio;
     const auto position = As<float>(spare);
-    AscendC::Cast(position, offset, kToFloat, count);
+    AscendC::Cast(position, offset, kIntegerToFloat, count);
     AscendC::Muls(position, position, ratio, count);
     AscendC::Adds(As<float>(keys), position, middle_position - 0.25f, count);
     AscendC::Adds(As<float>(lower_keys), position, middle_position - 0.75f, count);

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import cannery
+from cannery._ops.histc import _HISTC
 from support.histc_oracle import exact_counts, torch_counts
 
 ONE_HOT, SORTED, WINDOWS, RUNS, COLUMNS, SCALAR = range(6)  # the tiling keys
@@ -47,7 +48,7 @@ def test_all_strategies_and_chips_agree_with_torch(backend, bins, count, atomic,
 
 @pytest.mark.backends("ascend910b")
 @pytest.mark.parametrize(
-    ("bins", "strategy"), [(50, ONE_HOT), (200, ONE_HOT), (999, SORTED), (9000, WINDOWS), (200_000, RUNS)]
+    ("bins", "strategy"), [(50, ONE_HOT), (200, ONE_HOT), (999, SORTED), (9000, WINDOWS), (150_000, RUNS)]
 )
 def test_cores_with_several_full_tiles(backend, bins, strategy):
     for x in spreads(48 * 17_000 + 5)[:2]:
@@ -70,3 +71,13 @@ def test_windows_with_more_tiles_than_the_workspace_keeps():
         counts = cannery.histc(x, 4100, 0, 4000)
     assert torch.equal(counts, exact_counts(x[::97], 4100, 0, 4000))
     assert run.launches[0].tiling_key == WINDOWS
+
+
+@pytest.mark.parametrize("bins", [100, 100_000, 4_000_000, 2**24])
+@pytest.mark.parametrize("count", [10**7, 10**8, 2**31 - 1])
+def test_the_workspace_is_bounded(count, bins):
+    x, counts = torch.empty(count, device="meta"), torch.empty(bins, dtype=torch.int32, device="meta")
+    arguments = x, None, None, None, None, bins, "real", 0.0, 1.0, 0, 0
+    plan = _HISTC._native.plan("ascend910b", arguments, [counts])
+    assert plan.blocks == 48
+    assert plan.workspace_bytes <= 48 * 2.5 * 2**20

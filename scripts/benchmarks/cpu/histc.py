@@ -1,24 +1,16 @@
 """Histograms of 1e7 values beside pygram11, and of 1e8 beside our own of 1e7."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pygram11
 from torch import Tensor
 
 import cannery
 from benchmarks import workloads
 from benchmarks.cpu._measure import Comparison, Contender
-from support.histc_oracle import torch_counts
+from benchmarks.histc_errors import count_error
 
 LOW, HIGH = workloads.HIST_RANGE
-
-
-def count_error(x: Tensor, bins: int) -> Callable[[Any], float]:
-    exact = sum(torch_counts(part, bins, LOW, HIGH).numpy() for part in x.split(workloads.ELEMENTS))
-    return lambda counts: np.abs(np.asarray(counts, dtype=np.int64) - exact).max()
 
 
 def our_histogram(name: str, x: Tensor, bins: int) -> Contender:
