@@ -66,7 +66,12 @@ KERNELS = {
         "DataCopyPad(a, gm_a, {[[4096|1]], 4, 0, 0, 0}, {})",
         "DataCopyPad(a, gm_a, {1, [[6|8]], 0, 0, 0}, {})",
         "DataCopyPad(a, gm_a, {1, 4, 0, 0, 0}, {true, [[9|8]], 0, 0.0f})",
+        """Duplicate(b, 0.0f, 8); Gather(d, a, As<uint32_t>(b), 0, 8); [[|ResetMask();]]
+            Abs<T, false>(d, a, MASK_PLACEHOLDER, 1, {})""",
+        """TBuf<> big; bench.pipe.InitBuffer(big, 1 << 17); auto x = big.Get<uint32_t>();
+            Duplicate(x, 0u, 16384); Gather(x[16384], As<uint32_t>(a), x, 0, [[16384|16383]])""",
         ("ascend950", "Add(d, a, b, [[0|1]])"),
+        ("ascend950", "Add(As<int64_t>(d), As<int64_t>(a), As<int64_t>(b), [[32, 1, {}|32]])"),
         ("ascend310p", "uint64_t kept; GatherMask(d, a, [[7|6]], false, 0, {1, 1, 8, 0}, kept)"),
     ],
     "partial-length": [

@@ -18,6 +18,7 @@ std::vector<Span> Targets(Core& core, const char* role, const UbRef& table, uint
   if (any_undefined) core.findings.Report(Rule::kUnwritten, "an offset was made from unwritten UB");
   if (all_bits % bytes != 0)
     core.findings.Report(Rule::kAlignment, Format("an offset is no multiple of %u bytes", bytes));
+  if (core.Is(Architecture::k950) && bytes <= 2) core.CheckRange("an offset", highest, 0, bytes * 65536 - 1);
   base += table.address;
   core.ub.CheckRange(role, table, base + lowest, base + highest + bytes);
   core.ub.CheckAlignment(role, table.address);
@@ -63,6 +64,20 @@ void GatherUnits(Core& core, const VectorCall& call, const Lanes& lanes, uint32_
   instruction.Store(dst, result);
 }
 
+// Before the 950, the count forms of Gather and Scatter are the masked forms with 8 bits for the repeats.
+Lanes AddressedLanes(Core& core, const VectorCall& call) {
+  const uint32_t bytes = BytesOf(call.dst.type);
+  const bool counted = call.extent.form == Extent::kCount;
+  if (counted && !core.Is(Architecture::k950)) {
+    core.CheckRange("the count", call.extent.low, 0, 256 * kRepeatBytes / bytes - 1);
+    if (core.registers.counter_mode)
+      core.findings.Report(Rule::kParameter, "the count form needs the mask in normal mode");
+  }
+  const Lanes lanes = ResolveLanes(core, call.extent, bytes);
+  core.registers.mask_is_left_over = counted;
+  return lanes;
+}
+
 Lanes CompactedLanes(Core& core, const Extent& extent, uint32_t per_repeat) {
   if (extent.form != Extent::kCount) return Lanes::Whole(per_repeat, extent.repeats);
   core.CheckRange("the count", extent.low, 1, core.ub.size());
@@ -75,13 +90,12 @@ Lanes CompactedLanes(Core& core, const Extent& extent, uint32_t per_repeat) {
 
 void GatherLanes(const VectorCall& call, uint32_t base) {
   Core& core = Core::Enter(call.name);
-  GatherUnits(core, call, ResolveLanes(core, call.extent, BytesOf(call.dst.type)), base,
-              BytesOf(call.dst.type));
+  GatherUnits(core, call, AddressedLanes(core, call), base, BytesOf(call.dst.type));
 }
 
 void GatherBlocks(const VectorCall& call) {
   Core& core = Core::Enter(call.name);
-  core.registers.mask_low = core.registers.mask_high = ~uint64_t{0};
+  core.registers.ResetMask();
   GatherUnits(core, call, Lanes::Whole(kRepeatBlocks, CheckedRepeats(core, call.extent.repeats)), 0,
               kBlockBytes);
 }
@@ -89,7 +103,7 @@ void GatherBlocks(const VectorCall& call) {
 void ScatterLanes(const VectorCall& call, uint32_t base) {
   Core& core = Core::Enter(call.name);
   const uint32_t bytes = BytesOf(call.dst.type);
-  const Lanes lanes = ResolveLanes(core, call.extent, bytes);
+  const Lanes lanes = AddressedLanes(core, call);
   if (IsEmpty(core, lanes)) return;
   VectorInstruction instruction(core, call.op, call.dst.type, lanes, call.extent.form == Extent::kCount);
   Stream src = instruction.StreamOf("src", call.src0),
@@ -123,8 +137,7 @@ uint64_t CompactLanes(const VectorCall& call) {
   const Lanes lanes = CompactedLanes(core, call.extent, kRepeatBytes / bytes);
   core.SpendScalar(3 * core.costs.mask_write);
   core.registers.counter_mode = false;
-  core.registers.mask_low = call.extent.low;
-  core.registers.mask_high = 0;
+  core.registers.mask_is_left_over = true;
   if (IsEmpty(core, lanes)) return 0;
 
   VectorInstruction instruction(core, call.op, call.dst.type, lanes, false);
@@ -151,6 +164,7 @@ uint64_t CompactLanes(const VectorCall& call) {
   });
   if (undefined) core.findings.Report(Rule::kUnwritten, "a bit of the pattern was made from unwritten UB");
 
+  // Laid out as narrower than src, since the result trails behind the reads and may start where src does.
   const Lanes kept_lanes = Lanes::Counted(std::max(lanes.per_repeat / 2, 1u), kept);
   Stream dst = instruction.PackedStream("dst", call.dst.ref, kept_lanes, 8 * bytes);
   if (kept != 0) instruction.Write(dst);

@@ -85,7 +85,7 @@ class Chain {
     core_.Barrier(kVector);
     core_.SpendScalar(instructions_ * core_.costs.call_issue + 4 * core_.costs.mask_write);
     core_.registers.counter_mode = false;
-    core_.registers.mask_low = core_.registers.mask_high = ~uint64_t{0};
+    core_.registers.ResetMask();
   }
 
   // Once the result is written.

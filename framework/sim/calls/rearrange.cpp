@@ -8,9 +8,12 @@ void BroadcastBlocks(const VectorCall& call) {
   const uint32_t bytes = BytesOf(call.dst.type), repeats = CheckedRepeats(core, call.extent.repeats);
   const Lanes lanes = Lanes::Whole(kRepeatBytes / bytes, repeats),
               source_lanes = Lanes::Whole(kRepeatBlocks, repeats);
-  core.CheckRange("dstBlkStride", call.dst.block_stride, 1, UINT16_MAX);
-  if (core.Is(Architecture::k310p)) core.ub.ClaimScratch();
-  core.registers.mask_low = core.registers.mask_high = ~uint64_t{0};
+  // The 310P has no such instruction: each repeat is a copy to scratch and a transpose, which has no stride.
+  const bool emulated = core.Is(Architecture::k310p);
+  core.CheckRange("dstBlkStride", call.dst.block_stride, 1, emulated ? 1 : UINT16_MAX);
+  if (emulated) core.ub.ClaimScratch();
+  for (uint32_t step = 1; emulated && step < 2 * repeats; ++step) core.IssueVectorStep(Op::kCopy);
+  core.registers.ResetMask();
   if (IsEmpty(core, lanes)) return;
 
   VectorInstruction instruction(core, call.op, call.dst.type, lanes, false);

@@ -15,8 +15,7 @@ uint64_t LowBits(int64_t count) { return count <= 0 ? 0 : count >= 64 ? kAllBits
 
 void SetLanes(Core& core, int64_t lanes, uint32_t lane_bytes) {
   core.CheckRange("the mask", lanes, 0, kRepeatBytes / std::max(lane_bytes, 2u));
-  core.registers.mask_low = LowBits(lanes);
-  core.registers.mask_high = LowBits(lanes - 64);
+  core.registers.SetMask(LowBits(lanes - 64), LowBits(lanes));
 }
 
 Core& EnterMaskCall(const char* name) {
@@ -31,11 +30,7 @@ void SetCounterMode(bool on) {
   EnterMaskCall(on ? "SetMaskCount" : "SetMaskNorm").registers.counter_mode = on;
 }
 
-void SetMaskBits(uint64_t high, uint64_t low) {
-  Registers& registers = EnterMaskCall("SetVectorMask").registers;
-  registers.mask_high = high;
-  registers.mask_low = low;
-}
+void SetMaskBits(uint64_t high, uint64_t low) { EnterMaskCall("SetVectorMask").registers.SetMask(high, low); }
 
 void SetMaskLanes(int64_t lanes, uint32_t lane_bytes) {
   SetLanes(EnterMaskCall("SetVectorMask"), lanes, lane_bytes);
@@ -53,14 +48,18 @@ Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes) {
     core.CheckRange("the count", extent.low, 0, kLongestCount);
     core.SpendScalar(4 * core.costs.mask_write);
     registers.counter_mode = false;
-    registers.mask_low = registers.mask_high = kAllBits;
+    registers.ResetMask();
+    registers.mask_is_left_over = !core.Is(Architecture::k910);
     return Lanes::Counted(per_repeat, extent.low);
   }
   if (extent.form != Extent::kMaskRegister) {
     core.SpendScalar(core.costs.mask_write);
-    registers.mask_low = extent.low;
-    registers.mask_high = extent.high;
+    registers.SetMask(extent.high, extent.low);
     if (extent.form == Extent::kFirstLanes && !registers.counter_mode) SetLanes(core, extent.low, lane_bytes);
+  }
+  if (registers.mask_is_left_over) {
+    core.findings.Report(Rule::kParameter,
+                         "the mask is what an earlier call left behind: call SetVectorMask first");
   }
   if (registers.counter_mode) {
     core.CheckRange("the count in the mask register", registers.mask_low, 0, kLongestCount);

@@ -16,6 +16,7 @@ namespace cannery::sim {
 struct Registers {
   bool counter_mode = false;
   uint64_t mask_low = ~uint64_t{0}, mask_high = ~uint64_t{0};
+  bool mask_is_left_over = false;  // from a call that set it for its own ends
   uint8_t compare[kBlockBytes] = {}, compare_undefined[kBlockBytes];
   uint16_t merge_counts[4] = {};
   Site atomic_since = kNoSite;
@@ -24,6 +25,8 @@ struct Registers {
   bool mixed_launch = true;
   void* pipe = nullptr;
 
+  void SetMask(uint64_t high, uint64_t low) { mask_high = high, mask_low = low, mask_is_left_over = false; }
+  void ResetMask() { SetMask(~uint64_t{0}, ~uint64_t{0}); }
   Values CompareRegister() { return {compare, compare_undefined}; }
 };
 

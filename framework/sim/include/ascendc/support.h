@@ -81,7 +81,7 @@ constexpr TypeSet SupportedTypes(Op op) {
     case Op::kGatherMask:
       return ByChip(kWords, kWords | kBrain, kWords | kBrain | kIntegers8);
     case Op::kGather:
-      return ByChip(kWords, kWords | kBrain, kAnyType);
+      return ByChip(kWords, kWords | kBrain, kAnyType & ~kIntegers64);
     case Op::kGatherBlocks:
       return ByChip(0, kTypes<uint16_t, uint32_t>, kAnyType);
     case Op::kScatter:
