@@ -14,6 +14,7 @@ import cannery
 from cannery import _simulate
 from cannery._paths import cache_dir
 
+CORES = 48  # of ascend910b
 MX_DRIVING = "mx-driving==26.2.0.post2"
 _SOURCES_IN_WHEEL = "mx_driving/packages/vendors/customize/op_impl/ai_core/tbe/customize_impl/dynamic/"
 # Any of the release's wheels holds the sources, so ask for one that exists whatever Python runs this.
@@ -22,6 +23,14 @@ _C_TYPES = {"I": "uint32_t", "i": "int32_t", "Q": "uint64_t", "q": "int64_t", "f
 
 # A tiling struct: field -> (its code in the struct module, its value).
 Tiling = Mapping[str, tuple[str, Any]]
+
+
+def pieces(total: int, size: int) -> int:
+    return -(-total // size)
+
+
+def unsigned(**fields: int) -> dict[str, tuple[str, Any]]:
+    return {name: ("I", value) for name, value in fields.items()}
 
 
 @cache

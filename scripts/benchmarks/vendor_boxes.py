@@ -5,22 +5,13 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import launch_vendor
+from benchmarks.foreign import CORES, launch_vendor, pieces, unsigned
 
-CORES = 48
 TILE_COLUMNS = 64
 _FORMATS = ("xyxyr", "xywhr", "xyzxyzr", "xyzwhdr")
 _MODES = ("overlap", "iou", "iof")
 _MARGIN = ("f", 1e-5)
 _NMS_STEP = 16
-
-
-def pieces(total: int, size: int) -> int:
-    return -(-total // size)
-
-
-def unsigned(**fields: int) -> dict[str, tuple[str, Any]]:
-    return {name: ("I", value) for name, value in fields.items()}
 
 
 def vector_overlap(a: Tensor, b: Tensor, mode: str) -> Tensor:
@@ -52,6 +43,18 @@ def scalar_overlap(
     options: dict[str, Any] = {"types": {"res": "float"}, "tiling_key": 2 * (not clockwise) + (not aligned)}
     buffers = (a.contiguous(), b.contiguous(), out, None)
     launch_vendor("boxes_overlap_bev", "BoxesOverlapBevTilingData", tiling, *buffers, blocks=CORES, **options)
+    return out
+
+
+def rotated_iou(a: Tensor, b: Tensor) -> Tensor:
+    """The kernel box_iou: pairwise, of xywhr boxes."""
+    out, (shorter, longer) = torch.full((len(a), len(b)), torch.nan), sorted((len(a), len(b)))
+    tiling = unsigned(boxesANum=len(a), boxesBNum=len(b), boxesDescDimNum=5, taskNum=longer)
+    tiling |= unsigned(taskNumPerCore=pieces(longer, CORES), outerLoopCnt=longer, innerLoopCnt=shorter)
+    buffers = (a.contiguous(), b.contiguous(), out, None)
+    launch_vendor(
+        "box_iou", "BoxIouTilingData", tiling, *buffers, types={"ious": "float"}, blocks=CORES, tiling_key=2
+    )
     return out
 
 

@@ -4,10 +4,10 @@ import math
 
 import pytest
 import torch
-from support.box_families import FORMATS, in_format
-from support.box_oracle import exact_overlap, iou_tolerance
 
 import cannery
+from support.box_families import FORMATS, in_format
+from support.box_oracle import exact_overlap, iou_tolerance
 
 DENSE, SPARSE, EMPTY = 2, 100, 1e6  # The side of the square that the boxes lie in.
 one_chip = pytest.mark.backends("ascend910b")

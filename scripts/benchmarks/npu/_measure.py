@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import cannery
+from benchmarks.foreign import CORES
 from benchmarks.table import require_within
 
-SOC, CORES = "ascend910b", 48
+SOC = "ascend910b"
 
 
 @dataclass(frozen=True)

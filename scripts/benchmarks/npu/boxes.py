@@ -8,6 +8,7 @@ from torch import Tensor
 import cannery
 from benchmarks import vendor_boxes, workloads
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
+from benchmarks.foreign import pieces
 from benchmarks.npu._measure import SOC, Comparison, Contender
 
 # How much of a workload the vendor's kernels run.
@@ -27,9 +28,7 @@ def vendor_pairwise(a: Tensor, b: Tensor) -> Contender:
     """Its cost goes by tiles of one row and 64 columns, whatever they hold, so it runs on some of them."""
     whole = vendor_boxes.vector_tiles_a_core(len(a), len(b))
     b = workloads.with_heights(evenly(min(len(b), 2048), b))
-    a = workloads.with_heights(
-        evenly(SLICE_TILES // vendor_boxes.pieces(len(b), vendor_boxes.TILE_COLUMNS), a)
-    )
+    a = workloads.with_heights(evenly(SLICE_TILES // pieces(len(b), vendor_boxes.TILE_COLUMNS), a))
     call, idle = (partial(vendor_boxes.vector_overlap, rows, b, "iou") for rows in (a, a[:0]))
     share = vendor_boxes.vector_tiles_a_core(len(a), len(b)) / whole
     return Contender("boxes_overlap_bev_v1", call, iou_error(a, b, "xyzwhdr"), share, idle)

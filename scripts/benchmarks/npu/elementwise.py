@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import foreign
+from benchmarks import foreign, vendor_elementwise
 from benchmarks.elementwise import CASES, Case
 from benchmarks.npu._measure import CORES, SOC, Comparison, Contender
 from benchmarks.workloads import ELEMENTS, normal_values
@@ -30,23 +30,7 @@ def plain_add(moved_bytes: int) -> Contender:
 
 
 def vendor_hypot(case: Case) -> Contender:
-    """Cut as its host code cuts it: 32-byte blocks shared evenly, in tiles that fill 176 KiB."""
-    x, y = case.arguments
-    blocks, longer_cores = divmod(len(x) // 8, CORES)
-    tiling = {"formerNum": ("I", longer_cores)}
-    for cores, length in (("former", 8 * blocks + 8), ("tail", 8 * blocks)):
-        tile = -(-length // (length * 24 // (176 << 10) + 1) // 8) * 8
-        tiles = -(-length // tile)
-        sizes = {"Length": length, "TileLength": tile, "TileNum": tiles}
-        sizes["RemainTileLength"] = length - (tiles - 1) * tile
-        tiling |= {cores + field: ("I", size) for field, size in sizes.items()}
-
-    def call() -> Tensor:
-        out = torch.empty_like(x)
-        foreign.launch_vendor("hypot", "HypotTilingData", tiling, x, y, out, None, blocks=CORES)
-        return out
-
-    return Contender("mx-driving hypot", call, case.error)
+    return Contender("mx-driving hypot", partial(vendor_elementwise.hypot, *case.arguments), case.error)
 
 
 def beside_add(name: str, count: int = ELEMENTS) -> Comparison:
