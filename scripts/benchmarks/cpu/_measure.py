@@ -64,13 +64,20 @@ def _checked_error(row: str, comparison: Comparison) -> float:
     return require_within(row, comparison.ours.error(comparison.ours.call()), comparison.tolerance)
 
 
+def _wall_time(call: Callable[[], Any], threads: int, seconds: float) -> float:
+    torch.set_num_threads(threads)
+    return _best_times([call], time.perf_counter, seconds)[0]
+
+
 def measure(row: str, comparison: Comparison, seconds: float) -> Measurement:
-    """One thread is timed by its CPU clock, which other processes disturb least; two by the wall clock."""
+    """Contenders are timed by the thread's CPU clock, which other processes disturb least.
+
+    The speed-up has its own two runs: without peers in between, caches stay warmer.
+    """
     ours, peers = comparison.ours, comparison.peers
-    torch.set_num_threads(2)
+    two_threads = _wall_time(ours.call, 2, seconds / 8)
     _checked_error(row, comparison)
-    [two_threads] = _best_times([ours.call], time.perf_counter, seconds / 4)
-    torch.set_num_threads(1)
+    one_thread = _wall_time(ours.call, 1, seconds / 8)
     error = _checked_error(row, comparison)
     times = _best_times([each.call for each in (ours, *peers)], time.thread_time, seconds)
     our_cost, *peer_costs = (1e9 * t / each.units for t, each in zip(times, (ours, *peers), strict=True))
@@ -86,5 +93,5 @@ def measure(row: str, comparison: Comparison, seconds: float) -> Measurement:
         peer_error=float(peer.error(peer.call())),
         ratio=peer_cost / our_cost,
         target=comparison.target,
-        two_thread_speedup=times[0] / two_threads,
+        two_thread_speedup=one_thread / two_threads,
     )
