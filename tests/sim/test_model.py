@@ -71,7 +71,8 @@ def launch_add(blocks, tiles=8, **options):
 
 
 def test_cores_share_the_bandwidth_and_extra_blocks_wait_for_a_core():
-    one, all_cores, two_rounds = (max(launch_add(blocks).core_cycles) for blocks in (1, 48, 96))
+    launches = (launch_add(blocks, scale={"launch": 1e-9}) for blocks in (1, 48, 96))
+    one, all_cores, two_rounds = (launch.cycles for launch in launches)
     assert all_cores > 1.5 * one
     assert two_rounds == pytest.approx(2 * all_cores, rel=0.05)
 

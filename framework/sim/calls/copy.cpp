@@ -88,7 +88,11 @@ void Price(const Core& core, Instruction& copy, uint64_t bursts) {
   copy.cost.busy = std::max({costs.shortest_copy, bursts * costs.shortest_burst,
                              bytes / (loads ? costs.load_bytes_per_cycle : costs.store_bytes_per_cycle)});
   copy.cost.latency = loads ? costs.load_latency : costs.store_latency;
-  copy.cost.memory = bytes * core.launch.cores() / costs.chip_bytes_per_cycle;
+  // Loads push earlier stores out of L2 and into memory, unless they bypass it.
+  const bool stays_in_l2 = !loads && core.registers.loads_bypass_l2 && bytes != 0 &&
+                           core.launch.gm.SizeAround(copy.gm_writes[0].begin) <= costs.l2_bytes;
+  copy.cost.memory =
+      bytes * core.launch.cores() / (stays_in_l2 ? costs.l2_bytes_per_cycle : costs.chip_bytes_per_cycle);
 }
 
 // With no value asked for, the device pads with the burst's first element, which nothing should rely on.
@@ -116,8 +120,7 @@ void StoreAtomically(Core& core, uint8_t* dst, Values src, uint64_t bytes) {
 
 }  // namespace
 
-void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding,
-            bool /*bypass_l2*/) {
+void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2) {
   Core& core = Core::Enter(NameOf(bursts));
   const uint32_t left = padding.left * bursts.element_bytes, right = padding.right * bursts.element_bytes;
   core.CheckRange("the padding in bytes", std::max(left, right), 0, kBlockBytes);
@@ -128,6 +131,7 @@ void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Paddi
 
   const uint64_t padded = RoundUp(left + shape.length + right, kBlockBytes);
   const GmBursts source(core, src, bursts, shape, shape.src_step);
+  core.registers.loads_bypass_l2 = bypass_l2;
   Instruction& copy = core.Begin(kMte2);
   CoverUb(core, "dst", dst, shape.count, padded, shape.dst_step, copy.writes);
   source.Cover(copy.gm_reads);

@@ -11,7 +11,8 @@ bool GmHistory::IsConcurrent(const Touch& earlier) const {
          std::min(epochs_[earlier.place.block], epochs_[block]) <= earlier.epoch;
 }
 
-void GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Clock& known, Dependencies& found) {
+uint64_t GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Clock& known,
+                          Dependencies& found) {
   const auto check = [&](GmSpan part, const Touch& earlier, bool earlier_wrote) {
     // Atomic updates commute. So does zeroing, which is how every core prepares a SyncAll workspace.
     if (writes && earlier_wrote && now.atomic && earlier.atomic) return;
@@ -27,6 +28,7 @@ void GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Clock& k
       found[earlier.pipe] = {earlier.number, earlier_wrote, writes, true, part.begin};
     }
   };
+  uint64_t shared_bytes = 0;
   bytes_.Update(span, [&](GmSpan part, State& state) {
     check(part, state.writes.last, true);
     check(part, state.writes.rival, true);
@@ -36,11 +38,13 @@ void GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Clock& k
     }
     Touches& touches = writes ? state.writes : state.reads;
     if (IsConcurrent(touches.last)) touches.rival = touches.last;
+    if (IsConcurrent(touches.rival)) shared_bytes += part.end - part.begin;
     // The scalar unit's own read is over at once, so it must not hide a copy that is still reading.
     const bool hides_copy = !writes && now.pipe == kScalar && touches.last.pipe != kScalar &&
                             touches.last.place.block == now.place.block && touches.last.epoch == now.epoch;
     if (!hides_copy) touches.last = now;
   });
+  return shared_bytes;
 }
 
 // The scalar unit writes whole cache lines back, so it overwrites its neighbours' bytes too.
@@ -60,15 +64,18 @@ void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
   scalar_lines_.Update(lines, [&](GmSpan, Touch& writer) { writer = now; });
 }
 
-void GmHistory::CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
-                               Dependencies& found) {
+double GmHistory::CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
+                                 Dependencies& found) {
   const Touch now = {findings_.place,    epochs_[findings_.place.block], number, instruction.pipe,
                      instruction.atomic, instruction.writes_zeros};
-  for (const GmSpan span : instruction.gm_reads) Check(span, now, false, known, found);
-  for (const GmSpan span : instruction.gm_writes) {
-    Check(span, now, true, known, found);
-    CheckScalarLines(span, now);
+  const bool writes = !instruction.gm_writes.empty();
+  double bytes = 0, shared_bytes = 0;
+  for (const GmSpan span : writes ? instruction.gm_writes : instruction.gm_reads) {
+    bytes += span.end - span.begin;
+    shared_bytes += Check(span, now, writes, known, found);
+    if (writes) CheckScalarLines(span, now);
   }
+  return shared_bytes / bytes;
 }
 
 }  // namespace cannery::sim

@@ -23,8 +23,9 @@ class GmHistory {
 
   void PassSync(uint32_t block) { ++epochs_[block]; }
   // Reports races with other cores, and adds the core's own unfinished instructions to `found`.
-  void CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
-                      Dependencies& found);
+  // Returns the share of the bytes that another core has touched in the same way since the last SyncAll.
+  double CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
+                        Dependencies& found);
 
  private:
   // Cores take turns, so one rival is enough to remember.
@@ -36,7 +37,7 @@ class GmHistory {
   };
 
   bool IsConcurrent(const Touch& earlier) const;
-  void Check(GmSpan span, const Touch& now, bool writes, const Clock& known, Dependencies& found);
+  uint64_t Check(GmSpan span, const Touch& now, bool writes, const Clock& known, Dependencies& found);
   void CheckScalarLines(GmSpan span, const Touch& now);
 
   Findings& findings_;

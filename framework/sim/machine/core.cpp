@@ -27,6 +27,7 @@ Core::Core(Launch& owner, uint32_t index, double start)
 void Core::RunKernel(void* self) {
   Core& core = *static_cast<Core*>(self);
   core.root_frame_ = __builtin_frame_address(0);
+  if (core.block == core.physical) core.SpendScalar(core.costs.cold_start_per_core * core.launch.cores());
   core.launch.kernel.entry->run(core.launch.gm.arguments());
   core.Finish();
 }
@@ -105,7 +106,9 @@ void Core::Issue() {
   Dependencies dependencies;
   ub_history_.FindDependencies(instruction_, known, dependencies);
   if (!instruction_.gm_reads.empty() || !instruction_.gm_writes.empty()) {
-    launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies);
+    const double shared =
+        launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies);
+    instruction_.cost.memory *= 1 + shared * (costs.shared_slowdown - 1);
     launch.caches.Watch(physical, instruction_);
   }
   for (const Pipe earlier : {kScalar, kVector, kMte2, kMte3}) {

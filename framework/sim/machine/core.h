@@ -22,7 +22,7 @@ struct Registers {
   Site atomic_since = kNoSite;
   Op atomic_op = Op::kAdd;
   Type atomic_type = Type::kF32;
-  bool mixed_launch = true;
+  bool mixed_launch = true, loads_bypass_l2 = false;
   void* pipe = nullptr;
 
   void SetMask(uint64_t high, uint64_t low) { mask_high = high, mask_low = low, mask_is_left_over = false; }

@@ -22,6 +22,7 @@ class GlobalMemory {
   // Checks the bounds, and returns the part that lies inside.
   GmSpan Checked(GmSpan span);
   uint8_t* Bytes(uint64_t address) const;
+  uint64_t SizeAround(uint64_t address) const { return sizes_[address >> kRangeBits]; }
   static std::string Describe(GmSpan span);
 
   void Load(Values dst, GmSpan src) const;

@@ -46,27 +46,35 @@ Costs Ascend910() {
   costs.bank_groups = 16;
   costs.reads_per_group = 1;
 
-  costs.basic_block = 4;  // with three UB accesses, the 34 a pass of EX add_high_performance, case 0
-  costs.ub_access = 10;
+  // Together these give the 34 a pass of the scalar loop, and the 26 a tile of the vector one, in
+  // EX add_high_performance.
+  costs.basic_block = 2;
+  costs.ub_access = 10.67;
   costs.gm_access = 20;     // guess
   costs.call_issue = 1;     // PCM
   costs.mask_write = 1;     // OPT
-  costs.queue_call = 1;     // the scalar time of EX add_high_performance, case 1
+  costs.queue_call = 2;     // guess: twice a flag
   costs.flag_latency = 10;  // guess
   costs.sync_all = 2000;    // guess: a store, a load and a second load
 
-  costs.load_latency = 230;  // KPP, 910B1
-  costs.store_latency = 150;
-  costs.shortest_copy = 21;  // EX data_copy
+  costs.load_latency = 335;   // EX add_high_performance, case 1; KPP has 230
+  costs.store_latency = 150;  // KPP, 910B1
+  costs.shortest_copy = 21;   // EX data_copy
   costs.shortest_burst = 8;
   costs.load_bytes_per_cycle = 45;  // KPP, 910B1: 78 and 110 GiB/s
   costs.store_bytes_per_cycle = 64;
   costs.ub_copy_bytes_per_cycle = 256;
   costs.chip_bytes_per_cycle = 805;  // EX data_copy: 1.49 TB/s
+  costs.shared_slowdown = 2.6;       // EX data_copy: 0.57 TB/s when all cores load the same bytes
+  costs.l2_bytes_per_cycle = 2810;   // OPT: 5.2 TB/s
+  costs.l2_bytes = 192 << 20;        // INI
   costs.request_bytes = 128;         // OPT
 
-  costs.launch = 2150;  // 1.4 us for the smallest kernels, 13 us for 48 cores in EX data_copy
-  costs.launch_per_core = 456;
+  // 1.4 us for the smallest kernels, and 13 us for 48 cores in EX data_copy. Of that, EX add_high_performance
+  // shows at least 3000 as scalar time.
+  costs.launch = 2150;
+  costs.launch_per_core = 393;
+  costs.cold_start_per_core = 63;
   return costs;
 }
 
@@ -76,16 +84,19 @@ Costs Ascend950() {
   // The basic API runs on registers here, at about 2 cycles a repeat (EX gelu_high_performance).
   for (VectorCost& cost : costs.vector)
     cost = {cost.startup, std::fmax(cost.rate, 2), std::fmax(cost.half_rate, 2)};
+  costs[Op::kMergeSort] = Ascend910()[Op::kMergeSort];  // its rate is by the record
   costs.bank_groups = 8;
   costs.reads_per_group = 2;
   costs.read_write_conflict = 0;
-  costs.ub_access = 8.67;  // 30 a pass in EX add_high_performance
+  costs.ub_access = 9.33;  // 30 a pass in EX add_high_performance
   costs.shortest_copy = 39;
   costs.load_bytes_per_cycle = 61;  // KPP: 94 and 73 GiB/s
   costs.store_bytes_per_cycle = 47;
   costs.chip_bytes_per_cycle = 988;  // EX data_copy: 1.63 TB/s
-  costs.launch = 1485;               // 0.9 us for 64 cores
-  costs.launch_per_core = 0;
+  costs.shared_slowdown = 1;         // EX data_copy
+  costs.l2_bytes = 128 << 20;
+  costs.launch = 1485;  // 0.9 us for 64 cores
+  costs.launch_per_core = costs.cold_start_per_core = 0;
   return costs;
 }
 
@@ -94,6 +105,7 @@ Costs Ascend310p() {
   costs[Op::kGatherMask] = {34, 2, 2};                            // KPP, for the older instruction
   costs.load_bytes_per_cycle = costs.store_bytes_per_cycle = 17;  // INI
   costs.chip_bytes_per_cycle = 8 * 17;
+  costs.l2_bytes = 0;  // no shortcut is modelled
   return costs;
 }
 
@@ -104,18 +116,19 @@ std::vector<std::pair<std::string, std::vector<double*>>> GroupsOf(Costs& costs)
   for (const Op op : {Op::kGather, Op::kGatherBlocks, Op::kGatherMask, Op::kScatter}) {
     gathers.insert(gathers.end(), {&costs[op].rate, &costs[op].half_rate});
   }
-  return {
-      {"vector_startup", startups},
-      {"bank_conflict", {&costs.read_conflict, &costs.read_write_conflict}},
-      {"gather", gathers},
-      {"scalar",
-       {&costs.basic_block, &costs.ub_access, &costs.gm_access, &costs.call_issue, &costs.mask_write,
-        &costs.queue_call}},
-      {"sync", {&costs.flag_latency, &costs.sync_all}},
-      {"copy_latency",
-       {&costs.load_latency, &costs.store_latency, &costs.shortest_copy, &costs.shortest_burst}},
-      {"bandwidth", {&costs.load_bytes_per_cycle, &costs.store_bytes_per_cycle, &costs.chip_bytes_per_cycle}},
-      {"launch", {&costs.launch, &costs.launch_per_core}}};
+  return {{"vector_startup", startups},
+          {"bank_conflict", {&costs.read_conflict, &costs.read_write_conflict}},
+          {"gather", gathers},
+          {"scalar",
+           {&costs.basic_block, &costs.ub_access, &costs.gm_access, &costs.call_issue, &costs.mask_write,
+            &costs.queue_call}},
+          {"sync", {&costs.flag_latency, &costs.sync_all}},
+          {"copy_latency",
+           {&costs.load_latency, &costs.store_latency, &costs.shortest_copy, &costs.shortest_burst}},
+          {"bandwidth",
+           {&costs.load_bytes_per_cycle, &costs.store_bytes_per_cycle, &costs.chip_bytes_per_cycle,
+            &costs.l2_bytes_per_cycle}},
+          {"launch", {&costs.launch, &costs.launch_per_core, &costs.cold_start_per_core}}};
 }
 
 void Scale(Costs& costs, const std::string& group, double factor) {

@@ -27,10 +27,12 @@ struct Costs {
 
   double load_latency, store_latency, shortest_copy, shortest_burst;
   double load_bytes_per_cycle, store_bytes_per_cycle, ub_copy_bytes_per_cycle;  // of one core
-  double chip_bytes_per_cycle;
-  double request_bytes;  // a burst takes bandwidth for every aligned piece of this size that it touches
+  double chip_bytes_per_cycle, l2_bytes_per_cycle, l2_bytes;
+  double shared_slowdown;  // on bytes that another core loads or adds to as well
+  double request_bytes;    // a burst takes bandwidth for every aligned piece of this size that it touches
 
   double launch, launch_per_core;
+  double cold_start_per_core;  // of the scalar unit, while all cores fetch their first instructions
 
   const VectorCost& operator[](Op op) const { return vector[static_cast<int>(op)]; }
   VectorCost& operator[](Op op) { return vector[static_cast<int>(op)]; }

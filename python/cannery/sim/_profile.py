@@ -68,5 +68,5 @@ def write_trace(path: Path, events: Sequence[Sequence[int]], sites: Sequence[Sit
             "ts": begin / 1000,
             "dur": (finish - begin) / 1000,
         }
-        records.append(place | {"name": sites[site].call or "scalar code", "args": sources[site]})
+        records.append(place | {"name": sites[site].call or "start-up", "args": sources[site]})
     path.write_text(json.dumps({"displayTimeUnit": "ns", "traceEvents": records}))
