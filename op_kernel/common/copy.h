@@ -71,26 +71,25 @@ __aicore__ inline bool FitsOneCopy(const Rows& rows) {
 }
 
 template <typename T>
-__aicore__ inline uint16_t BlocksIn(uint64_t elements) {
-  return static_cast<uint16_t>(elements * sizeof(T) / kBlockBytes);
+__aicore__ inline AscendC::DataCopyParams BlockCopy(const Rows& rows, bool inward) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const auto blocks = static_cast<uint16_t>(rows.length / kPerBlock);
+  const auto gm_gap = static_cast<uint16_t>(rows.gm_stride / kPerBlock - blocks);
+  const auto ub_gap = static_cast<uint16_t>(rows.ub_stride / kPerBlock - blocks);
+  return AscendC::DataCopyParams(static_cast<uint16_t>(rows.count), blocks, inward ? gm_gap : ub_gap,
+                                 inward ? ub_gap : gm_gap);
 }
 
 template <typename T>
 __aicore__ inline void CopyInAtOnce(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
                                     const Rows& rows) {
-  AscendC::DataCopy(dst, src,
-                    AscendC::DataCopyParams(static_cast<uint16_t>(rows.count), BlocksIn<T>(rows.length),
-                                            BlocksIn<T>(rows.gm_stride - rows.length),
-                                            BlocksIn<T>(rows.ub_stride - rows.length)));
+  AscendC::DataCopy(dst, src, BlockCopy<T>(rows, true));
 }
 
 template <typename T>
 __aicore__ inline void CopyOutAtOnce(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                                      const Rows& rows) {
-  AscendC::DataCopy(dst, src,
-                    AscendC::DataCopyParams(static_cast<uint16_t>(rows.count), BlocksIn<T>(rows.length),
-                                            BlocksIn<T>(rows.ub_stride - rows.length),
-                                            BlocksIn<T>(rows.gm_stride - rows.length)));
+  AscendC::DataCopy(dst, src, BlockCopy<T>(rows, false));
 }
 
 #else

@@ -12,7 +12,8 @@ from support.float_samples import any_finite, extended, ulp_errors
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "hypot.json").read_text())["cases"]
 ULP_BOUNDS = {torch.float32: 2, torch.float16: 1, torch.bfloat16: 1, torch.float64: 2}
-GRADIENT_ULP_BOUNDS = {torch.float32: 6, torch.float16: 1, torch.bfloat16: 1, torch.float64: 4}
+# Half an ulp for each rounding, one more for an inexact root and quotient; doubled where a binade ends.
+GRADIENT_ULP_BOUNDS = {torch.float32: 8, torch.float16: 1, torch.bfloat16: 1, torch.float64: 4}
 
 each_type = pytest.mark.parametrize("dtype", ULP_BOUNDS, ids=str)
 everywhere = pytest.mark.backends(
