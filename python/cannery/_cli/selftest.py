@@ -62,6 +62,9 @@ def _print_table(worker: Worker, args: argparse.Namespace, soc: str) -> dict[str
 
 def _type_label(spec: Spec, row: TypeRow) -> str:
     """The first input's type, then those of the other type variables that offer a choice."""
-    open_variables = {spec.inputs[0].type, *(name for name, types in spec.types.items() if len(types.npu) > 1)}
+    open_variables = {
+        spec.inputs[0].type,
+        *(name for name, types in spec.types.items() if len(types.npu) > 1),
+    }
     by_variable = {tensor.type: row[tensor.name] for tensor in spec.inputs if tensor.type in open_variables}
     return ", ".join(by_variable.values())
