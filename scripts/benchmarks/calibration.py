@@ -119,7 +119,7 @@ def is_miss(name: str, model: float, measured: float) -> bool:
 
 
 def table() -> Iterator[str]:
-    """Markdown: each measurement in microseconds, then the model's error, in bold where it passes its limit."""
+    """Markdown: each measurement in microseconds, then the model's error, bold beyond its limit."""
     columns = ("task", "V", "S", "MTE2", "MTE3")
     yield "| Experiment | Task | " + " | ".join(columns[1:]) + " |"
     yield "|---" * (len(columns) + 1) + "|"

@@ -68,7 +68,7 @@ def test_box_iou():
 @pytest.mark.parametrize("kernel", ["nms3d", "nms3d_normal"])
 def test_nms_with_gather_nms3d_mask(kernel):
     boxes, scores = SOLID_B, X[:70]
-    with breaking("gm-bounds", "unwritten-ub", "flag-reused", "deadlock"):
+    with breaking("gm-bounds", "unwritten-ub", "flag-reused"):
         keep = vendor_boxes.nms(boxes, scores, 0.4, kernel)
     compared = boxes * torch.tensor([1, 1, 1, 1, 1, 1, kernel == "nms3d"])
     assert keep.tolist() == greedy_nms(exact_overlap(compared, compared, "xyzwhdr", mode="iou"), scores, 0.4)
@@ -76,7 +76,7 @@ def test_nms_with_gather_nms3d_mask(kernel):
 
 
 def test_gather_nms3d_mask_pads_past_its_buffer_for_a_multiple_of_16_boxes():
-    with breaking("gm-bounds", "ub-bounds", "unwritten-ub", "flag-reused", "deadlock"):
+    with breaking("gm-bounds", "ub-bounds", "unwritten-ub", "flag-reused"):
         vendor_boxes.nms(SOLID_B[:64], X[:64], 0.4, "nms3d_normal")
 
 

@@ -3,17 +3,30 @@
 #include <vector>
 
 namespace cannery::sim {
+namespace {
+
+// Every lane is written where it was read, or the result is narrower and trails behind the reads.
+bool IsInPlace(const Stream& dst, const Stream& src, uint32_t repeat) {
+  if (dst.RepeatBytes() != src.RepeatBytes()) {
+    return dst.RepeatBytes() < src.RepeatBytes() && dst.ref.address == src.ref.address &&
+           dst.block_stride == src.block_stride;
+  }
+  bool same = true;
+  for (const Run run : dst.lanes->Of(repeat)) {
+    for (const uint32_t lane : {run.begin, run.end - 1}) {
+      same &=
+          dst.AddressOf(repeat, lane * dst.lane_bits / 8) == src.AddressOf(repeat, lane * dst.lane_bits / 8);
+    }
+  }
+  return same;
+}
+
+}  // namespace
 
 Overlap FindOverlap(const Stream& dst, const Stream& src) {
   const uint32_t begin = std::max(dst.hull.begin, src.hull.begin), end = std::min(dst.hull.end, src.hull.end);
   if (begin >= end) return Overlap::kNone;
-  // A result that is no wider than its source, and starts with it, trails behind the reads.
-  const auto trails = [&](uint32_t repeat) {
-    return dst.RepeatBytes() <= src.RepeatBytes() && dst.block_stride == src.block_stride &&
-           (dst.AddressOf(repeat, 0) == src.AddressOf(repeat, 0) || dst.RepeatBytes() < src.RepeatBytes());
-  };
-  if (dst.ref.address == src.ref.address && dst.IsPacked() && src.IsPacked() && trails(0))
-    return Overlap::kInPlace;
+  if (dst.IsPacked() && src.IsPacked() && IsInPlace(dst, src, 0)) return Overlap::kInPlace;
 
   enum Mark : uint8_t { kRead = 1, kWritten = 2, kWrittenNow = 4 };
   std::vector<uint8_t> marks(end - begin);
@@ -34,10 +47,8 @@ Overlap FindOverlap(const Stream& dst, const Stream& src) {
   for (uint32_t repeat = 0; repeat < std::min(dst.lanes->repeats, src.lanes->repeats); ++repeat) {
     if (mark(dst, repeat, 0, kWrittenNow) & kRead) found = std::max(found, Overlap::kInPlace);
     const uint8_t seen = mark(src, repeat, 0, kRead);
-    const bool aligned =
-        trails(repeat) && (dst.RepeatBytes() == src.RepeatBytes() || dst.ref.address == src.ref.address);
     if (seen & kWrittenNow) {
-      if (!aligned) return Overlap::kPartial;
+      if (!IsInPlace(dst, src, repeat)) return Overlap::kPartial;
       found = std::max(found, Overlap::kInPlace);
     }
     if (seen & kWritten) found = Overlap::kFeedsLater;

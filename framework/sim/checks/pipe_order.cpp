@@ -56,12 +56,11 @@ PipeOrder::Flag& PipeOrder::FlagOf(Pipe from, Pipe to, int32_t id) {
 
 void PipeOrder::SetFlag(Pipe from, Pipe to, int32_t id) {
   Flag& flag = FlagOf(from, to, id);
-  if (flag.set) {
+  if (flag.sets++ != 0) {
     findings_.Report(Rule::kFlagReused,
                      FlagName(from, to, id) + " is set again before anything has waited for it",
                      {findings_.place.block, flag.site});
   }
-  flag.set = true;
   flag.site = findings_.place.site;
   flag.known = KnownTo(from);
   flag.known[from] = issued_[from];
@@ -69,9 +68,9 @@ void PipeOrder::SetFlag(Pipe from, Pipe to, int32_t id) {
 
 void PipeOrder::WaitFlag(Pipe from, Pipe to, int32_t id) {
   Flag& flag = FlagOf(from, to, id);
-  if (!flag.set)
+  if (flag.sets == 0)
     findings_.Report(Rule::kDeadlock, "it waits for " + FlagName(from, to, id) + ", which is not set");
-  flag.set = false;
+  flag.sets -= flag.sets != 0;
   Learn(known_[to], flag.known);
 }
 
@@ -104,7 +103,7 @@ void PipeOrder::CheckNoFlagLeft() {
   for (int from = 0; from < kPipeCount; ++from) {
     for (int to = 0; to < kPipeCount; ++to) {
       for (int32_t id = 0; id < kEventIds; ++id) {
-        if (!flags_[from][to][id].set) continue;
+        if (flags_[from][to][id].sets == 0) continue;
         findings_.place.site = flags_[from][to][id].site;
         findings_.Report(Rule::kFlagLeft, FlagName(from, to, id) + " is still set when the kernel ends");
       }

@@ -46,7 +46,8 @@ class PipeOrder {
     Clock known;
   };
   struct Flag {
-    bool set = false, reserved = false;
+    uint32_t sets = 0;  // more than one only after a finding
+    bool reserved = false;
     Site site = kNoSite;
     Clock known = {};
   };
