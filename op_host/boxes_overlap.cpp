@@ -16,7 +16,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTili
   } else {
     plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
     tiling.blocks = PlanBoxBlocks(Numel(Slice(call.a.shape, 0, -2)), At(call.a.shape, -2),
-                                  At(call.b.shape, -2), true, chip, plan);
+                                  At(call.b.shape, -2), chip, plan);
     tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles, kOverlapTiles,
                                 TableLanesOf(tiling.blocks));
   }

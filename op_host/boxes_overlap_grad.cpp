@@ -26,7 +26,7 @@ BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
     plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMostMergedBoxes));
     return {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
   }
-  BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, true, chip, plan);
+  BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, chip, plan);
   // Each batch's sums of b start on a block.
   const uint64_t fit = (kBlockBoxes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));
   blocks.block_batches = std::max<uint64_t>(1, std::min<uint64_t>(blocks.block_batches, fit));

@@ -26,7 +26,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
   if (rows > 0 && columns > 0) {
     Chip usable = chip;
     usable.cores = std::min(chip.cores, kMergeRows);  // One repeat from each region must fit a merge.
-    tiling.blocks = PlanBoxBlocks(batches, rows, columns, false, usable, plan);
+    tiling.blocks = PlanBoxBlocks(batches, rows, columns, usable, plan);
   } else {
     tiling.blocks = {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
     plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kBlockBoxes));

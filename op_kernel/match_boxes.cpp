@@ -11,8 +11,12 @@ __aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const
                                     const Partials& of_b) {
   BlockMatcher matcher(pipe, pairs, tiling.tries_strips);
   for (BlockWalk walk(tiling.blocks); walk.Next();) {
-    const AxisPlace &rows = walk.rows(), &columns = walk.columns();
-    pairs.Load(a, walk.a_first(), b, walk.b_first(), PairBlock{1, rows.count, columns.count, false});
+    AxisPlace rows = walk.rows(), columns = walk.columns();
+    const uint32_t batches = walk.batches();
+    pairs.Load(a, walk.a_first(), b, walk.b_first(),
+               {batches, rows.count, columns.count, BlockMatcher::Packs(batches, rows.count, columns.count)});
+    rows.count *= batches;  // Whole batches lie end to end in the results too.
+    columns.count *= batches;
 
     WaitFor<HardEvent::MTE3_V>();     // for the last block's matches to leave UB
     WaitFor<HardEvent::MTE3_MTE2>();  // and to reach the workspace
@@ -20,7 +24,7 @@ __aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const
     of_b.Resume(matcher.columns(), walk.batch(), columns, rows);
     WaitFor<HardEvent::MTE2_V>();  // for the matches so far
 
-    matcher.Run(rows.count, static_cast<int32_t>(rows.first), static_cast<int32_t>(columns.first));
+    matcher.Run(static_cast<int32_t>(rows.first), static_cast<int32_t>(columns.first));
 
     WaitFor<HardEvent::V_MTE3>();  // for the matches from tiles
     WaitFor<HardEvent::S_MTE3>();  // and those from hits

@@ -81,8 +81,12 @@ namespace box_tiling_detail {
 constexpr uint64_t kCyclesPerBlock = 4000;
 constexpr uint64_t kCyclesPerBox = 4;
 constexpr uint64_t kCyclesPerPair = 1;
+// These choose the number of cores. Too few cost a dense call more than too many cost a sparse one.
+constexpr uint64_t kCyclesPerDensePair = 2;
+constexpr uint64_t kCyclesPerListedPair = 7;
 // Below this a block is not worth its set-up, so whole batches share one.
-constexpr uint64_t kFewPairs = 1536;
+constexpr uint64_t kFewPairs = 1024;
+constexpr uint64_t kPackedBoxes = kBlockBoxes - 2 * kRepeatLanes;
 
 inline uint64_t MostRows(uint64_t columns) {
   const uint64_t lanes = RoundUp(columns, kRepeatLanes);
@@ -115,18 +119,14 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
   return least;
 }
 
-}  // namespace box_tiling_detail
+// Whole batches share a block, the same number of blocks for every core.
+inline BoxBlocks PackBatches(uint64_t batches, uint32_t rows, uint32_t columns, uint64_t cores) {
+  const uint64_t fit = kPackedBoxes / (rows + columns);
+  const uint32_t block_batches = Pieces(batches, RoundUp(Pieces(batches, fit), cores));
+  return {batches, block_batches, {rows, rows, 1, rows}, {columns, columns, 1, columns}};
+}
 
-// Cuts a call, none of whose sizes is 0, and sets the cores to use. `packs_batches` allows blocks of several
-// batches.
-inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, bool packs_batches,
-                               const Chip& chip, Plan& plan) {
-  using namespace box_tiling_detail;
-  const uint64_t per_batch = rows * columns * kCyclesPerPair + (rows + columns) * kCyclesPerBox;
-  const uint64_t set_up =
-      packs_batches ? std::min(kCyclesPerBlock, rows * columns * kCyclesPerBox) : kCyclesPerBlock;
-  // Too few cores cost a dense call more than too many cost a sparse one.
-  const uint64_t cores = CoresThatPay(2 * batches * per_batch + (batches - 1) * set_up, chip);
+inline BoxBlocks CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, uint64_t cores) {
   BoxBlocks best = {};
   uint64_t least = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {
@@ -139,14 +139,26 @@ inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns
     least = cycles;
     best = cut;
   }
-  if (packs_batches && rows * columns < kFewPairs && best.rows.block == rows &&
-      best.columns.block == columns) {
-    const uint64_t fit = (kBlockBoxes - 2 * kRepeatLanes) / (rows + columns);
-    best.block_batches = std::max<uint64_t>(1, std::min(fit, Pieces(batches, cores)));
-  }
-  const uint64_t regions = Pieces(batches, best.block_batches) * best.rows.regions * best.columns.regions;
-  plan.blocks = std::min(cores, regions);
   return best;
+}
+
+}  // namespace box_tiling_detail
+
+// Cuts a call, none of whose sizes is 0, and sets the cores to use.
+inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, const Chip& chip,
+                               Plan& plan) {
+  using namespace box_tiling_detail;
+  const uint64_t pairs = rows * columns;
+  const bool packs = pairs < kFewPairs && 2 * (rows + columns) <= kPackedBoxes;
+  const uint64_t per_batch =
+      pairs * (packs ? kCyclesPerListedPair : kCyclesPerDensePair) + (rows + columns) * kCyclesPerBox;
+  const uint64_t cores =
+      CoresThatPay(batches * per_batch + (packs ? 0 : (batches - 1) * kCyclesPerBlock), chip);
+  const BoxBlocks blocks =
+      packs ? PackBatches(batches, rows, columns, cores) : CutBatches(batches, rows, columns, cores);
+  plan.blocks =
+      std::min(cores, Pieces(batches, blocks.block_batches) * blocks.rows.regions * blocks.columns.regions);
+  return blocks;
 }
 
 }  // namespace cannery

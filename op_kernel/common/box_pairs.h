@@ -8,37 +8,10 @@
 //   }
 #pragma once
 
-#include "box_cull.h"
 #include "box_overlap.h"
+#include "pair_list.h"
 
 namespace cannery {
-
-// Its boxes must fit the table once b's, and a's too if they are more, are rounded up to kRepeatLanes.
-// Several batches make a block only when they are whole and `packed`; its rows then run through all of them.
-struct PairBlock {
-  uint32_t batches;
-  uint32_t rows;
-  uint32_t columns;
-  bool packed;  // Allows tiles whose rows have no padding and so do not start on a block of UB.
-};
-
-// Part of a block. Tiles come with rising rows for the same columns, then go on to higher columns.
-struct PairTile {
-  uint32_t first_row = 0;
-  uint32_t rows = 0;
-  uint32_t first_column = 0;
-  uint32_t columns = 0;
-  uint32_t pitch = 0;  // Lanes from one row to the next.
-};
-
-// Pairs whose result is not 0. In any one row or column they come in rising order.
-struct PairHits {
-  uint32_t count = 0;
-  Tile<float> values;
-  Tile<int32_t> places;  // row * kPlacesPerRow + column
-  Arena spare;           // Free until the next call: more than kBlockLanes floats for each hit.
-};
-constexpr uint32_t kPlacesPerRow = kBlockBoxes;
 
 // What BoxPairs computes for a pair unless it is given another formula.
 struct OverlapFormula {
@@ -66,6 +39,7 @@ class BoxPairs {
   __aicore__ inline const BoxTable& table() const { return table_; }
   __aicore__ inline const BlockBoxes& boxes() const { return boxes_; }
   __aicore__ inline OverlapFormula Overlap() const { return {tiling_.layout, tiling_.measure}; }
+  __aicore__ inline const PairBlock& block() const { return block_; }
   // Free between the calls of Evaluate, and before Load.
   __aicore__ inline Arena spare() const { return arena_; }
 
@@ -108,21 +82,9 @@ class BoxPairs {
     Arena arena = arena_;
     const auto numbers = arena.Take<int16_t>(kNearListFloats)[listed_];
     listed_ += count;
-    List list = TakeList(arena, count);
-    const Tile<float> values = arena.Take(tiling_.list_lanes);
-
-    TileLanes v = list.lanes;
-    const Tile<float> number = v.Even(), chunk = v.Even();
-    const Tile<float>& longer = boxes_.RowsAreLonger() ? list.row : list.column;
-    const Tile<float>& shorter = boxes_.RowsAreLonger() ? list.column : list.row;
-    v.Fill(number, static_cast<float>(BoxCull::kNumberBias));  // The lanes after `count` repeat pair 0.
-    AscendC::Cast(number, numbers, AscendC::RoundMode::CAST_NONE, count);
-    v.Adds(longer, number, static_cast<float>(-BoxCull::kNumberBias));
-    DivideWhole(v, shorter, longer, kRepeatLanes);
-    DivideWhole(v, chunk, shorter, RoundUp(boxes_.shorter().count, kBlockLanes));
-    v.Axpy(longer, chunk, AsFloat(kRepeatLanes));
-    EvaluateList(arena, values, list, formula);
-    KeepHits(arena, hits, values, list, count);
+    PairList list(arena, tiling_, table_, boxes_, count);
+    list.Decode(numbers);
+    list.FindHits(hits, formula);
     return true;
   }
 
@@ -157,41 +119,19 @@ class BoxPairs {
   __aicore__ inline void Evaluate(const Tile<float>& values, const PairTile& tile,
                                   const Formula& formula) const {
     if (UsesGrids()) return EvaluateGrid(values, tile, formula);
-    Arena arena = arena_;
-    const uint32_t count = tile.rows * tile.pitch;
-    List list = TakeList(arena, count);
-    TileLanes v = list.lanes;
-    AscendC::Cast(list.column, ramp(), kIntegerToFloat, v.count());
-    v.Mins(list.column, list.column, AsFloat(count - 1));
-    DivideWhole(v, list.row, list.column, tile.pitch);
-    v.Adds(list.row, list.row, AsFloat(tile.first_row));
-    v.Adds(list.column, list.column, AsFloat(tile.first_column));
-    if (block_.batches > 1) {
-      const Tile<float> batch = v.Even(), row = v.Odd();
-      v.Copy(row, list.row);
-      DivideWhole(v, batch, row, block_.rows);
-      v.Axpy(list.column, batch, AsFloat(block_.columns));
-    }
-    EvaluateList(arena, values, list, formula);
+    ListOf(tile).Evaluate(values, formula);
+  }
+
+  // The hits among the pairs of a tile, in a block that is too small or too narrow for grids.
+  __aicore__ inline void FindHits(PairHits& hits, const PairTile& tile) const {
+    ListOf(tile).FindHits(hits, Overlap());
   }
 
  private:
-  // Any pairs of the block, one to a lane.
-  struct List {
-    Tile<float> row;
-    Tile<float> column;
-    TileLanes lanes;
-  };
-
-  // Divides whole numbers below 2^17 that are held as floats, leaving the remainder in `number`.
-  __aicore__ static inline void DivideWhole(const TileLanes& v, const Tile<float>& quotient,
-                                            const Tile<float>& number, uint32_t divisor) {
-    constexpr float kRounder = AngleConstants<float>::kRounder;
-    v.Adds(quotient, number, AsFloat(divisor - 1) * -0.5f);
-    v.Muls(quotient, quotient, 1.0f / AsFloat(divisor));
-    v.Adds(quotient, quotient, kRounder);
-    v.Adds(quotient, quotient, -kRounder);
-    v.Axpy(number, quotient, -AsFloat(divisor));
+  __aicore__ inline PairList ListOf(const PairTile& tile) const {
+    PairList list(arena_, tiling_, table_, boxes_, tile.rows * tile.pitch);
+    list.Cover(block_, tile);
+    return list;
   }
 
   // A grid gathers nothing, which pays unless most of its lanes or rows stay empty.
@@ -216,57 +156,6 @@ class BoxPairs {
       b[field] = PerColumn(table_.Field(field, boxes_.b.first + tile.first_column));
     }
     formula(v, values, BoxOf(a, tiling_.layout), BoxOf(b, tiling_.layout));
-  }
-
-  __aicore__ inline List TakeList(Arena& arena, uint32_t count) const {
-    List list{arena.Take(tiling_.list_lanes), arena.Take(tiling_.list_lanes),
-              arena.TakeLanes(tiling_.formula_tiles, tiling_.list_lanes)};
-    list.lanes.set_count(RoundUp(count, kRepeatLanes));
-    return list;
-  }
-
-  __aicore__ inline Box<Tile<float>> GatherBoxes(Arena& arena, const Tile<float>& offsets, BoxRun run,
-                                                 uint32_t count) const {
-    Tile<float> fields[kMaxBoxFields];
-    for (uint32_t field = 0; field < table_.fields(); ++field) {
-      fields[field] = arena.Take(tiling_.list_lanes);
-      AscendC::Gather(fields[field], table_.Field(field, run.first), As<uint32_t>(offsets), 0, count);
-    }
-    return BoxOf(fields, tiling_.layout);
-  }
-
-  template <class Formula>
-  __aicore__ inline void EvaluateList(Arena arena, const Tile<float>& values, const List& list,
-                                      const Formula& formula) const {
-    TileLanes v = list.lanes;
-    XyLanes<TileLanes> xy(v);
-    Xy<Tile<float>> bytes = xy.Even(), offsets = xy.Even();
-    xy.Muls(bytes, Xy<Tile<float>>{list.row, list.column}, AsFloat(sizeof(float)));
-    AscendC::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
-    AscendC::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
-    const Box<Tile<float>> a = GatherBoxes(arena, offsets.x, boxes_.a, v.count());
-    arena.SwitchBanks();
-    const Box<Tile<float>> b = GatherBoxes(arena, offsets.y, boxes_.b, v.count());
-    formula(list.lanes, values, a, b);
-  }
-
-  // Scalar work on a hit costs far more than dropping the pairs that were near but do not overlap.
-  __aicore__ inline void KeepHits(Arena arena, PairHits& hits, const Tile<float>& values, const List& list,
-                                  uint32_t count) const {
-    TileLanes v = list.lanes;
-    const auto places = As<int32_t>(v.Even());
-    const auto zero = v.NewMask();
-    const auto hit = As<uint16_t>(zero);
-    v.Axpy(list.column, list.row, AsFloat(kPlacesPerRow));
-    v.EqualTo(zero, values, 0.0f);
-    AscendC::Cast(places, list.column, AscendC::RoundMode::CAST_RINT, v.count());
-    AscendC::Not(hit, hit, v.count() / 16);  // NaN is a hit.
-    hits.values = arena.Take(tiling_.list_lanes);
-    hits.places = arena.Take<int32_t>(tiling_.list_lanes);
-    hits.spare = arena;
-    Compact(hits.values, values, As<uint32_t>(hit), count);
-    hits.count = Compact(hits.places, places, As<uint32_t>(hit), count);
-    WaitFor<AscendC::HardEvent::V_S>();  // for the hits
   }
 
   BoxPairsTiling tiling_;

@@ -24,28 +24,57 @@ class BlockMatcher {
   // Free between blocks: two floats for each box of a side.
   __aicore__ inline const Tile<float>& spare() const { return row_tops_; }
 
+  // Whether to load a block as packed. So few rows or columns leave the reductions of tiles nearly empty.
+  __aicore__ static inline bool Packs(uint32_t batches, uint32_t rows, uint32_t columns) {
+    return batches > 1 || Least(rows, columns) < 3;
+  }
+
   // The block is loaded. Its boxes have the indices from `first_row` and from `first_column` on.
-  __aicore__ inline void Run(uint32_t rows, int32_t first_row, int32_t first_column) {
-    if (TakeStrips(first_row, first_column)) return;
+  __aicore__ inline void Run(int32_t first_row, int32_t first_column) {
+    const PairBlock& block = pairs_.block();
+    if (block.batches == 1 && TakeStrips(first_row, first_column)) return;
+    PairHits hits;
     if (pairs_.Cull()) {
-      for (PairHits hits; pairs_.NextHits(hits);) TakeHits(hits, first_row, first_column);
-      return;
+      while (pairs_.NextHits(hits)) TakeHits(hits, first_row, first_column);
+    } else if (block.packed) {
+      for (PairTile tile; pairs_.NextTile(tile);) {
+        pairs_.FindHits(hits, tile);
+        TakeHits(hits, first_row, first_column);
+      }
+    } else {
+      for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) TakeTile(tile, first_row, first_column);
     }
-    for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) {
-      pairs_.Evaluate(values_, tile);
-      ReplaceNan(pairs_.spare(), RoundUp(tile.rows * tile.pitch, kRepeatLanes));
-      AscendC::WholeReduceMax(row_tops_[2 * tile.first_row], values_, static_cast<int32_t>(tile.columns),
-                              static_cast<int32_t>(tile.rows), 1, 1,
-                              static_cast<int32_t>(tile.pitch / kBlockLanes));
-      const Stack all_rows = StackOf(0, tile.rows, 0);
-      TakeColumnTops({columns_.values[tile.first_column], columns_.indices[tile.first_column]}, tile.columns,
-                     {values_, 1, static_cast<uint8_t>(tile.pitch / kBlockLanes)}, tile.columns,
-                     pairs_.ramp(), first_row + tile.first_row, &all_rows, 1);
-      if (tile.first_row + tile.rows == rows) TakeRowTops(rows, first_column + tile.first_column);
-    }
+    if (block.batches == 1) return;
+    CountWithinBatch(rows_.indices, pairs_.boxes().a.count, block.columns);
+    CountWithinBatch(columns_.indices, pairs_.boxes().b.count, block.rows);
   }
 
  private:
+  __aicore__ inline void TakeTile(const PairTile& tile, int32_t first_row, int32_t first_column) const {
+    const auto pitch = static_cast<uint8_t>(tile.pitch / kBlockLanes);
+    const Stack all_rows = StackOf(0, tile.rows, 0);
+    const Matches columns{columns_.values[tile.first_column], columns_.indices[tile.first_column]};
+    pairs_.Evaluate(values_, tile);
+    ReplaceNan(pairs_.spare(), RoundUp(tile.rows * tile.pitch, kRepeatLanes));
+    AscendC::WholeReduceMax(row_tops_[2 * tile.first_row], values_, static_cast<int32_t>(tile.columns),
+                            static_cast<int32_t>(tile.rows), 1, 1, pitch);
+    TakeColumnTops(columns, tile.columns, {values_, 1, pitch}, tile.columns, pairs_.ramp(),
+                   first_row + tile.first_row, &all_rows, 1);
+    const uint32_t rows = pairs_.block().rows;
+    if (tile.first_row + tile.rows == rows) TakeRowTops(rows, first_column + tile.first_column);
+  }
+
+  // In a block of several batches, hits count their boxes through all of them.
+  __aicore__ inline void CountWithinBatch(const Tile<int32_t>& indices, uint32_t count,
+                                          uint32_t batch_boxes) const {
+    TileLanes v = pairs_.spare().TakeLanes({1, 1}, kBlockBoxes);
+    v.set_count(RoundUp(count, kRepeatLanes));
+    const Tile<float> index = v.Even(), batch = v.Odd();
+    AscendC::Cast(index, indices, kIntegerToFloat, v.count());
+    DivideWhole(v, batch, index, batch_boxes);
+    AscendC::Cast(indices, index, AscendC::RoundMode::CAST_RINT, v.count());
+  }
+
   __aicore__ static inline void Improve(const Matches& best, uint32_t box, uint32_t bits, int32_t index) {
     const Tile<uint32_t> best_bits = As<uint32_t>(best.values);
     if (bits <= best_bits.GetValue(box)) return;

@@ -33,7 +33,7 @@ class Partials {
   // The only region's last block knows the final matches. `spare` has two floats for each box.
   __aicore__ inline void Save(const Matches& matches, const Tile<float>& spare, uint64_t batch,
                               const AxisPlace& own, const AxisPlace& other) const {
-    if (regions_ == 1 && other.first + other.count == other.region_end) {
+    if (regions_ == 1 && other.first + other.count >= other.region_end) {
       WaitFor<AscendC::HardEvent::MTE3_V>();  // for the other side, which may be storing from `spare`
       return Publish(matches, As<int64_t>(spare), batch * boxes_ + own.first, own.count);
     }

@@ -56,7 +56,16 @@ SHAPES = [
     # One side far longer than the other, around the lanes of a list and the boxes of a block.
     *[(1, 959), (1, 961), (2, 1025), (959, 1), (961, 1), (1025, 2), (700, 5), (3, 2100)],
     # More than one core along both axes, and batches that share a block or do not.
-    *[(150, 200), (70, 1, 1), (600, 1, 1), (50, 3, 5), (7, 30, 30), (2, 3, 41, 70)],
+    *[
+        (150, 200),
+        (70, 1, 1),
+        (600, 1, 1),
+        (50, 3, 5),
+        (2000, 5, 3),
+        (7, 30, 30),
+        (200, 20, 9),
+        (2, 3, 41, 70),
+    ],
 ]
 
 
@@ -66,8 +75,7 @@ SHAPES = [
 def test_sizes_around_the_boundaries(backend, shape, side):
     a, b = two_sets(shape, side)
     checked_matrix(backend, a, b)
-    if math.prod(shape[:-2]) < 10:
-        check_matches(backend, a, b)
+    check_matches(backend, a, b)
 
 
 @both_chips
