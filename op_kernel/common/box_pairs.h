@@ -8,6 +8,8 @@
 //   }
 #pragma once
 
+#include "kernel_operator.h"  // Before any formula: it defines __aicore__.
+
 #include "box_overlap.h"
 #include "pair_list.h"
 
