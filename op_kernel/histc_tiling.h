@@ -53,6 +53,7 @@ constexpr uint32_t kCounterWords = 40960;
 constexpr uint32_t kLongSlotUbWords = (1 + kSlots) * kLongSlot + kWordsBesideSlots;
 constexpr uint32_t kOneHotUbWords = kLongSlotUbWords + kOneHotTableWords + kOneHotTotalWords;
 constexpr uint32_t kSortUbWords = kLongSlotUbWords + kMostEdges + 8 + 8 * kBatchTiles;
+static_assert(kLongSlotUbWords + 8 * kLongestRun <= kSortUbWords, "runs need no more UB than windows");
 constexpr uint32_t kCounterUbWords = (1 + kSlots) * kShortSlot + kWordsBesideSlots + kCounterWords;
 
 // Workspace, in words: a block a core for SyncAll, another for its extremes, then `own_words` for each core.

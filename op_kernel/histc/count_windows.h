@@ -15,6 +15,7 @@ class WindowCounter {
         kept_(core.WorkspaceOf(AscendC::GetBlockIdx())),
         windows_(Pieces(core.tiling().bins, kWindowBins)) {}
 
+  // At most kBatchTiles before each Finish.
   __aicore__ void Add(const SortedTile& tile) {
     const GlobalWords kept = kept_[tiles_++ * core_.tiling().row_words];
     const Words places = tile.CountAtLeast(kFirstKey, kWindowBins, windows_ + 1), keys = tile.Spare(1);

@@ -34,7 +34,8 @@ CANNERY_INLINE void BinGroup(const WholeRule& rule, const int64_t* values, int32
 #pragma GCC unroll 1  // left as a loop, it is vectorized
   for (int i = 0; i < kGroup; ++i) {
     const int32_t bin = rule.Bin(values[i]);
-    bins[i] = (values[i] >= rule.low) & (values[i] <= rule.high) ? bin : rule.bins;
+    const bool in_range = (values[i] >= rule.low) & (values[i] <= rule.high);
+    bins[i] = in_range ? bin : rule.bins;
   }
 }
 
