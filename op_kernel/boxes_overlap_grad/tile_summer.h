@@ -72,22 +72,25 @@ class TileSummer {
     }
   }
 
+  // A row becomes one block and then one value; WholeReduceSum would take far longer. Add starts on a block,
+  // so the sums before the tile's in that block get rows of zeros.
   __aicore__ inline void SumRows(TileLanes v, const Tile<float>* rates) const {
-    // Add starts on a block, so the rows before the tile's in that block get zeros.
-    const uint32_t skipped = tile_.first_row % kBlockLanes, rate_count = RateCount(block_.tiling.layout);
-    Tile<float> totals[kVolumeRates];
+    const uint32_t skipped = tile_.first_row % kBlockLanes, rows = RoundUp(skipped + tile_.rows, kBlockLanes);
+    const uint32_t rate_count = RateCount(block_.tiling.layout);
+    constexpr int32_t kRepeatBlocks = kRepeatLanes / kBlockLanes;
+    // Each runs on into the free tiles after it.
+    const Tile<float> blocks = v.Even(), totals = v.Odd();
+    AscendC::Duplicate(blocks, 0.0f, static_cast<int32_t>(rate_count * rows * kBlockLanes));
     for (uint32_t rate = 0; rate < rate_count; ++rate) {
-      totals[rate] = v.Even();
-      if (skipped > 0) AscendC::Duplicate(totals[rate], 0.0f, static_cast<int32_t>(kRepeatLanes));
-    }
-    for (uint32_t rate = 0; rate < rate_count; ++rate) {
-      AscendC::WholeReduceSum(totals[rate][skipped], rates[rate], static_cast<int32_t>(tile_.columns),
-                              static_cast<int32_t>(tile_.rows), 1, 1,
+      AscendC::BlockReduceSum(blocks[(rate * rows + skipped) * kBlockLanes], rates[rate],
+                              static_cast<int32_t>(tile_.rows), static_cast<int32_t>(tile_.columns), 1, 1,
                               static_cast<int32_t>(tile_.pitch / kBlockLanes));
     }
+    AscendC::BlockReduceSum(totals, blocks, static_cast<int32_t>(rate_count * rows / kBlockLanes),
+                            static_cast<int32_t>(kRepeatLanes), 1, 1, kRepeatBlocks);
     for (uint32_t rate = 0; rate < rate_count; ++rate) {
       const Tile<float> sums = block_.of_a.Of(rate, tile_.first_row - skipped);
-      AscendC::Add(sums, sums, totals[rate], static_cast<int32_t>(skipped + tile_.rows));
+      AscendC::Add(sums, sums, totals[rate * rows], static_cast<int32_t>(rows));
     }
   }
 

@@ -10,15 +10,19 @@
 
 namespace cannery {
 
+// Less than any two slants differ by, and than an edge of a parallel box runs unless it lies on one of a's.
+template <class Scalar>
+constexpr Scalar kTie = kLeastSlant<Scalar> * kRoundoff<Scalar>;
+
 // What clipping needs to know about the angle between two boxes.
 template <class Value>
 struct Incline {
-  Xy<Value> slant;
-  Xy<Value> inverse;  // 1 / slant
-  Value tie;          // 0 for parallel boxes, else a value that no distance takes.
+  Xy<Value> inverse;  // 1 / cos and 1 / sin
+  Xy<Value> ratio;    // cos / sin and sin / cos
+  Value tie;          // kTie for parallel boxes, else negative.
 };
 
-// A box of a as seen from the centre of b, along one of a's axes.
+// Box a along one of its axes, and where b's centre lies on that axis.
 template <class Value, class Field>
 struct Slab {
   const Field& half;
@@ -33,15 +37,12 @@ struct EdgePair {
   Value& moment;      // Twice the sum of length * midpoint, with midpoints measured anticlockwise.
 };
 
-// How far each side of `slab` is, along a line whose slant to that side is 1 / `inverse`.
+// How far b's centre is from each side of the slab.
 template <class Lanes, class Field>
-__aicore__ inline void RunsToSides(Lanes& v, typename Lanes::Value& to_high, typename Lanes::Value& to_low,
-                                   const Slab<typename Lanes::Value, Field>& slab,
-                                   const typename Lanes::Value& inverse) {
+__aicore__ inline void Clearances(Lanes& v, typename Lanes::Value& to_high, typename Lanes::Value& to_low,
+                                  const Slab<typename Lanes::Value, Field>& slab) {
   v.Sub(to_high, slab.half, slab.offset);
   v.Add(to_low, slab.half, slab.offset);
-  v.Mul(to_high, to_high, inverse);
-  v.Mul(to_low, to_low, inverse);
 }
 
 // Clips the edges across b's x axis or across its y axis. They lie `distance` from its centre and reach
@@ -51,43 +52,64 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
                                     const Slab<typename Lanes::Value, Field>& across,
                                     const Slab<typename Lanes::Value, Field>& along, const Field& distance,
                                     const Field& half, const Incline<typename Lanes::Value>& incline) {
+  using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  auto behind = xy.Even(), run = xy.Even(), ahead = xy.Odd(), limit = xy.Odd();
-  Lanes before_masks = v;
-  auto step = before_masks.Odd(), tilt = before_masks.Odd();
-  Xy<typename Lanes::Mask> tied{v.NewMask(), v.NewMask()};
+  auto behind = xy.Even(), run = xy.Even(), ahead = xy.Odd(), limit = xy.Odd(), lead = xy.Odd();
 
-  // How far each edge can run from its midpoint, either way, before it leaves one of a's two slabs.
-  xy.Mul(limit, Twice(distance), incline.slant);
-  RunsToSides(v, behind.x, behind.y, across, incline.inverse.y);
-  RunsToSides(v, kAcrossY ? run.y : run.x, kAcrossY ? run.x : run.y, along, incline.inverse.x);
-  v.Mul(step, limit.x, incline.inverse.y);
-  v.Mul(tilt, limit.y, incline.inverse.x);
-  xy.Add(ahead, Swapped(behind), Twice(step));
-  xy.Sub(behind, behind, Twice(step));
-  xy.Add(limit, Swapped(run), Twice(tilt));
-  xy.Sub(run, run, Twice(tilt));
-  v.Equal(tied.x, behind.x, incline.tie);
-  v.Equal(tied.y, behind.y, incline.tie);
+  // How far each edge can run from its midpoint, either way, before it ends or leaves one of a's two slabs.
+  Clearances(v, behind.x, behind.y, across);
+  Clearances(v, kAcrossY ? run.y : run.x, kAcrossY ? run.x : run.y, along);
+  xy.Mul(lead, Twice(distance), incline.ratio);
+  xy.Mul(behind, behind, Twice(incline.inverse.y));
+  xy.Mul(run, run, Twice(incline.inverse.x));
+  xy.Add(ahead, Swapped(behind), Twice(lead.x));
+  xy.Add(limit, Swapped(run), Twice(lead.y));
+  xy.Sub(behind, behind, Twice(lead.x));
+  xy.Sub(run, run, Twice(lead.y));
   xy.Min(limit, limit, Twice(half));
   xy.Min(run, run, Twice(half));
-  xy.Min(behind, behind, limit);
+
+  // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
+  // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
+  auto &tied = lead, &length = run;
+  xy.Abs(tied, behind);
+  xy.SubRelu(tied, Twice(incline.tie), tied);
   xy.Min(ahead, ahead, run);
-
-  // An edge that lies on one of a's counts half, which is the mean of the derivatives from either side.
-  auto& length = run;
-  v.Select(behind.x, tied.x, limit.x, behind.x);
-  v.Select(behind.y, tied.y, limit.y, behind.y);
+  xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  xy.Min(behind, behind, limit);
   xy.AddRelu(length, ahead, behind);
-  xy.Sub(ahead, ahead, behind);
-  xy.Muls(limit, length, 0.5f);
-  v.Select(length.x, tied.x, limit.x, length.x);
-  v.Select(length.y, tied.y, limit.y, length.y);
+  xy.Sub(limit, ahead, behind);
+  xy.Mul(tied, tied, length);
+  xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
 
-  xy.Mul(ahead, ahead, length);
+  xy.Mul(limit, limit, length);
   v.Add(edges.sum, length.x, length.y);
   v.Sub(edges.difference, length.x, length.y);
-  v.Add(edges.moment, ahead.x, ahead.y);
+  v.Add(edges.moment, limit.x, limit.y);
+}
+
+// Mirroring y where the sine and cosine of `turn` differ in sign leaves one case: both are positive. `mirror`
+// is -1 there, else 1.
+template <class Lanes>
+__aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incline,
+                                   Xy<typename Lanes::Value>& slant, typename Lanes::Value& mirror,
+                                   const Xy<typename Lanes::Value>& turn) {
+  using Scalar = typename Lanes::Scalar;
+  XyLanes<Lanes> xy(v);
+  auto one = v.Even(), minus_one = v.Odd();
+  auto mirrors = v.NewMask();
+  v.Mul(mirror, turn.x, turn.y);
+  v.Fill(one, 1.0f);
+  v.Fill(minus_one, -1.0f);
+  Slant(v, slant, turn);
+  v.LessThan(mirrors, mirror, 0.0f);
+  v.Muls(incline.tie, slant.y, -1.0f);
+  v.Div(incline.inverse.y, one, slant.y);
+  v.Div(incline.inverse.x, one, slant.x);
+  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
+  xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
+  v.Select(mirror, mirrors, minus_one, one);
+  v.Adds(incline.tie, incline.tie, kTie<Scalar>);
 }
 
 // Turns (x, y) by `heading`, in place.
@@ -108,57 +130,46 @@ template <class Lanes, class Field>
 __aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
                                  const Pose<typename Lanes::Value>& pose, const Box<Field>& a,
                                  const Box<Field>& b) {
-  using Scalar = typename Lanes::Scalar;
   using Value = typename Lanes::Value;
   XyLanes<Lanes> xy(v);
-  Incline<Value> incline{{of_a[kStretchX], of_a[kStretchY]}, xy.Odd(), v.Odd()};
-  auto& [slant, inverse, tie] = incline;
-  auto mirror = v.Even(), mirrored_y = v.Even();
-  {
-    // Mirroring y where the sine and cosine differ in sign leaves one case: both are positive.
-    Lanes w = v;
-    auto one = w.Even(), other = w.Even();
-    auto parallel = w.NewMask(), mirrors = w.NewMask();
-    Slant(w, slant, pose.turn);
-    w.Mul(mirror, pose.turn.x, pose.turn.y);
-    w.Fill(one, 1.0f);
-    w.Fill(other, -1.0f);
-    w.Fill(tie, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
-    w.LessThan(mirrors, mirror, 0.0f);
-    w.EqualTo(parallel, pose.turn.y, 0.0f);
-    w.Select(tie, parallel, pose.turn.y, tie);
-    w.Select(mirror, mirrors, other, one);
-    w.Div(inverse.x, one, slant.x);
-    w.Div(inverse.y, one, slant.y);
-    w.Mul(mirrored_y, pose.offset.y, mirror);
-  }
+  // Results that come later lend their tiles.
+  Xy<Value> slant{of_a[kStretchX], of_a[kStretchY]};
+  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even()};
+  auto mirror = v.Odd(), mirrored_y = v.Even();
+  FindIncline(v, incline, slant, mirror, pose.turn);
+  v.Mul(mirrored_y, pose.offset.y, mirror);
   const Slab<Value, Field> x{a.half.x, pose.offset.x}, y{a.half.y, mirrored_y};
   ClipEdgePair<false>(v, {of_b[kStretchX], of_b[kShiftX], of_b[kSpin]}, x, y, b.half.x, b.half.y, incline);
   ClipEdgePair<true>(v, {of_b[kStretchY], of_b[kShiftY], of_a[kSpin]}, y, x, b.half.y, b.half.x, incline);
 
   // `exchange` is what b's stretches along its own axes differ by from those along a's.
-  auto exchange = v.Even(), shear = v.Even(), spare = v.Odd();
+  auto exchange = v.Even(), shear = v.Even(), sign = v.Even();
   v.Mul(of_b[kStretchX], of_b[kStretchX], b.half.x);
   v.Mul(of_b[kStretchY], of_b[kStretchY], b.half.y);
+  v.Muls(sign, mirror, -0.5f);
   v.Sub(shear, of_b[kSpin], of_a[kSpin]);
-  v.Add(of_b[kSpin], of_b[kSpin], of_a[kSpin]);
   v.Sub(exchange, of_b[kStretchX], of_b[kStretchY]);
+  v.Add(of_b[kSpin], of_b[kSpin], of_a[kSpin]);
   v.Mul(shear, shear, slant.x);
   v.Mul(exchange, exchange, slant.y);
-  v.Muls(spare, mirror, -0.5f);
+  v.Mul(of_b[kSpin], of_b[kSpin], sign);
   v.Axpy(exchange, shear, 0.5f);
-  v.Mul(of_b[kSpin], of_b[kSpin], spare);
-  v.Mul(exchange, exchange, slant.y);
   Turn(v, of_b[kShiftX], of_b[kShiftY], slant);
+  v.Mul(exchange, exchange, slant.y);
   v.Mul(of_b[kShiftY], of_b[kShiftY], mirror);
 
-  v.Sub(spare, of_b[kStretchX], exchange);
-  v.Add(exchange, of_b[kStretchY], exchange);
-  v.MulAdd(of_a[kStretchX], of_b[kShiftX], pose.offset.x, spare);
-  v.MulAdd(of_a[kStretchY], of_b[kShiftY], pose.offset.y, exchange);
-  v.MulSub(spare, of_b[kShiftX], pose.offset.y, of_b[kSpin]);
-  v.MulSub(of_a[kSpin], of_b[kShiftY], pose.offset.x, spare);
+  // Stretching both boxes along one of a's axes stretches the area alike, and turning both changes nothing.
+  const Xy<Value> shift{of_b[kShiftX], of_b[kShiftY]};
+  Xy<Value> stretch{of_a[kStretchX], of_a[kStretchY]}, own{shear, sign}, lever = xy.Odd();
+  v.Sub(own.x, of_b[kStretchX], exchange);
+  v.Add(own.y, of_b[kStretchY], exchange);
+  xy.Mul(lever, Swapped(shift), pose.offset);
+  xy.MulAdd(stretch, shift, pose.offset, own);
+  v.Sub(exchange, lever.x, lever.y);
   Turn(v, of_b[kShiftX], of_b[kShiftY], a.heading);
+  v.Add(of_a[kSpin], of_b[kSpin], exchange);
+  of_a[kStretchX] = stretch.x;
+  of_a[kStretchY] = stretch.y;
 }
 
 // The same for the shared height, which it also gives.

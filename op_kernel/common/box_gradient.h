@@ -21,12 +21,9 @@ __aicore__ inline void CountOwnSizes(Lanes v, typename Lanes::Value* of_a, typen
   (v.Sub(of_b[kStretches], of_b[kStretches], part), ...);
 }
 
-// Multiplies rates by `weight`, and makes them 0 where `idle`.
 template <Rate... kRates, class Lanes>
-__aicore__ inline void Weigh(Lanes& v, typename Lanes::Value* rates, const typename Lanes::Value& weight,
-                             const typename Lanes::Mask& idle, const typename Lanes::Value& zero) {
+__aicore__ inline void Weigh(Lanes& v, typename Lanes::Value* rates, const typename Lanes::Value& weight) {
   (v.Mul(rates[kRates], rates[kRates], weight), ...);
-  (v.Select(rates[kRates], idle, zero, rates[kRates]), ...);
 }
 
 // The first half of a pair's work: the area that the footprints share, and its rates as AreaRates gives them.
@@ -50,7 +47,7 @@ __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typena
                                     const Box<Field>& a, const Box<Field>& b,
                                     const typename Lanes::Value& incoming, const BoxLayout& layout,
                                     Measure measure) {
-  auto shared = v.Even(), weight = v.Even(), share = v.Even(), zero = v.Even();
+  auto shared = v.Even(), weight = v.Even(), share = v.Even();
   auto height = v.Odd(), sum = v.Odd(), whole = v.Odd();
   if (layout.volume) {
     HeightRates(v, height, of_a, of_b, a, b, ZIsBottom(layout));
@@ -58,7 +55,6 @@ __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typena
   }
   v.Min(whole, a.size, b.size);
   v.Add(sum, a.size, b.size);
-  v.Fill(zero, 0.0f);
   v.EqualTo(idle, incoming, 0.0f);
   v.Min(shared, layout.volume ? shared : area, whole);
   v.Axpy(shared, sum, 0.0f);  // NaN for a box that is not finite.
@@ -79,7 +75,7 @@ __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typena
     }
     v.Axpy(weight, sum, 0.0f);
   }
-  v.Select(shared, idle, zero, shared);
+  v.Select(shared, idle, incoming, shared);
   v.EqualTo(idle, shared, 0.0f);
 
   CountOwnSizes<kStretchX, kStretchY>(v, of_a, of_b, area, share, measure);
@@ -87,12 +83,15 @@ __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typena
     CountOwnSizes<kStretchZ>(v, of_a, of_b, height, share, measure);
     v.Mul(whole, weight, area);
     v.Mul(weight, weight, height);
-    Weigh<kShiftZ, kStretchZ>(v, of_b, whole, idle, zero);
-    Weigh<kStretchZ>(v, of_a, whole, idle, zero);
+    Weigh<kShiftZ, kStretchZ>(v, of_b, whole);
+    Weigh<kStretchZ>(v, of_a, whole);
+    v.Clear(idle, of_b[kShiftZ], of_b[kStretchZ], of_a[kStretchZ]);
     of_a[kShiftZ] = of_b[kShiftZ];
   }
-  Weigh<kShiftX, kShiftY, kStretchX, kStretchY, kSpin>(v, of_b, weight, idle, zero);
-  Weigh<kStretchX, kStretchY, kSpin>(v, of_a, weight, idle, zero);
+  Weigh<kShiftX, kShiftY, kStretchX, kStretchY, kSpin>(v, of_b, weight);
+  Weigh<kStretchX, kStretchY, kSpin>(v, of_a, weight);
+  v.Clear(idle, of_b[kShiftX], of_b[kShiftY], of_b[kStretchX], of_b[kStretchY], of_b[kSpin], of_a[kStretchX],
+          of_a[kStretchY], of_a[kSpin]);
   of_a[kShiftX] = of_b[kShiftX];
   of_a[kShiftY] = of_b[kShiftY];
 }

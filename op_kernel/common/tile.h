@@ -82,6 +82,18 @@ class TileLanes {
     AscendC::Select(d, m, a, b, AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count_);
   }
 
+  // d = m ? 0 : d for each of several tiles, which are best odd. Select is slow to start, so it runs only
+  // once. Takes 1 even and 1 odd temporary.
+  template <class... Tiles>
+  __aicore__ inline void Clear(const Mask& m, const Tiles&... d) const {
+    TileLanes v = *this;
+    const Value kept = v.Even(), zero = v.Odd();
+    AscendC::Duplicate(kept.ReinterpretCast<int32_t>(), int32_t{-1}, count_);
+    Fill(zero, 0.0f);
+    Select(kept, m, zero, kept);
+    (AscendC::And(Halves(d), Halves(d), Halves(kept), 2 * count_), ...);
+  }
+
  private:
   using Order = AscendC::CMPMODE;
 
@@ -90,6 +102,11 @@ class TileLanes {
   }
   __aicore__ inline void Compare(const Mask& m, In a, float s, Order order) const {
     AscendC::CompareScalar(m, a, s, order, count_);
+  }
+
+  // And takes only 16-bit lanes on most chips.
+  __aicore__ static inline AscendC::LocalTensor<uint16_t> Halves(In a) {
+    return a.ReinterpretCast<uint16_t>();
   }
 
   __aicore__ inline Value Take(uint32_t& next) const {

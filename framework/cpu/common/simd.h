@@ -97,6 +97,12 @@ class SimdLanes {
 
   // d = m ? a : b
   static CANNERY_INLINE void Select(Value& d, Mask m, Value a, Value b) { d = Target::Select(m, a, b); }
+
+  // d = m ? 0 : d for each of several values.
+  template <class... Values>
+  static CANNERY_INLINE void Clear(Mask m, Values&... d) {
+    (Select(d, m, Value{}, d), ...);
+  }
 };
 
 }  // namespace cannery
