@@ -19,9 +19,10 @@ def for_powerboxes(boxes: Tensor) -> np.ndarray:
     return converted
 
 
-def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr") -> Contender:
-    call = partial(cannery.boxes_iou_bev, a, b, box_format)
-    return Contender(name, call, iou_error(a, b, box_format), len(a) * len(b))
+def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr", aligned: bool = False) -> Contender:
+    call = partial(cannery.boxes_iou_bev, a, b, box_format, aligned=aligned)
+    error = iou_error(a, b, box_format, aligned=aligned)
+    return Contender(name, call, error, len(a) * (1 if aligned else len(b)))
 
 
 def pairwise(name: str, target: float) -> Comparison:
@@ -33,9 +34,7 @@ def pairwise(name: str, target: float) -> Comparison:
 
 
 def aligned() -> Comparison:
-    a, b = workloads.aligned()
-    call = partial(cannery.boxes_iou_bev, a, b, "xywhr", aligned=True)
-    ours = Contender("cannery", call, iou_error(a, b, aligned=True), len(a))
+    ours = our_iou("cannery", *workloads.aligned(), aligned=True)
     return Comparison(ours, [our_iou("our dense", *workloads.dense())], "pair", CAR_TOLERANCE, 1 / 3)
 
 
