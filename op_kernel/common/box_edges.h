@@ -72,15 +72,20 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
   // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
   auto &tied = lead, &length = run;
-  xy.Abs(tied, behind);
-  xy.SubRelu(tied, Twice(incline.tie), tied);
+  const bool may_tie = v.MayBePositive(incline.tie);
+  if (may_tie) {
+    xy.Abs(tied, behind);
+    xy.SubRelu(tied, Twice(incline.tie), tied);
+  }
   xy.Min(ahead, ahead, run);
-  xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  if (may_tie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
   xy.Min(behind, behind, limit);
   xy.AddRelu(length, ahead, behind);
   xy.Sub(limit, ahead, behind);
-  xy.Mul(tied, tied, length);
-  xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
+  if (may_tie) {
+    xy.Mul(tied, tied, length);
+    xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
+  }
 
   xy.Mul(limit, limit, length);
   v.Add(edges.sum, length.x, length.y);
@@ -96,7 +101,7 @@ __aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incl
                                    const Xy<typename Lanes::Value>& turn) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  auto one = v.Even(), minus_one = v.Odd();
+  auto one = v.Even(), product = v.Even(), minus_one = v.Odd();
   auto mirrors = v.NewMask();
   v.Mul(mirror, turn.x, turn.y);
   v.Fill(one, 1.0f);
@@ -104,9 +109,10 @@ __aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incl
   Slant(v, slant, turn);
   v.LessThan(mirrors, mirror, 0.0f);
   v.Muls(incline.tie, slant.y, -1.0f);
-  v.Div(incline.inverse.y, one, slant.y);
-  v.Div(incline.inverse.x, one, slant.x);
+  v.Mul(product, slant.x, slant.y);
+  v.Div(product, one, product);
   v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
+  xy.Mul(incline.inverse, Swapped(slant), Twice(product));
   xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
   v.Select(mirror, mirrors, minus_one, one);
   v.Adds(incline.tie, incline.tie, kTie<Scalar>);

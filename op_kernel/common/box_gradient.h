@@ -6,24 +6,48 @@
 
 namespace cannery {
 
-// Adds to the stretch rates of the shared `extent`, an area or a height, what the boxes' own sizes do to the
-// measure. For IoU, `share` is b's part of the two sizes.
-template <Rate... kStretches, class Lanes>
-__aicore__ inline void CountOwnSizes(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
-                                     const typename Lanes::Value& extent, const typename Lanes::Value& share,
-                                     Measure measure) {
-  // For IoF, a's size takes back just what its stretches have too much.
-  if (measure == Measure::kOverlap) (v.Sub(of_a[kStretches], of_a[kStretches], extent), ...);
-  if (measure != Measure::kIou) return;
-  auto part = v.Odd();
-  v.Mul(part, extent, share);
-  (v.Sub(of_a[kStretches], of_a[kStretches], part), ...);
-  (v.Sub(of_b[kStretches], of_b[kStretches], part), ...);
-}
-
 template <Rate... kRates, class Lanes>
 __aicore__ inline void Weigh(Lanes& v, typename Lanes::Value* rates, const typename Lanes::Value& weight) {
   (v.Mul(rates[kRates], rates[kRates], weight), ...);
+}
+
+// Takes `own` off stretches that are already weighed: for IoU, what the boxes' own sizes do to the union, and
+// for the overlap, what a's have too much. For IoF these two cancel.
+template <Rate... kStretches, class Lanes>
+__aicore__ inline void CountOwnSizes(Lanes& v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
+                                     const typename Lanes::Value& own, Measure measure) {
+  if (measure != Measure::kIof) (v.Sub(of_a[kStretches], of_a[kStretches], own), ...);
+  if (measure == Measure::kIou) (v.Sub(of_b[kStretches], of_b[kStretches], own), ...);
+}
+
+// `weight` is `incoming` times the measure's derivative by the shared size, and `own` times
+// that size is for CountOwnSizes.
+// `sum` is that of the boxes' sizes. Where it is NaN, so is the weight.
+template <class Lanes, class Field>
+__aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typename Lanes::Value& own,
+                                   const typename Lanes::Value& incoming, const typename Lanes::Value& shared,
+                                   const typename Lanes::Value& sum, const Box<Field>& a, const Box<Field>& b,
+                                   bool volume, Measure measure) {
+  auto whole = v.Odd(), one = v.Even(), part = v.Odd();
+  if (measure == Measure::kIou) {
+    v.Sub(whole, sum, shared);
+    v.Fill(one, 1.0f);
+    v.Div(whole, one, whole);
+    v.Mul(part, incoming, whole);
+    v.Mul(weight, sum, whole);
+    v.Mul(own, b.size, whole);
+    v.Mul(weight, weight, part);
+    v.Mul(own, own, part);
+    return;
+  }
+  if (measure == Measure::kIof) {
+    v.Copy(whole, a.size);
+    v.Div(weight, incoming, whole);
+  } else {
+    v.Muls(weight, incoming, 1 / (kBoxScale * kBoxScale * (volume ? kBoxScale : 1.0f)));
+  }
+  v.Axpy(weight, sum, 0.0f);
+  v.Copy(own, weight);
 }
 
 // The first half of a pair's work: the area that the footprints share, and its rates as AreaRates gives them.
@@ -47,49 +71,38 @@ __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typena
                                     const Box<Field>& a, const Box<Field>& b,
                                     const typename Lanes::Value& incoming, const BoxLayout& layout,
                                     Measure measure) {
-  auto shared = v.Even(), weight = v.Even(), share = v.Even();
-  auto height = v.Odd(), sum = v.Odd(), whole = v.Odd();
+  auto shared = v.Even(), weight = v.Even(), own = v.Even(), height_weight = v.Even(), sum = v.Odd(),
+       height = v.Odd();
   if (layout.volume) {
     HeightRates(v, height, of_a, of_b, a, b, ZIsBottom(layout));
     v.Mul(shared, area, height);
   }
-  v.Min(whole, a.size, b.size);
+  v.Min(own, a.size, b.size);
   v.Add(sum, a.size, b.size);
   v.EqualTo(idle, incoming, 0.0f);
-  v.Min(shared, layout.volume ? shared : area, whole);
+  v.Min(shared, layout.volume ? shared : area, own);
   v.Axpy(shared, sum, 0.0f);  // NaN for a box that is not finite.
-
-  if (measure == Measure::kIou) {
-    v.Sub(whole, sum, shared);
-    v.Copy(share, b.size);
-    v.Div(weight, incoming, whole);
-    v.Div(whole, sum, whole);
-    v.Div(share, share, sum);
-    v.Mul(weight, weight, whole);
-  } else {
-    if (measure == Measure::kIof) {
-      v.Copy(whole, a.size);
-      v.Div(weight, incoming, whole);
-    } else {
-      v.Muls(weight, incoming, 1 / (kBoxScale * kBoxScale * (layout.volume ? kBoxScale : 1.0f)));
-    }
-    v.Axpy(weight, sum, 0.0f);
-  }
+  FindWeights(v, weight, own, incoming, shared, sum, a, b, layout.volume, measure);
   v.Select(shared, idle, incoming, shared);
   v.EqualTo(idle, shared, 0.0f);
 
-  CountOwnSizes<kStretchX, kStretchY>(v, of_a, of_b, area, share, measure);
+  // For identical boxes the two terms of a stretch round alike, and so cancel.
   if (layout.volume) {
-    CountOwnSizes<kStretchZ>(v, of_a, of_b, height, share, measure);
-    v.Mul(whole, weight, area);
+    v.Mul(height_weight, weight, area);
+    v.Mul(shared, own, area);
     v.Mul(weight, weight, height);
-    Weigh<kShiftZ, kStretchZ>(v, of_b, whole);
-    Weigh<kStretchZ>(v, of_a, whole);
+    v.Mul(own, own, height);
+    v.Mul(shared, shared, height);
+    Weigh<kShiftZ, kStretchZ>(v, of_b, height_weight);
+    Weigh<kStretchZ>(v, of_a, height_weight);
+    CountOwnSizes<kStretchZ>(v, of_a, of_b, shared, measure);
     v.Clear(idle, of_b[kShiftZ], of_b[kStretchZ], of_a[kStretchZ]);
     of_a[kShiftZ] = of_b[kShiftZ];
   }
+  v.Mul(own, own, area);
   Weigh<kShiftX, kShiftY, kStretchX, kStretchY, kSpin>(v, of_b, weight);
   Weigh<kStretchX, kStretchY, kSpin>(v, of_a, weight);
+  CountOwnSizes<kStretchX, kStretchY>(v, of_a, of_b, own, measure);
   v.Clear(idle, of_b[kShiftX], of_b[kShiftY], of_b[kStretchX], of_b[kStretchY], of_b[kSpin], of_a[kStretchX],
           of_a[kStretchY], of_a[kSpin]);
   of_a[kShiftX] = of_b[kShiftX];

@@ -1,6 +1,7 @@
 #include "box_differentiator.h"
 
 #include "fixed_layout.h"
+#include "framework/cpu/common/simd_twin.h"
 #include "op_kernel/common/box_gradient.h"
 
 namespace cannery {
@@ -24,6 +25,7 @@ void WriteWholeGroups(T* gradients, const T* boxes, const RateGroup<T>* sums, in
   layout.volume = layout.has_z && layout.volume;
   for (int64_t group = 0; group < groups; ++group) {
     const int64_t first = group * simd::kLanes<T> * kColumns;
+    PrefetchLater<kColumns>(gradients + first);
     simd::Vector<T> columns[7] = {};
     simd::Columns<T, kColumns>::Load(columns, boxes + first);
     ColumnGradients(SimdLanes<T>(), columns, sums[group].rates, is_a, layout);
@@ -36,24 +38,33 @@ void WriteWholeGroups(T* gradients, const T* boxes, const RateGroup<T>* sums, in
 template <class T>
 void BoxDifferentiator<T>::AddRates(PairSide<T> a, PairSide<T> b, const T* incoming, int64_t stride,
                                     int64_t count) const {
-  constexpr int kLanes = simd::kLanes<T>;
+  using Lanes = SimdLanes<T>;
+  constexpr int kLanes = Lanes::kCount;
   WithFixedLayout(layout_, [=, measure = measure_](auto fixed) {
-    SimdLanes<T> v;
+    TwinLanes<T> v;
     auto idle = v.NewMask();
-    for (int64_t group = 0; group * kLanes < count; ++group) {
-      const auto weights = LoadIncoming(incoming + group * kLanes * stride, stride, count - group * kLanes);
+    const int64_t last = (count - 1) / kLanes;
+    for (int64_t group = 0; group <= last; group += 2) {
+      // An odd group out is its own twin, with no incoming gradient.
+      const int64_t next = std::min(group + 1, last), left = count - group * kLanes;
+      const Twin<simd::Vector<T>> weights = {
+          LoadIncoming(incoming + group * kLanes * stride, stride, left),
+          LoadIncoming(incoming + next * kLanes * stride, stride, left - kLanes)};
       v.EqualTo(idle, weights, 0);
-      if (v.Bits(idle) == LowBits(kLanes)) continue;
-      simd::Vector<T> of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
-      simd::Vector<T> area;
-      const Box<simd::Vector<T>>&a_boxes = a.boxes[group * a.step], &b_boxes = b.boxes[group * b.step];
+      if (Lanes::Bits(idle.first & idle.second) == LowBits(kLanes)) continue;
+
+      const auto a_boxes = Zip(a.boxes[group * a.step], a.boxes[next * a.step]);
+      const auto b_boxes = Zip(b.boxes[group * b.step], b.boxes[next * b.step]);
+      Twin<simd::Vector<T>> area, of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
       SharedAreaRates(v, area, of_a, of_b, a_boxes, b_boxes, fixed.Get().corners);
       MeasureRates(v, of_a, of_b, idle, area, a_boxes, b_boxes, weights, fixed.Get(), measure);
       const int rates = fixed.Get().volume ? kVolumeRates : kFootprintRates;
 #pragma GCC unroll 7
       for (int rate = 0; rate < rates; ++rate) {
-        a.sums[group * a.step].rates[rate] += of_a[rate];
-        b.sums[group * b.step].rates[rate] += of_b[rate];
+        a.sums[group * a.step].rates[rate] += of_a[rate].first;
+        b.sums[group * b.step].rates[rate] += of_b[rate].first;
+        a.sums[next * a.step].rates[rate] += of_a[rate].second;
+        b.sums[next * b.step].rates[rate] += of_b[rate].second;
       }
     }
   });
@@ -67,11 +78,9 @@ void BoxDifferentiator<T>::WriteGradients(T* gradients, const T* boxes, const Ra
   const int64_t whole = count / kLanes, columns = ColumnsOf(layout_);
   write(gradients, boxes, sums, whole, is_a, layout_);
   if (count % kLanes == 0) return;
-  T padded[kLanes * 7] = {};
-  const int64_t done = whole * kLanes * columns, left = count * columns - done;
-  std::copy_n(boxes + done, left, padded);
-  write(padded, padded, sums + whole, 1, is_a, layout_);
-  std::copy_n(padded, left, gradients + done);
+  auto last = LastGroup(boxes, count, layout_);
+  write(last.data(), last.data(), sums + whole, 1, is_a, layout_);
+  std::copy_n(last.data(), count % kLanes * columns, gradients + whole * kLanes * columns);
 }
 
 template class BoxDifferentiator<float>;

@@ -9,6 +9,13 @@ namespace cannery {
 // The summed rates of one register of boxes.
 template <class T>
 struct RateGroup {
+  // Register by register: as a whole, the compiler would clear it with a string instruction that is slow to
+  // start.
+  CANNERY_INLINE RateGroup() {
+#pragma GCC unroll 7
+    for (simd::Vector<T>& rate : rates) rate = simd::Vector<T>{};
+  }
+
   simd::Vector<T> rates[kVolumeRates];
 };
 

@@ -22,16 +22,21 @@ std::array<T, 7 * simd::kLanes<T>> LastGroup(const T* boxes, int64_t count, cons
   return padded;
 }
 
-// Prepares a register of boxes from each of two places, and has memory start on those that come later.
+// Has memory start on a register of boxes some way after these.
+template <int kColumns, class T>
+CANNERY_INLINE void PrefetchLater(const T* boxes) {
+  constexpr int kLookAhead = 2048 / sizeof(T), kCacheLine = 64 / sizeof(T);
+#pragma GCC unroll 7
+  for (int line = 0; line < kColumns * simd::kLanes<T>; line += kCacheLine)
+    __builtin_prefetch(boxes + kLookAhead + line);
+}
+
+// Prepares a register of boxes from each of two places.
 template <int kColumns, class T>
 CANNERY_INLINE void PrepareTwoGroups(Box<simd::Vector<T>>& first, const T* first_boxes,
                                      Box<simd::Vector<T>>& second, const T* second_boxes, BoxLayout layout) {
-  constexpr int kLookAhead = 2048 / sizeof(T), kCacheLine = 64 / sizeof(T);
-#pragma GCC unroll 7
-  for (int line = 0; line < kColumns * simd::kLanes<T>; line += kCacheLine) {
-    __builtin_prefetch(first_boxes + kLookAhead + line);
-    __builtin_prefetch(second_boxes + kLookAhead + line);
-  }
+  PrefetchLater<kColumns>(first_boxes);
+  PrefetchLater<kColumns>(second_boxes);
   simd::Vector<T> of_first[kColumns], of_second[kColumns];
   simd::Columns<T, kColumns>::Load(of_first, first_boxes);
   simd::Columns<T, kColumns>::Load(of_second, second_boxes);

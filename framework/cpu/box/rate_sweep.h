@@ -16,18 +16,18 @@ struct TileSide {
 
   const PreparedBoxes<T>& boxes;
   RateGroup<T>* sums;
-  int64_t first;            // The place of the first box in `sums`; for the inner side, a group's first.
-  int64_t incoming_stride;  // From one box to the next.
+  int64_t first;             // The place of the first box in `sums`; for the inner side, a group's first.
+  uint64_t incoming_stride;  // From one box to the next.
 };
 
 template <class T>
 class RateSweep {
  public:
-  RateSweep(const BoxDifferentiator<T>& differentiator, const TileSide<T>& outer, const TileSide<T>& inner,
+  RateSweep(const BoxDifferentiator<T>& differentiator, const TileSide<T>& a, const TileSide<T>& b,
             bool a_is_outer, const T* incoming)
       : differentiator_(differentiator),
-        outer_(outer),
-        inner_(inner),
+        outer_(a_is_outer ? a : b),
+        inner_(a_is_outer ? b : a),
         a_is_outer_(a_is_outer),
         incoming_(incoming) {}
 
@@ -35,7 +35,7 @@ class RateSweep {
 
   void Stretch(int line, Span span) {
     const Box<Value> box = outer_.boxes.Broadcast(line);
-    RateGroup<T> sums = {};
+    RateGroup<T> sums;
     AddRates(
         {&box, &sums, 0},
         {&inner_.boxes.Group(span.first / kLanes), inner_.sums + (inner_.first + span.first) / kLanes, 1},
@@ -51,14 +51,15 @@ class RateSweep {
     // Read all at once, the scattered gradients wait for memory together.
     T incoming[NearPairSweep<T>::kMostStrays];
     for (int k = 0; k < count; ++k) incoming[k] = Incoming(lines[k], indices[k]);
-    for (int first = 0; first < count; first += kLanes) {
-      AddStrays(lines + first, indices + first, incoming + first, std::min(kLanes, count - first));
+    for (int first = 0; first < count; first += kStraysAtOnce) {
+      AddStrays(lines + first, indices + first, incoming + first, std::min(kStraysAtOnce, count - first));
     }
   }
 
  private:
   using Value = simd::Vector<T>;
   static constexpr int kLanes = simd::kLanes<T>;
+  static constexpr int kStrayGroups = 4, kStraysAtOnce = kStrayGroups * kLanes;
 
   const T& Incoming(int64_t line, int64_t index) const {
     return incoming_[line * outer_.incoming_stride + index * inner_.incoming_stride];
@@ -71,13 +72,17 @@ class RateSweep {
   }
 
   void AddStrays(const int32_t* lines, const int32_t* indices, const T* incoming, int count) const {
-    const Box<Value> outer = outer_.boxes.Gather(lines), inner = inner_.boxes.Gather(indices);
-    RateGroup<T> of_outer = {}, of_inner = {};
-    AddRates({&outer, &of_outer, 1}, {&inner, &of_inner, 1}, incoming, 1, count);
-    for (int lane = 0; lane < count; ++lane) {
+    Box<Value> outer[kStrayGroups], inner[kStrayGroups];
+    for (int group = 0; group * kLanes < count; ++group) {
+      outer[group] = outer_.boxes.Gather(lines + group * kLanes);
+      inner[group] = inner_.boxes.Gather(indices + group * kLanes);
+    }
+    RateGroup<T> of_outer[kStrayGroups], of_inner[kStrayGroups];
+    AddRates({outer, of_outer, 1}, {inner, of_inner, 1}, incoming, 1, count);
+    for (int k = 0; k < count; ++k) {
       for (int rate = 0; rate < differentiator_.rate_count(); ++rate) {
-        outer_.Add(lines[lane], rate, of_outer.rates[rate][lane]);
-        inner_.Add(indices[lane], rate, of_inner.rates[rate][lane]);
+        outer_.Add(lines[k], rate, of_outer[k / kLanes].rates[rate][k % kLanes]);
+        inner_.Add(indices[k], rate, of_inner[k / kLanes].rates[rate][k % kLanes]);
       }
     }
   }

@@ -41,12 +41,22 @@ class TwinLanes {
   CANNERY_TWIN_VERB(Axpy) CANNERY_TWIN_VERB(MulAdd) CANNERY_TWIN_VERB(MulSub) CANNERY_TWIN_VERB(Select)
   CANNERY_TWIN_VERB(Less) CANNERY_TWIN_VERB(LessEqual) CANNERY_TWIN_VERB(Equal)
   CANNERY_TWIN_VERB(LessThan) CANNERY_TWIN_VERB(GreaterThan) CANNERY_TWIN_VERB(EqualTo)
+  // clang-format on
 #undef CANNERY_TWIN_VERB
 
+                              static CANNERY_INLINE bool MayBePositive(const Value& a) {
+    return Single::MayBePositive(a.first) | Single::MayBePositive(a.second);
+  }
+
+  template <class... Values>
+  static CANNERY_INLINE void Clear(const Mask& m, Values&... d) {
+    Single::Clear(m.first, d.first...);
+    Single::Clear(m.second, d.second...);
+  }
+
  private:
-     // clang-format on
-     template <class Register>
-     static CANNERY_INLINE Register First(const Twin<Register>& twin) {
+  template <class Register>
+  static CANNERY_INLINE Register First(const Twin<Register>& twin) {
     return twin.first;
   }
   template <class Register>
