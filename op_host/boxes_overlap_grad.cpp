@@ -8,6 +8,8 @@ namespace cannery {
 namespace boxes_overlap_grad {
 namespace {
 
+constexpr uint32_t kFewestTableLanes = 3 * kBankLanes;
+
 void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
   const uint32_t columns = At(call.a.shape, -1), offsets = columns * 2 * kRepeatLanes;
   // The columns of both boxes stay in UB beside the formula's temporaries.
@@ -34,24 +36,32 @@ BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
 }
 
 // Adds one side's partial sums to the workspace.
-PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, Plan& plan) {
+PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, uint64_t table_lanes, Plan& plan) {
   const uint64_t fit = RoundDown(kMergeFloats / std::max<uint64_t>(copies, kVolumeRates), kBlockLanes);
   const uint64_t shared = RoundUp(Pieces(boxes + 1, plan.blocks), kRepeatLanes);
   const PartialSumsLayout layout = {
       plan.workspace_bytes / sizeof(float),
-      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, kMostMergedBoxes}))};
+      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, table_lanes, kMostMergedBoxes}))};
   plan.workspace_bytes += boxes * copies * sizeof(float);
   return layout;
 }
 
 void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
   const uint64_t rates = call.volume ? kVolumeRates : kFootprintRates;
-  tiling.own_floats = RoundUp(rates * kSumPitch, kBankLanes);
-  tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode),
-                              chip.ub_bytes / sizeof(float) - tiling.own_floats, 0, kRateTiles);
   const BoxBlocks& blocks = tiling.blocks = PlanBlocks(call, chip, plan);
-  tiling.a = PlanPartials(blocks.batches * blocks.rows.length, rates * blocks.columns.regions, plan);
-  tiling.b = PlanPartials(blocks.batches * blocks.columns.length, rates * blocks.rows.regions, plan);
+  const uint64_t sums = RoundUp(blocks.block_batches * blocks.rows.block, kBlockLanes) +
+                        blocks.block_batches * RoundUp(blocks.columns.block, kBlockLanes);
+  tiling.sum_pitch =
+      RoundUp(sums, kBankLanes) + kBlockLanes;  // So that a box's rates lie in different banks.
+  tiling.own_floats = RoundUp(rates * tiling.sum_pitch, kBankLanes);
+  // The last step also takes boxes apart in the table's tiles.
+  const uint32_t table_lanes = std::max(TableLanesOf(blocks), kFewestTableLanes);
+  tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode),
+                              chip.ub_bytes / sizeof(float) - tiling.own_floats, 0, kRateTiles, table_lanes);
+  tiling.a =
+      PlanPartials(blocks.batches * blocks.rows.length, rates * blocks.columns.regions, table_lanes, plan);
+  tiling.b =
+      PlanPartials(blocks.batches * blocks.columns.length, rates * blocks.rows.regions, table_lanes, plan);
   plan.tiling_key = BOXES_OVERLAP_GRAD_PAIRWISE;
   plan.syncs_cores = true;
 }

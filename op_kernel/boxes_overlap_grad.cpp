@@ -29,27 +29,24 @@ __aicore__ inline void PairwiseGradient(AscendC::TPipe& pipe, const BoxesOverlap
 
   for (BlockWalk walk(sizes); walk.Next();) {
     const AxisPlace &rows = walk.rows(), &columns = walk.columns();
-    const GradientBlock block{
-        tiling.pairs,
-        incoming,
-        walk,
-        {sums, rows.count},
-        {sums[RoundUp(walk.batches() * rows.count, kBlockLanes)], RoundUp(columns.count, kBlockLanes)}};
+    const BlockSums a_sums{sums, tiling.sum_pitch, rows.count};
+    const BlockSums b_sums{sums[RoundUp(walk.batches() * rows.count, kBlockLanes)], tiling.sum_pitch,
+                           RoundUp(columns.count, kBlockLanes)};
     pairs.Load(a.boxes, walk.a_first(), b.boxes, walk.b_first(),
                PairBlock{walk.batches(), rows.count, columns.count, false});
 
     WaitFor<HardEvent::MTE3_V>();  // for the last block's sums to reach the workspace
     AscendC::Duplicate(sums, 0.0f, static_cast<int32_t>(tiling.own_floats));
     WaitFor<HardEvent::V_MTE2>();  // for the zeros
-    of_a.Resume(block.of_a, walk.batch(), rows, columns);
-    of_b.Resume(block.of_b, walk.batch(), columns, rows);
+    of_a.Resume(a_sums, walk.batch(), rows, columns);
+    of_b.Resume(b_sums, walk.batch(), columns, rows);
     WaitFor<HardEvent::MTE2_V>();  // for the sums so far
 
-    SumBlock(pairs, block);
+    SumBlock(pairs, {tiling.pairs, incoming, walk, a_sums, b_sums});
 
     WaitFor<HardEvent::V_MTE3>();  // for the sums
-    of_a.Save(block.of_a, walk.batch(), walk.batches(), rows, columns);
-    of_b.Save(block.of_b, walk.batch(), walk.batches(), columns, rows);
+    of_a.Save(a_sums, walk.batch(), walk.batches(), rows, columns);
+    of_b.Save(b_sums, walk.batch(), walk.batches(), columns, rows);
   }
   AscendC::SyncAll();  // for every region's sums
   const uint64_t piece = of_a.Finish(pairs.spare(), pairs.table(), a, AscendC::GetBlockIdx());

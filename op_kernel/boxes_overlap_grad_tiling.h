@@ -13,9 +13,6 @@ namespace cannery {
 constexpr TileBudget kRateTiles = {9, 20};
 constexpr TileBudget kColumnGradientTiles = {3, 4};
 
-// A block's sums have one row for each rate. The extra block puts a box's rates in different banks.
-constexpr uint32_t kSumPitch = kBlockBoxes + kBlockLanes;
-
 // The last step adds up this many partial sums at a time, for at most this many boxes.
 constexpr uint32_t kMergeFloats = kCullFloats;
 constexpr uint32_t kMostMergedBoxes = 640;
@@ -34,6 +31,7 @@ struct BoxesOverlapGradTiling {
 
   BoxPairsTiling pairs;
   BoxBlocks blocks;
+  uint32_t sum_pitch;  // From one rate to the next in the sums of a block.
   PartialSumsLayout a;
   PartialSumsLayout b;
 };

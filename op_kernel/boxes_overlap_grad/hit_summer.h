@@ -84,7 +84,8 @@ class HitSummer {
     constexpr uint64_t kFirstLanes = 0x0101010101010101;
     uint64_t lanes[2] = {kFirstLanes >> (kRepeatLanes - rate_count_ * kBlockLanes) << box % kBlockLanes, 0};
     AscendC::Axpy(sums.Of(0, box - box % kBlockLanes), rates, weight, lanes, 1,
-                  AscendC::UnaryRepeatParams(kSumPitch / kBlockLanes, kSpreadPitch / kBlockLanes, 0, 0));
+                  AscendC::UnaryRepeatParams(static_cast<uint16_t>(sums.rate_pitch / kBlockLanes),
+                                             kSpreadPitch / kBlockLanes, 0, 0));
   }
 
   const GradientBlock& block_;

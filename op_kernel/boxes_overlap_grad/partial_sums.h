@@ -6,14 +6,15 @@
 
 namespace cannery {
 
-// One side's sums within a block: rates lie kSumPitch apart, and batches `pitch` apart.
+// One side's sums within a block.
 struct BlockSums {
   __aicore__ inline Tile<float> Of(uint32_t rate, uint32_t lane = 0) const {
-    return first[rate * kSumPitch + lane];
+    return first[rate * rate_pitch + lane];
   }
 
   Tile<float> first;
-  uint32_t pitch;
+  uint32_t rate_pitch;
+  uint32_t batch_pitch;
 };
 
 // One of the two inputs, with its gradient.
@@ -38,18 +39,18 @@ class PartialSums {
   __aicore__ inline void Resume(const BlockSums& sums, uint64_t batch, const AxisPlace& own,
                                 const AxisPlace& other) const {
     if (other.first == other.region_first) return;
-    CopyRowsIn(sums.first, At(0, other.region, batch * per_batch_ + own.first), EachRate(own.count));
+    CopyRowsIn(sums.first, At(0, other.region, batch * per_batch_ + own.first), EachRate(sums, own.count));
   }
 
   __aicore__ inline void Save(const BlockSums& sums, uint64_t batch, uint32_t batches, const AxisPlace& own,
                               const AxisPlace& other) const {
     const uint64_t box = batch * per_batch_ + own.first;
-    if (batches == 1 || sums.pitch == own.count) {
-      return CopyRowsOut(At(0, other.region, box), sums.first, EachRate(batches * own.count));
+    if (batches == 1 || sums.batch_pitch == own.count) {
+      return CopyRowsOut(At(0, other.region, box), sums.first, EachRate(sums, batches * own.count));
     }
     for (uint32_t rate = 0; rate < rates_; ++rate) {
       CopyRowsOut(At(rate, other.region, box), sums.Of(rate),
-                  Rows{batches, own.count, own.count, sums.pitch});
+                  Rows{batches, own.count, own.count, sums.batch_pitch});
     }
   }
 
@@ -87,8 +88,8 @@ class PartialSums {
     return sums_[(rate * regions_ + region) * boxes_ + box];
   }
 
-  __aicore__ inline Rows EachRate(uint32_t count) const {
-    return {rates_, count, regions_ * boxes_, kSumPitch};
+  __aicore__ inline Rows EachRate(const BlockSums& sums, uint32_t count) const {
+    return {rates_, count, regions_ * boxes_, sums.rate_pitch};
   }
 
   // Leaves the totals at the start of `all`, with rates step_ apart. The tree of additions is always the

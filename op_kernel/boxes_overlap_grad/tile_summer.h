@@ -64,7 +64,8 @@ class TileSummer {
     for (uint32_t row = 0; row < tile_.rows;) {
       const BatchRows rows = BatchFrom(row);
       for (uint32_t rate = 0; rate < RateCount(block_.tiling.layout); ++rate) {
-        const Tile<float> sums = block_.of_b.Of(rate, rows.batch * block_.of_b.pitch + tile_.first_column);
+        const Tile<float> sums =
+            block_.of_b.Of(rate, rows.batch * block_.of_b.batch_pitch + tile_.first_column);
         AscendC::Add(sums, rates[rate][row * tile_.pitch], sums, uint64_t{tile_.columns},
                      static_cast<uint8_t>(rows.count), fold);
       }

@@ -60,12 +60,19 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   Clearances(v, behind.x, behind.y, across);
   Clearances(v, kAcrossY ? run.y : run.x, kAcrossY ? run.x : run.y, along);
   xy.Mul(lead, Twice(distance), incline.ratio);
-  xy.Mul(behind, behind, Twice(incline.inverse.y));
-  xy.Mul(run, run, Twice(incline.inverse.x));
-  xy.Add(ahead, Swapped(behind), Twice(lead.x));
-  xy.Add(limit, Swapped(run), Twice(lead.y));
-  xy.Sub(behind, behind, Twice(lead.x));
-  xy.Sub(run, run, Twice(lead.y));
+  if constexpr (Lanes::kFusesMulAdd) {
+    xy.MulAdd(ahead, Swapped(behind), Twice(incline.inverse.y), Twice(lead.x));
+    xy.MulAdd(limit, Swapped(run), Twice(incline.inverse.x), Twice(lead.y));
+    xy.MulSub(behind, behind, Twice(incline.inverse.y), Twice(lead.x));
+    xy.MulSub(run, run, Twice(incline.inverse.x), Twice(lead.y));
+  } else {
+    xy.Mul(behind, behind, Twice(incline.inverse.y));
+    xy.Mul(run, run, Twice(incline.inverse.x));
+    xy.Add(ahead, Swapped(behind), Twice(lead.x));
+    xy.Add(limit, Swapped(run), Twice(lead.y));
+    xy.Sub(behind, behind, Twice(lead.x));
+    xy.Sub(run, run, Twice(lead.y));
+  }
   xy.Min(limit, limit, Twice(half));
   xy.Min(run, run, Twice(half));
 

@@ -74,6 +74,12 @@ class XyLanes {
     }
   }
 
+  // d = a * b - c, where d is not c.
+  __aicore__ inline void MulSub(Value& d, const Value& a, const Value& b, const Value& c) {
+    v_.MulSub(d.x, a.x, b.x, c.x);
+    v_.MulSub(d.y, a.y, b.y, c.y);
+  }
+
   // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
   template <bool kFuse = Lanes::kFusesMulAdd, class A, class B>
   __aicore__ inline void TurnBack(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {

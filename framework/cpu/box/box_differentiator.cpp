@@ -7,6 +7,9 @@
 namespace cannery {
 namespace {
 
+// The formula is too long for the processor to reach the next load by itself.
+constexpr int64_t kIncomingLookAhead = 128;
+
 // Lanes after `count` are 0.
 template <class T>
 CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int64_t count) {
@@ -50,6 +53,8 @@ void BoxDifferentiator<T>::AddRates(PairSide<T> a, PairSide<T> b, const T* incom
       const Twin<simd::Vector<T>> weights = {
           LoadIncoming(incoming + group * kLanes * stride, stride, left),
           LoadIncoming(incoming + next * kLanes * stride, stride, left - kLanes)};
+      __builtin_prefetch(incoming + (group * kLanes + kIncomingLookAhead) * stride);
+      __builtin_prefetch(incoming + (next * kLanes + kIncomingLookAhead) * stride);
       v.EqualTo(idle, weights, 0);
       if (Lanes::Bits(idle.first & idle.second) == LowBits(kLanes)) continue;
 
