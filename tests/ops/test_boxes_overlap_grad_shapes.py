@@ -1,12 +1,15 @@
 """The sums of the gradient for every size, density and layout of input."""
 
+import math
+
 import numpy as np
 import pytest
 import torch
 
 import cannery
 from benchmarks.workloads import cars
-from support.box_families import crowds_and_strays
+from support.backends import Backend
+from support.box_families import crowds_and_strays, in_format
 from support.box_gradients import found_gradients, pair_gradients
 from support.box_oracle import exact_overlap
 from support.resources import using_threads, with_peak_growth
@@ -160,3 +163,21 @@ def test_the_gradient_of_a_sum_takes_no_matrix():
     _, growth = with_peak_growth(total.backward)
     assert growth < 30  # The matrix has 137 MiB.
     assert a.grad.any()
+
+
+@pytest.mark.backends("ascend910b", "ascend950")
+@pytest.mark.parametrize(
+    ("batch", "m", "n", "side"),
+    [([], 1900, 60, 30), ([], 200, 330, 3), ([], 2500, 7, 3), ([400], 30, 3, 3), ([], 20_000, None, 3)],
+)
+def test_the_layout_that_takes_most_ub_agrees_with_the_cpu(backend, batch, m, n, side):
+    a, b = (
+        in_format(cars(math.prod(batch) * size, side, seed), "xyzxyzr", seed).view(*batch, size, 7)
+        for seed, size in enumerate([m, n or m])
+    )
+    arguments = a, b, random(*batch, m, n) if n else random(m), "xyzxyzr"
+    options = {"mode": "iou", "volume": True, "aligned": not n}
+    expected = found_gradients(Backend("cpu"), *arguments, **options)
+    torch.testing.assert_close(
+        found_gradients(backend, *arguments, **options), expected, rtol=1e-4, atol=1e-4
+    )

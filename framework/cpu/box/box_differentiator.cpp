@@ -7,9 +7,6 @@
 namespace cannery {
 namespace {
 
-// The formula is too long for the processor to reach the next load by itself.
-constexpr int64_t kIncomingLookAhead = 128;
-
 // Lanes after `count` are 0.
 template <class T>
 CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int64_t count) {
@@ -20,6 +17,70 @@ CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int6
   for (int64_t k = 0; k < std::min<int64_t>(count, Lanes::kCount); ++k) values[k] = first[k * stride];
   return Lanes::Load(values);
 }
+
+// Two groups of a run's pairs, on their way through the two halves of the formula.
+template <class T>
+class TwinPairs {
+  using Lanes = SimdLanes<T>;
+  using Value = typename TwinLanes<T>::Value;
+
+ public:
+  // False if all their incoming gradients are 0. The run's last group may be its own twin, with such
+  // gradients.
+  CANNERY_INLINE bool Take(int64_t group, const T* incoming, int64_t stride, int64_t count) {
+    const int64_t left = count - group * Lanes::kCount;
+    groups_ = {group, left > Lanes::kCount ? group + 1 : group};
+    incoming_ = {
+        LoadIncoming(incoming + groups_.first * Lanes::kCount * stride, stride, left),
+        LoadIncoming(incoming + groups_.second * Lanes::kCount * stride, stride, left - Lanes::kCount)};
+    auto zero = TwinLanes<T>::NewMask();
+    TwinLanes<T>::EqualTo(zero, incoming_, 0);
+    return Lanes::Bits(zero.first & zero.second) != LowBits(Lanes::kCount);
+  }
+
+  CANNERY_INLINE void Start(PairSide<T> a, PairSide<T> b, const BoxLayout& layout) {
+    Value area, of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
+    SharedAreaRates(TwinLanes<T>(), area, of_a, of_b, BoxesOf(a), BoxesOf(b), layout.corners);
+    area_ = area;
+    CopyFootprintRates(of_a_, of_b_, of_a, of_b);
+  }
+
+  CANNERY_INLINE void Finish(PairSide<T> a, PairSide<T> b, const BoxLayout& layout, Measure measure) const {
+    Value of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
+    CopyFootprintRates(of_a, of_b, of_a_, of_b_);
+    auto idle = TwinLanes<T>::NewMask();
+    MeasureRates(TwinLanes<T>(), of_a, of_b, idle, area_, BoxesOf(a), BoxesOf(b), incoming_, layout, measure);
+    AddTo(a, of_a, layout.volume ? kVolumeRates : kFootprintRates);
+    AddTo(b, of_b, layout.volume ? kVolumeRates : kFootprintRates);
+  }
+
+ private:
+  CANNERY_INLINE Box<Value> BoxesOf(PairSide<T> side) const {
+    return Zip(side.boxes[groups_.first * side.step], side.boxes[groups_.second * side.step]);
+  }
+
+  static CANNERY_INLINE void CopyFootprintRates(Value* to_a, Value* to_b, const Value* of_a,
+                                                const Value* of_b) {
+#pragma GCC unroll 5
+    for (uint32_t rate = 0; rate < kFootprintRates; ++rate) {
+      to_b[rate] = of_b[rate];
+      if (rate >= kStretchX) to_a[rate] = of_a[rate];
+    }
+  }
+
+  CANNERY_INLINE void AddTo(PairSide<T> side, const Value* rates, int count) const {
+    RateGroup<T>&first = side.sums[groups_.first * side.step],
+    &second = side.sums[groups_.second * side.step];
+#pragma GCC unroll 7
+    for (int rate = 0; rate < count; ++rate) {
+      first.rates[rate] += rates[rate].first;
+      second.rates[rate] += rates[rate].second;
+    }
+  }
+
+  Twin<int64_t> groups_;
+  Value incoming_, area_, of_a_[kFootprintRates], of_b_[kFootprintRates];
+};
 
 template <int kColumns, class T>
 void WriteWholeGroups(T* gradients, const T* boxes, const RateGroup<T>* sums, int64_t groups, bool is_a,
@@ -41,36 +102,16 @@ void WriteWholeGroups(T* gradients, const T* boxes, const RateGroup<T>* sums, in
 template <class T>
 void BoxDifferentiator<T>::AddRates(PairSide<T> a, PairSide<T> b, const T* incoming, int64_t stride,
                                     int64_t count) const {
-  using Lanes = SimdLanes<T>;
-  constexpr int kLanes = Lanes::kCount;
   WithFixedLayout(layout_, [=, measure = measure_](auto fixed) {
-    TwinLanes<T> v;
-    auto idle = v.NewMask();
-    const int64_t last = (count - 1) / kLanes;
-    for (int64_t group = 0; group <= last; group += 2) {
-      // An odd group out is its own twin, with no incoming gradient.
-      const int64_t next = std::min(group + 1, last), left = count - group * kLanes;
-      const Twin<simd::Vector<T>> weights = {
-          LoadIncoming(incoming + group * kLanes * stride, stride, left),
-          LoadIncoming(incoming + next * kLanes * stride, stride, left - kLanes)};
-      __builtin_prefetch(incoming + (group * kLanes + kIncomingLookAhead) * stride);
-      __builtin_prefetch(incoming + (next * kLanes + kIncomingLookAhead) * stride);
-      v.EqualTo(idle, weights, 0);
-      if (Lanes::Bits(idle.first & idle.second) == LowBits(kLanes)) continue;
-
-      const auto a_boxes = Zip(a.boxes[group * a.step], a.boxes[next * a.step]);
-      const auto b_boxes = Zip(b.boxes[group * b.step], b.boxes[next * b.step]);
-      Twin<simd::Vector<T>> area, of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
-      SharedAreaRates(v, area, of_a, of_b, a_boxes, b_boxes, fixed.Get().corners);
-      MeasureRates(v, of_a, of_b, idle, area, a_boxes, b_boxes, weights, fixed.Get(), measure);
-      const int rates = fixed.Get().volume ? kVolumeRates : kFootprintRates;
-#pragma GCC unroll 7
-      for (int rate = 0; rate < rates; ++rate) {
-        a.sums[group * a.step].rates[rate] += of_a[rate].first;
-        b.sums[group * b.step].rates[rate] += of_b[rate].first;
-        a.sums[next * a.step].rates[rate] += of_a[rate].second;
-        b.sums[next * b.step].rates[rate] += of_b[rate].second;
+    // Two short loops keep the vector units busier than one long one.
+    constexpr int kAtOnce = 4;
+    TwinPairs<T> twins[kAtOnce];
+    for (int64_t group = 0; group * simd::kLanes<T> < count;) {
+      int started = 0;
+      for (; started < kAtOnce && group * simd::kLanes<T> < count; group += 2) {
+        if (twins[started].Take(group, incoming, stride, count)) twins[started++].Start(a, b, fixed.Get());
       }
+      for (int k = 0; k < started; ++k) twins[k].Finish(a, b, fixed.Get(), measure);
     }
   });
 }
