@@ -10,10 +10,10 @@ namespace {
 // A core's share is a multiple of this, so that 32-bit values load from 512-byte boundaries.
 constexpr int64_t kShareStep = 128;
 // Rough cycles for a value under each tiling key, from the simulator's model.
-constexpr double kValueCycles[] = {1.5, 4, 10, 35, 3, 35};
+constexpr double kValueCycles[] = {1.5, 4, 10, 25, 3, 35};
 constexpr double kInt64Cycles = 30;  // on top: they often need the scalar unit
-// Windows cost about 3 cycles a bin; runs cost about 25 more than they do for a value.
-constexpr int64_t kBinsWorthACopy = 8;
+// Windows cost about 3 cycles a bin; runs cost about 15 more than they do for a value.
+constexpr int64_t kBinsWorthACopy = 5;
 constexpr int64_t kMostColumns = 1024;
 
 BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whole_tensor, double real,

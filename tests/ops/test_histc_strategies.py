@@ -20,7 +20,7 @@ PLANS = [
     (4096, 10_337, SORTED, COLUMNS),
     (4097, 30_337, WINDOWS, COLUMNS),
     (5113, 30_337, WINDOWS, SCALAR),
-    (2 * 4088, 40_000, WINDOWS, SCALAR),
+    (2 * 4088, 80_000, WINDOWS, SCALAR),
     (5112, 1, RUNS, COLUMNS),
     (41_003, 9000, RUNS, SCALAR),
     (100_000, 3001, RUNS, SCALAR),
@@ -73,7 +73,7 @@ def test_windows_with_more_tiles_than_the_workspace_keeps():
     assert run.launches[0].tiling_key == WINDOWS
 
 
-@pytest.mark.parametrize("bins", [100, 100_000, 4_000_000, 2**24])
+@pytest.mark.parametrize("bins", [100, 100_000, 2_500_000, 2**24])
 @pytest.mark.parametrize("count", [10**7, 10**8, 2**31 - 1])
 def test_the_workspace_is_bounded(count, bins):
     x, counts = torch.empty(count, device="meta"), torch.empty(bins, dtype=torch.int32, device="meta")
