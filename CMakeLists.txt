@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(cannery LANGUAGES CXX)
 
-set(CANNERY_CPU_ISAS "" CACHE STRING "Instruction sets of the CPU backend (baseline, avx2, avx512); empty means all")
+set(CANNERY_CPU_ISAS "$ENV{CANNERY_CPU_ISAS}" CACHE STRING "Instruction sets of the CPU backend (baseline, avx2, avx512); empty means all")
 option(CANNERY_WERROR "Treat compiler warnings as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -37,6 +37,14 @@ function(cannery_generated_for result sources pattern)
     list(APPEND files ${CANNERY_GENERATED}/${file})
   endforeach()
   set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# For targets whose speed does not matter: their shared headers are parsed once, and little is optimised.
+function(cannery_build_quickly)
+  foreach(target IN LISTS ARGN)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    target_compile_options(${target} PRIVATE -Og)
+  endforeach()
 endfunction()
 
 # Gives a target the generated <op>_call.h, and includes from the top of the tree.

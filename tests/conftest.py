@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from support.backends import Backend
+from support.checkout import ROOT
 
 DEFAULT_BACKENDS = ("cpu", "ascend910b", "ascend910b-perturbed")
 
@@ -42,7 +43,15 @@ def backend(request):
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of labelled KITTI and Argoverse boxes, whose licences keep them out of this repository."""
-    folder = Path(os.environ.get("CANNERY_SHARED", Path(__file__).parents[2] / "shared")) / "data"
+    folder = Path(os.environ.get("CANNERY_SHARED", ROOT.parent / "shared")) / "data"
     if not folder.is_dir():
         pytest.skip(f"no labelled boxes in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def torch_npu_dir():
+    folder = Path(os.environ.get("CANNERY_TORCH_NPU_DIR") or ROOT / "build" / "torch_npu")
+    if not (folder / "torch_npu").is_dir():
+        pytest.fail(f"torch_npu is not in {folder}; run scripts/install-torch-npu")
     return folder

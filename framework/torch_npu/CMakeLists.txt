@@ -1,5 +1,5 @@
 add_library(cannery_aclnn SHARED aclnn_call.cpp ${CANNERY_GENERATED}/npu/operators.cpp)
-target_compile_options(cannery_aclnn PRIVATE -O1)
+set_target_properties(cannery_aclnn PROPERTIES UNITY_BUILD ON)
 target_link_libraries(cannery_aclnn PRIVATE cannery_acl_headers cannery_calls ${CMAKE_DL_LIBS})
 install(TARGETS cannery_aclnn DESTINATION lib)
 

@@ -1,22 +1,13 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+from support.checkout import ROOT
 
 # These need torch_npu, so test_route.py runs them in a process of their own.
 collect_ignore = ["on_npu"]
-
-
-@pytest.fixture(scope="session")
-def torch_npu_dir():
-    folder = Path(os.environ.get("CANNERY_TORCH_NPU_DIR") or ROOT / "build" / "torch_npu")
-    if not (folder / "torch_npu").is_dir():
-        pytest.fail(f"torch_npu is not in {folder}; run scripts/install-torch-npu")
-    return folder
 
 
 @pytest.fixture(scope="session")

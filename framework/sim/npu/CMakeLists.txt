@@ -24,6 +24,6 @@ cannery_alias_libraries(runtime acl_tdt_channel hccl nnopbase opapi)
 cannery_alias_libraries(compiler acl_op_compiler ge_runner graph)
 
 add_library(cust_opapi SHARED custom_operator.cpp ${CANNERY_GENERATED}/npu/virtual_opapi.cpp)
-target_compile_options(cust_opapi PRIVATE -O1)
+cannery_build_quickly(cust_opapi)
 target_link_libraries(cust_opapi PRIVATE ascendcl cannery_host)
 install(TARGETS cust_opapi DESTINATION virtual_npu/opp)

@@ -13,15 +13,7 @@ BUILD = Path(os.environ["CANNERY_AARCH64_BUILD"])
 
 
 def run(kernel, buffers, options, progress):
-    command = [
-        "qemu-aarch64",
-        "-L",
-        "/usr/aarch64-linux-gnu",
-        BUILD / "run_launch",
-        *kernel,
-        options.soc,
-        options.scale,
-    ]
+    command = ["qemu-aarch64", BUILD / "run_launch", *kernel, options.soc, options.scale]
     contents = [
         struct.pack("Q", buffer.bytes) + ctypes.string_at(buffer.data, buffer.bytes) for buffer in buffers
     ]
@@ -39,6 +31,6 @@ def run(kernel, buffers, options, progress):
 
 def pytest_configure():
     _toolchain.COMPILER = "aarch64-linux-gnu-g++"
-    _toolchain.LIBRARY = BUILD / "libcannery_sim.so"
+    _toolchain.LIBRARY = BUILD / "built" / "lib" / "libcannery_sim.so"
     _library.load = lambda binary, entry: (binary, entry)
     _library.run = run

@@ -1,0 +1,26 @@
+#include "parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <vector>
+
+namespace cannery {
+
+void RunPieces(int threads, int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
+  const int64_t pieces = (count + grain - 1) / grain;
+  std::atomic<int64_t> next_piece{0};
+  const auto drain = [&] {
+    for (int64_t piece = next_piece++; piece < pieces; piece = next_piece++) {
+      work(piece * grain, std::min(count, (piece + 1) * grain));
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  for (int64_t helper = 1; helper < std::min<int64_t>(threads, pieces); ++helper) {
+    helpers.push_back(std::async(std::launch::async, drain));
+  }
+  drain();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+}  // namespace cannery

@@ -1,0 +1,87 @@
+"""The sdist, the wheel and a git URL install into a clean environment outside the checkout, and work there."""
+
+import platform
+import re
+import sys
+import zipfile
+
+import pytest
+import torch
+
+from support.checkout import QUICK_BUILD, ROOT, copy_checkout, run
+
+# The tests share an environment with torch in it, which is slow to make.
+pytestmark = pytest.mark.xdist_group("packages")
+
+OWN_KERNEL = f"""
+import struct, torch, cannery.sim
+x, y, z = torch.ones(2048), torch.arange(2048.0), torch.empty(2048)
+cannery.sim.compile({str(ROOT / "tests/sim/kernels/add.cpp")!r}, "add").launch(x, y, z, struct.pack("I", 1))
+print(torch.equal(z, x + y), cannery.__file__)
+"""
+ON_THE_NPU = (
+    "import torch, cannery; x = torch.tensor([3.0, 4.0]).npu(); print(cannery.hypot(x[0], x[1]).item())"
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("packages")
+
+
+@pytest.fixture(scope="module")
+def source(folder):
+    return copy_checkout(folder / "source")
+
+
+@pytest.fixture(scope="module")
+def tools(folder):
+    """The bin folder of a new environment. torch comes first, or pip would choose a build for CUDA."""
+    run(sys.executable, "-m", "venv", "environment", cwd=folder)
+    tools = folder / "environment" / "bin"
+    run(tools / "pip", "install", "--no-compile", f"torch=={torch.__version__.split('+')[0]}", cwd=folder)
+    return tools
+
+
+@pytest.fixture(scope="module")
+def wheel(folder, source, tools):
+    """Made from the sdist, as `pip install` of the sdist makes it."""
+    run(sys.executable, "-m", "build", "--sdist", "--outdir", folder, cwd=source)
+    run(tools / "pip", "wheel", "--no-deps", *folder.glob("cannery-*.tar.gz"), cwd=folder)
+    return next(folder.glob("cannery-*.whl"))
+
+
+def install_and_use(package, tools, cwd, **variables):
+    run(tools / "pip", "uninstall", "--yes", "cannery", cwd=cwd)
+    run(tools / "pip", "install", "--no-compile", package, cwd=cwd, **variables)
+    assert "true boxes found" in run(tools / "cannery", "demo", cwd=cwd, **variables)
+    assert (cwd / "cannery-demo.svg").exists()
+    assert "modelled cycles" in run(tools / "cannery", "profile", "hypot", cwd=cwd, **variables)
+    assert run(tools / "python", "-c", OWN_KERNEL, cwd=cwd).startswith(f"True {tools.parent}")
+
+
+def test_the_sdist_and_its_wheel(wheel, tools, tmp_path, torch_npu_dir):
+    install_and_use(wheel, tools, tmp_path, ATEN_CPU_CAPABILITY="default")
+    on_virtual_npu = (tools / "cannery", "npu", "--torch-npu", torch_npu_dir, "--", tools / "python")
+    assert run(*on_virtual_npu, "-c", ON_THE_NPU, cwd=tmp_path) == "5.0\n"
+
+    (tmp_path / "user.py").write_text("import cannery\nreveal_type(cannery.histc)\n")
+    mypy = (sys.executable, "-m", "mypy", "--python-executable", tools / "python", "--no-incremental")
+    (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-torch.*,numpy.*]\nfollow_imports = skip\n")
+    assert "bins: int" in run(*mypy, "user.py", cwd=tmp_path).replace("builtins.", "")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX is x86's")
+def test_only_the_libraries_named_for_avx_hold_avx(wheel, tmp_path):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+    with_avx = {
+        library.name
+        for library in tmp_path.rglob("*.so")
+        if re.search(r"\tv[a-z0-9]+ +[^\n]*%[xyz]mm", run("objdump", "-d", library, cwd=tmp_path))
+    }
+    assert with_avx == {"libcannery_cpu_avx2.so", "libcannery_cpu_avx512.so"}
+
+
+def test_a_git_url(source, tools, tmp_path):
+    install_and_use(f"git+{source.as_uri()}", tools, tmp_path, **QUICK_BUILD)
