@@ -33,10 +33,11 @@ class PairwiseOverlap {
 
     // Storing the zeros takes as long as finding the hits, so it starts on the guess that there will be few.
     const bool zeroed = was_sparse_ && block.batches == 1;
+    const Tile<float> zeros = zeroed ? MakeZeros() : Tile<float>();
     pairs_.Load(tensors_.a, walk.a_first(), tensors_.b, walk.b_first(), block);
-    if (zeroed) StoreZeros(out, block);
+    if (zeroed) StoreZeros(out, block, zeros);
     was_sparse_ = pairs_.Cull();
-    if (was_sparse_ && !zeroed) StoreZeros(out, block);
+    if (was_sparse_ && !zeroed) StoreZeros(out, block, MakeZeros());
     if (zeroed || was_sparse_) AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros, which results overwrite
 
     if (was_sparse_) {
@@ -52,11 +53,15 @@ class PairwiseOverlap {
     CopyRowsOut(out, values, Rows{rows, columns, pitch_, pitch});
   }
 
-  __aicore__ inline void StoreZeros(const GlobalTensor<float>& out, const PairBlock& block) {
+  __aicore__ inline Tile<float> MakeZeros() {
     Tile<float> zeros = results_.AllocTensor<float>();
     AscendC::Duplicate(zeros, 0.0f, static_cast<int32_t>(pairs_.tile_lanes()));
     results_.EnQue(zeros);
-    zeros = results_.DeQue<float>();
+    return results_.DeQue<float>();
+  }
+
+  __aicore__ inline void StoreZeros(const GlobalTensor<float>& out, const PairBlock& block,
+                                    Tile<float> zeros) {
     const uint32_t pitch = block.packed ? block.columns : RoundUp(block.columns, kBlockLanes);
     const uint32_t step = pairs_.tile_lanes() / pitch;
     for (uint32_t row = 0; row < block.rows; row += step) {
