@@ -39,8 +39,9 @@ inline BoxPairsTiling PlanBoxPairs(const BoxLayout& layout, Measure measure, uin
   };
   constexpr uint32_t kRowStep = kBankLanes / kRepeatLanes;
   uint32_t rows = kRowStep;
-  while (std::max<uint64_t>(grid_floats(rows + kRowStep), kCullFloats) <= arena_beside(rows + kRowStep))
+  while (std::max<uint64_t>(grid_floats(rows + kRowStep), kCullFloats) <= arena_beside(rows + kRowStep)) {
     rows += kRowStep;
+  }
 
   const uint32_t list_tiles = kListTiles + TilesOf(formula_tiles) + 2 * tiling.fields;
   const uint32_t list_floats = arena_beside(rows) - kNearListFloats - 2 * kBankLanes;

@@ -1,5 +1,4 @@
-// The UB that the box kernels use, in floats. The host sizes tiles from the same figures that the kernels lay
-// out.
+// The UB that the box kernels use, in floats. The host sizes tiles from the figures that the kernels lay out.
 #pragma once
 
 #include "box_layout.h"
@@ -33,6 +32,11 @@ constexpr uint32_t kPairBitsFloats = kBlockPairs / 32;
 constexpr uint32_t kCandidateFloats = kMaxNearWords * kBlockLanes;
 constexpr uint32_t kNearListFloats = (kBlockPairs / kSparseShare / 2 / kBankLanes + 1) * kBankLanes;
 constexpr uint32_t kCullFloats = 2 * kCandidateFloats + 3 * kPairBitsFloats;
+
+// Culling is the largest stage, so every arena has at least kCullFloats.
+static_assert((2 * kMaxBoxColumns + kPrepareTiles.even + kPrepareTiles.odd) * kBlockBoxes + kBankLanes <=
+                  kCullFloats,
+              "raw boxes, their columns and the preparation's temporaries must fit");
 
 // Beside the fields of both boxes and the formula's own, a list of pairs takes these tiles: the row and
 // column of each pair, and its result.

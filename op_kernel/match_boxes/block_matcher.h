@@ -85,6 +85,7 @@ class BlockMatcher {
   __aicore__ inline void TakeHits(const PairHits& hits, int32_t first_row, int32_t first_column) const {
     constexpr uint32_t kFewestToSort = 48;
     if (hits.count < kFewestToSort) return TakeHitsInTurn(hits, first_row, first_column);
+    // The hits lie in the middle of the arena, which sorting needs whole.
     const uint32_t padded = RoundUp(hits.count, kRepeatLanes);
     const Matches copy{values_, As<int32_t>(row_tops_)};
     FillMatches(copy, padded, 0);

@@ -50,6 +50,8 @@ class SortedHits {
 
  private:
   static constexpr uint32_t kMostRecords = 2 * kBlockBoxes;
+  static_assert(kNearListFloats + 4 * (kBlockBoxes + kBankLanes) + 7 * kMostRecords <= kCullFloats,
+                "the sorted hits and the buffers of Improve must fit beside the list of near pairs");
 
   // Sorts the hits by box, behind a marker for each box. What follows a marker is then its box's best hit, or
   // the next marker, which points to the hit that stands for none.

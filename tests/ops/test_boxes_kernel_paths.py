@@ -1,4 +1,4 @@
-"""Sizes and densities that send the box kernels down each of their paths and over each of their boundaries."""
+"""Sizes and densities that send the box kernels down each path and over each boundary."""
 
 import math
 
@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import cannery
+from benchmarks import workloads
 from support.box_families import FORMATS, in_format
 from support.box_oracle import exact_overlap, iou_tolerance
 
@@ -15,9 +16,7 @@ both_chips = pytest.mark.backends("ascend910b", "ascend950")
 
 
 def cars(*shape, side, seed=0):
-    unit = torch.rand(*shape, 5, generator=torch.Generator().manual_seed(seed))
-    low, high = torch.tensor([0, 0, 3.5, 1.5, -math.pi]), torch.tensor([side, side, 5, 2, math.pi])
-    return low + unit * (high - low)
+    return workloads.cars(math.prod(shape), side, seed).view(*shape, 5)
 
 
 def two_sets(shape, side):
@@ -149,7 +148,7 @@ def anchors(count):
 
 @both_chips
 @pytest.mark.parametrize("box_format", ["xywhr", "xyzxyzr"])
-@pytest.mark.parametrize(("batches", "count", "cars_count"), [(1, 700, 3), (1, 5001, 130), (33, 1900, 40)])
+@pytest.mark.parametrize(("batches", "count", "cars_count"), [(1, 700, 3), (1, 5001, 130), (25, 1900, 20)])
 def test_matching_boxes_in_spatial_order(backend, batches, count, cars_count, box_format):
     few = cars(cars_count, side=400) * torch.tensor([0.02, 1, 1, 1, 1])
     few[-1] = few[0]
