@@ -31,7 +31,8 @@ def chip_rows():
         for soc in spec.chips:
             rows = spec.rows_on(soc)
             for row in rows if soc == spec.chips[0] else rows[:: max(1, len(rows) - 1)]:
-                yield pytest.param(spec, soc, row, id="-".join([spec.name, soc, *dict.fromkeys(row.values())]))
+                types = dict.fromkeys(row.values())
+                yield pytest.param(spec, soc, row, id="-".join([spec.name, soc, *types]))
 
 
 @pytest.mark.parametrize(("spec", "soc", "row"), list(chip_rows()))

@@ -1,4 +1,4 @@
-"""The sdist, the wheel and a git URL install into a clean environment outside the checkout, and work there."""
+"""The sdist, the wheel and a git URL each install into a clean environment, and work there."""
 
 import platform
 import re

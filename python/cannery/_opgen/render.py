@@ -24,7 +24,7 @@ def environment(folder: Path) -> jinja2.Environment:
 
 def render(specs: list[Spec], folder: Path) -> None:
     templates = environment(_TEMPLATES)
-    texts = {}
+    texts: dict[Path, str] = {}
     for name in templates.list_templates(extensions=["j2"]):
         template, target = templates.get_template(name), name.removesuffix(".j2")
         if "OP" in target:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from benchmarks import table
-from benchmarks.npu._measure import SOC, Comparison, Measurement, measure
+from benchmarks.npu._measure import BASELINE, SOC, Comparison, Measurement, measure, model
 
 COLUMNS = (
     "Workload",
@@ -68,10 +68,22 @@ def sensitivity(row: str, comparison: Comparison) -> dict[str, list[float]]:
     return ratios | {group: [ratio(scale={group: factor}) for factor in (0.5, 2)] for group in UNCERTAIN}
 
 
+def rewrite_baseline() -> None:
+    rows, cycles = table.discover_rows("benchmarks.npu"), json.loads(BASELINE.read_text())
+    for row, before in cycles.items():
+        comparison = rows[row]()
+        cycles[row] = float(f"{model(comparison.ours, comparison.units).cycles:.4g}")
+        print(f"{row}: {before} -> {cycles[row]}", flush=True)
+    BASELINE.write_text(json.dumps(cycles, indent=2) + "\n")
+
+
 def main() -> None:
     parser = table.make_parser("scripts/bench-npu", __doc__)
     parser.add_argument("--sensitivity", action="store_true", help="halve and double the uncertain constants")
+    parser.add_argument("--baseline", action="store_true", help="rewrite the figures that the tests hold")
     args = parser.parse_args()
+    if args.baseline:
+        return rewrite_baseline()
 
     rows = table.chosen_rows("benchmarks.npu", args.names)
     report: Any

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cannery
@@ -9,6 +10,7 @@ from benchmarks.foreign import CORES
 from benchmarks.table import require_within
 
 SOC = "ascend910b"
+BASELINE = Path(__file__).with_name("baseline.json")
 
 
 @dataclass(frozen=True)
