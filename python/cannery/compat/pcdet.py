@@ -58,7 +58,7 @@ def nms_normal_gpu(
 def rotate_iou_gpu_eval(
     boxes: np.ndarray, query_boxes: np.ndarray, criterion: int = -1, device_id: int = 0
 ) -> np.ndarray:
-    """On the CPU. Criterion -1 is IoU, 0 divides by the query box's area, 1 by the box's; others by nothing."""
+    """On the CPU. Criterion -1 is IoU, 0 divides by the query box's area, 1 by the box's; else the area."""
     a, b = _tensor(boxes), _tensor(query_boxes)
     if criterion == 0:
         result = _shared.overlap(b, a, "xywhr", mode="iof", clockwise=False).mT.contiguous()
