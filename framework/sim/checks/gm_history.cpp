@@ -11,12 +11,12 @@ bool GmHistory::IsConcurrent(const Touch& earlier) const {
          std::min(epochs_[earlier.place.block], epochs_[block]) <= earlier.epoch;
 }
 
-uint64_t GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Clock& known,
-                          Dependencies& found) {
-  const auto check = [&](GmSpan part, const Touch& earlier, bool earlier_wrote) {
-    // Atomic updates commute. So does zeroing, which is how every core prepares a SyncAll workspace.
-    if (writes && earlier_wrote && now.atomic && earlier.atomic) return;
-    if (IsConcurrent(earlier) && !(writes && earlier_wrote && now.zeros && earlier.zeros)) {
+uint64_t GmHistory::Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found) {
+  const bool writes = kind != kRead;
+  const auto check = [&](GmSpan part, const Touch& earlier, Kind earlier_kind) {
+    const bool earlier_wrote = earlier_kind != kRead;
+    if (kind == earlier_kind && (kind == kRead || kind == kAtomic)) return;
+    if (IsConcurrent(earlier) && (kind != earlier_kind || kind == kWrite)) {
       findings_.Report(Rule::kCoreRace,
                        Format("it %s %s, which core %u %s with no SyncAll in between",
                               writes ? "writes" : "reads", GlobalMemory::Describe(part).c_str(),
@@ -30,13 +30,11 @@ uint64_t GmHistory::Check(GmSpan span, const Touch& now, bool writes, const Cloc
   };
   uint64_t shared_bytes = 0;
   bytes_.Update(span, [&](GmSpan part, State& state) {
-    check(part, state.writes.last, true);
-    check(part, state.writes.rival, true);
-    if (writes) {
-      check(part, state.reads.last, false);
-      check(part, state.reads.rival, false);
+    for (const Kind earlier : {kRead, kWrite, kAtomic, kZero}) {
+      check(part, state[earlier].last, earlier);
+      check(part, state[earlier].rival, earlier);
     }
-    Touches& touches = writes ? state.writes : state.reads;
+    Touches& touches = state[kind];
     if (IsConcurrent(touches.last)) touches.rival = touches.last;
     if (IsConcurrent(touches.rival)) shared_bytes += part.end - part.begin;
     // The scalar unit's own read is over at once, so it must not hide a copy that is still reading.
@@ -60,19 +58,27 @@ void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
   scalar_lines_.Visit(span, check);
   if (now.pipe != kScalar) return;
   const GmSpan lines = {span.begin / kCacheLineBytes * kCacheLineBytes, RoundUp(span.end, kCacheLineBytes)};
-  bytes_.Visit(lines, [&](GmSpan, const State& state) { check(span, state.writes.last); });
+  bytes_.Visit(lines, [&](GmSpan, const State& state) {
+    for (const Kind kind : {kWrite, kAtomic, kZero}) {
+      check(span, state[kind].last);
+      check(span, state[kind].rival);
+    }
+  });
   scalar_lines_.Update(lines, [&](GmSpan, Touch& writer) { writer = now; });
 }
 
 double GmHistory::CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
                                  Dependencies& found) {
-  const Touch now = {findings_.place,    epochs_[findings_.place.block], number, instruction.pipe,
-                     instruction.atomic, instruction.writes_zeros};
+  const Touch now = {findings_.place, epochs_[findings_.place.block], number, instruction.pipe};
   const bool writes = !instruction.gm_writes.empty();
+  const Kind kind = !writes                    ? kRead
+                    : instruction.atomic       ? kAtomic
+                    : instruction.writes_zeros ? kZero
+                                               : kWrite;
   double bytes = 0, shared_bytes = 0;
   for (const GmSpan span : writes ? instruction.gm_writes : instruction.gm_reads) {
     bytes += span.end - span.begin;
-    shared_bytes += Check(span, now, writes, known, found);
+    shared_bytes += Check(span, now, kind, known, found);
     if (writes) CheckScalarLines(span, now);
   }
   return shared_bytes / bytes;

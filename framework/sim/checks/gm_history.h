@@ -14,7 +14,6 @@ struct Touch {
   uint32_t epoch = 0;
   uint32_t number = 0;  // of the instruction; 0 if there was none
   Pipe pipe = kScalar;
-  bool atomic = false, zeros = false;
 };
 
 class GmHistory {
@@ -32,12 +31,13 @@ class GmHistory {
   struct Touches {
     Touch last, rival;
   };
-  struct State {
-    Touches reads, writes;
-  };
+  // Two cores may do the same thing to one byte, unless it is a plain write. Zeroing is apart because that
+  // is how every core prepares a SyncAll workspace.
+  enum Kind { kRead, kWrite, kAtomic, kZero, kKindCount };
+  using State = std::array<Touches, kKindCount>;
 
   bool IsConcurrent(const Touch& earlier) const;
-  uint64_t Check(GmSpan span, const Touch& now, bool writes, const Clock& known, Dependencies& found);
+  uint64_t Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found);
   void CheckScalarLines(GmSpan span, const Touch& now);
 
   Findings& findings_;
