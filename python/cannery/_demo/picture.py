@@ -1,5 +1,7 @@
 """Draws the demo's result as SVG: the scene from above, and the histogram of IoU."""
 
+import colorsys
+
 import torch
 
 _WIDTH, _MARGIN, _CHART_HEIGHT, _MAX_MAP_HEIGHT = 1200, 30, 150, 800
@@ -44,7 +46,8 @@ def _corners(boxes: torch.Tensor) -> torch.Tensor:
 
 
 def _colour(iou: float) -> str:
-    return f"hsl({10 + 190 * iou:.0f}, 75%, 42%)"
+    """From red at 0 to blue at 1."""
+    return "#" + "".join(f"{round(255 * part):02x}" for part in colorsys.hls_to_rgb(0.55 * iou, 0.42, 0.75))
 
 
 def _polygon(corners: torch.Tensor, style: str) -> str:

@@ -87,12 +87,25 @@ def nms(name: str) -> Comparison:
     return Comparison(ours, peers, "call", 0, 3)
 
 
+def simulated() -> Comparison:
+    """How long the simulator itself takes, with every check on."""
+    backend = our_iou("our CPU backend", *workloads.dense())
+
+    def call() -> Tensor:
+        with cannery.simulate():
+            return backend.call()
+
+    ours = Contender("cannery", call, backend.error, backend.units)
+    return Comparison(ours, [backend], "pair", CAR_TOLERANCE, 1 / 1000)
+
+
 TARGETS = {"dense": 40, "scene": 3, "anchors": 10, "anchors-t": 10, "small": 1}
 
 ROWS = {
     **{f"iou {name}": partial(pairwise, name, target) for name, target in TARGETS.items()},
     "iou aligned": aligned,
     "iou tracks": tracks,
+    "iou dense, on the simulator": simulated,
     **{f"3-D {name}": partial(volumes, name) for name in ("dense", "scene")},
     **{f"match {name}": partial(matching, name) for name in ("dense", "scene", "anchors", "anchors-t")},
     **{name: partial(nms, name) for name in workloads.NMS},
