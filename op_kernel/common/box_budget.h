@@ -6,7 +6,7 @@
 
 namespace cannery {
 
-constexpr TileBudget kPrepareTiles = {5, 4};
+constexpr TileBudget kPrepareTiles = {3, 4};
 constexpr TileBudget kBoundsTiles = {2, 5};
 constexpr TileBudget kOverlapTiles = {6, 7};
 

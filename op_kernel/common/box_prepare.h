@@ -27,7 +27,7 @@ struct Box {
 
 __aicore__ inline bool ZIsBottom(const BoxLayout& layout) { return layout.corners || layout.bottom; }
 
-// The centre, and the signed half sides before any swap. Takes 4 even and 2 odd temporaries.
+// The centre, and the signed half sides before any swap. Takes 2 even and 2 odd temporaries.
 template <class Lanes>
 __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box,
                                         Xy<typename Lanes::Value>& half, const typename Lanes::Value* columns,
@@ -41,7 +41,8 @@ __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box
     xy.Muls(half, second, kBoxScale / 2);
     return;
   }
-  Pair low = xy.Even(), high = xy.Odd(), kept = xy.Even();
+  Pair low = xy.Even(), high = xy.Odd();
+  Pair& kept = box.residue;
   xy.Muls(low, first, kBoxScale / 2);
   xy.Muls(high, second, kBoxScale / 2);
   xy.Sub(half, high, low);
