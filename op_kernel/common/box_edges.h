@@ -20,6 +20,7 @@ struct Incline {
   Xy<Value> inverse;  // 1 / cos and 1 / sin
   Xy<Value> ratio;    // cos / sin and sin / cos
   Value tie;          // kTie for parallel boxes, else negative.
+  bool may_tie;       // If not, no lane is parallel and `tie` is not set.
 };
 
 // Box a along one of its axes, and where b's centre lies on that axis.
@@ -79,17 +80,16 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
   // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
   auto &tied = lead, &length = run;
-  const bool may_tie = v.MayBePositive(incline.tie);
-  if (may_tie) {
+  if (incline.may_tie) {
     xy.Abs(tied, behind);
     xy.SubRelu(tied, Twice(incline.tie), tied);
   }
   xy.Min(ahead, ahead, run);
-  if (may_tie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  if (incline.may_tie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
   xy.Min(behind, behind, limit);
   xy.AddRelu(length, ahead, behind);
   xy.Sub(limit, ahead, behind);
-  if (may_tie) {
+  if (incline.may_tie) {
     xy.Mul(tied, tied, length);
     xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
   }
@@ -115,13 +115,15 @@ __aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incl
   v.Fill(minus_one, -1.0f);
   Slant(v, slant, turn);
   v.LessThan(mirrors, mirror, 0.0f);
-  v.Muls(incline.tie, slant.y, -1.0f);
+  incline.may_tie = v.MayBeAtMost(slant.y, kLeastSlant<Scalar>);
   v.Mul(product, slant.x, slant.y);
   v.Div(product, one, product);
-  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
   xy.Mul(incline.inverse, Swapped(slant), Twice(product));
   xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
   v.Select(mirror, mirrors, minus_one, one);
+  if (!incline.may_tie) return;
+  v.Muls(incline.tie, slant.y, -1.0f);
+  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
   v.Adds(incline.tie, incline.tie, kTie<Scalar>);
 }
 
@@ -147,7 +149,7 @@ __aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename 
   XyLanes<Lanes> xy(v);
   // Results that come later lend their tiles.
   Xy<Value> slant{of_a[kStretchX], of_a[kStretchY]};
-  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even()};
+  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even(), true};
   auto mirror = v.Odd(), mirrored_y = v.Even();
   FindIncline(v, incline, slant, mirror, pose.turn);
   v.Mul(mirrored_y, pose.offset.y, mirror);

@@ -78,7 +78,7 @@ class TileLanes {
   __aicore__ inline void EqualTo(const Mask& m, In a, float s) const { Compare(m, a, s, Order::EQ); }
 
   // False only if no lane is. To find out would cost a tile more than the work that it could skip.
-  __aicore__ inline bool MayBePositive(In) const { return true; }
+  __aicore__ inline bool MayBeAtMost(In, float) const { return true; }
 
   // d = m ? a : b
   __aicore__ inline void Select(In d, const Mask& m, In a, In b) const {

@@ -11,6 +11,7 @@ namespace {
 template <class T>
 CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int64_t count) {
   using Lanes = SimdLanes<T>;
+  __builtin_prefetch(first + 8 * Lanes::kCount * stride);  // The formula is too long to look past.
   if (count >= Lanes::kCount && stride <= 1)
     return stride == 1 ? Lanes::Load(first) : Lanes::Broadcast(*first);
   T values[Lanes::kCount] = {};
@@ -55,8 +56,8 @@ class TwinPairs {
   }
 
  private:
-  CANNERY_INLINE Box<Value> BoxesOf(PairSide<T> side) const {
-    return Zip(side.boxes[groups_.first * side.step], side.boxes[groups_.second * side.step]);
+  CANNERY_INLINE Box<Twin<const simd::Vector<T>*>> BoxesOf(PairSide<T> side) const {
+    return ZipInPlace(side.boxes[groups_.first * side.step], side.boxes[groups_.second * side.step]);
   }
 
   static CANNERY_INLINE void CopyFootprintRates(Value* to_a, Value* to_b, const Value* of_a,

@@ -96,7 +96,9 @@ class SimdLanes {
   static CANNERY_INLINE void EqualTo(Mask& m, Value a, T s) { Equal(m, a, Broadcast(s)); }
 
   // False only if no lane is.
-  static CANNERY_INLINE bool MayBePositive(Value a) { return Bits(Target::Less(Value{}, a)) != 0; }
+  static CANNERY_INLINE bool MayBeAtMost(Value a, T s) {
+    return Bits(Target::LessEqual(a, Broadcast(s))) != 0;
+  }
 
   // d = m ? a : b
   static CANNERY_INLINE void Select(Value& d, Mask m, Value a, Value b) { d = Target::Select(m, a, b); }

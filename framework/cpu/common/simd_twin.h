@@ -44,8 +44,8 @@ class TwinLanes {
   // clang-format on
 #undef CANNERY_TWIN_VERB
 
-                              static CANNERY_INLINE bool MayBePositive(const Value& a) {
-    return Single::MayBePositive(a.first) | Single::MayBePositive(a.second);
+                              static CANNERY_INLINE bool MayBeAtMost(const Value& a, T s) {
+    return Single::MayBeAtMost(a.first, s) || Single::MayBeAtMost(a.second, s);
   }
 
   template <class... Values>
@@ -63,6 +63,14 @@ class TwinLanes {
   static CANNERY_INLINE Register Second(const Twin<Register>& twin) {
     return twin.second;
   }
+  template <class Register>
+  static CANNERY_INLINE Register First(const Twin<const Register*>& twin) {
+    return *twin.first;
+  }
+  template <class Register>
+  static CANNERY_INLINE Register Second(const Twin<const Register*>& twin) {
+    return *twin.second;
+  }
   static CANNERY_INLINE T First(T scalar) { return scalar; }
   static CANNERY_INLINE T Second(T scalar) { return scalar; }
 };
@@ -75,6 +83,20 @@ CANNERY_INLINE Record<Twin<Register>> Zip(const Record<Register>& first, const R
   for (size_t field = 0; field < sizeof first / sizeof(Register); ++field) {
     reinterpret_cast<Twin<Register>*>(&twins)[field] = {reinterpret_cast<const Register*>(&first)[field],
                                                         reinterpret_cast<const Register*>(&second)[field]};
+  }
+  return twins;
+}
+
+// As Zip, but a verb reads a field only when it needs it. A long formula then has fewer values to keep.
+template <template <class> class Record, class Register>
+CANNERY_INLINE Record<Twin<const Register*>> ZipInPlace(const Record<Register>& first,
+                                                        const Record<Register>& second) {
+  Record<Twin<const Register*>> twins;
+#pragma GCC unroll 16
+  for (size_t field = 0; field < sizeof first / sizeof(Register); ++field) {
+    reinterpret_cast<Twin<const Register*>*>(&twins)[field] = {
+        reinterpret_cast<const Register*>(&first) + field,
+        reinterpret_cast<const Register*>(&second) + field};
   }
   return twins;
 }
