@@ -20,7 +20,6 @@ struct Incline {
   Xy<Value> inverse;  // 1 / cos and 1 / sin
   Xy<Value> ratio;    // cos / sin and sin / cos
   Value tie;          // kTie for parallel boxes, else negative.
-  bool may_tie;       // If not, no lane is parallel and `tie` is not set.
 };
 
 // Box a along one of its axes, and where b's centre lies on that axis.
@@ -48,7 +47,7 @@ __aicore__ inline void Clearances(Lanes& v, typename Lanes::Value& to_high, type
 
 // Clips the edges across b's x axis or across its y axis. They lie `distance` from its centre and reach
 // `half` either way. In the vectors here, x belongs to the edge on the positive side and y to the other.
-template <bool kAcrossY, class Lanes, class Field>
+template <bool kAcrossY, bool kMayTie, class Lanes, class Field>
 __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Value>& edges,
                                     const Slab<typename Lanes::Value, Field>& across,
                                     const Slab<typename Lanes::Value, Field>& along, const Field& distance,
@@ -80,24 +79,33 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
   // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
   auto &tied = lead, &length = run;
-  if (incline.may_tie) {
+  if constexpr (kMayTie) {
     xy.Abs(tied, behind);
     xy.SubRelu(tied, Twice(incline.tie), tied);
   }
   xy.Min(ahead, ahead, run);
-  if (incline.may_tie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  if constexpr (kMayTie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
   xy.Min(behind, behind, limit);
   xy.AddRelu(length, ahead, behind);
   xy.Sub(limit, ahead, behind);
-  if (incline.may_tie) {
+  if constexpr (kMayTie) {
     xy.Mul(tied, tied, length);
     xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
   }
 
-  xy.Mul(limit, limit, length);
+  v.Mul(limit.y, limit.y, length.y);
   v.Add(edges.sum, length.x, length.y);
   v.Sub(edges.difference, length.x, length.y);
-  v.Add(edges.moment, limit.x, limit.y);
+  v.MulAdd(edges.moment, limit.x, length.x, limit.y);
+}
+
+// Without kMayTie, no two boxes are parallel.
+template <bool kMayTie, class Lanes, class Field>
+__aicore__ inline void ClipEdges(Lanes v, const Xy<EdgePair<typename Lanes::Value>>& edges,
+                                 const Xy<Slab<typename Lanes::Value, Field>>& slabs, const Xy<Field>& half,
+                                 const Incline<typename Lanes::Value>& incline) {
+  ClipEdgePair<false, kMayTie>(v, edges.x, slabs.x, slabs.y, half.x, half.y, incline);
+  ClipEdgePair<true, kMayTie>(v, edges.y, slabs.y, slabs.x, half.y, half.x, incline);
 }
 
 // Mirroring y where the sine and cosine of `turn` differ in sign leaves one case: both are positive. `mirror`
@@ -115,15 +123,13 @@ __aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incl
   v.Fill(minus_one, -1.0f);
   Slant(v, slant, turn);
   v.LessThan(mirrors, mirror, 0.0f);
-  incline.may_tie = v.MayBeAtMost(slant.y, kLeastSlant<Scalar>);
+  v.Muls(incline.tie, slant.y, -1.0f);
   v.Mul(product, slant.x, slant.y);
   v.Div(product, one, product);
+  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
   xy.Mul(incline.inverse, Swapped(slant), Twice(product));
   xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
   v.Select(mirror, mirrors, minus_one, one);
-  if (!incline.may_tie) return;
-  v.Muls(incline.tie, slant.y, -1.0f);
-  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
   v.Adds(incline.tie, incline.tie, kTie<Scalar>);
 }
 
@@ -149,13 +155,18 @@ __aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename 
   XyLanes<Lanes> xy(v);
   // Results that come later lend their tiles.
   Xy<Value> slant{of_a[kStretchX], of_a[kStretchY]};
-  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even(), true};
+  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even()};
   auto mirror = v.Odd(), mirrored_y = v.Even();
   FindIncline(v, incline, slant, mirror, pose.turn);
   v.Mul(mirrored_y, pose.offset.y, mirror);
-  const Slab<Value, Field> x{a.half.x, pose.offset.x}, y{a.half.y, mirrored_y};
-  ClipEdgePair<false>(v, {of_b[kStretchX], of_b[kShiftX], of_b[kSpin]}, x, y, b.half.x, b.half.y, incline);
-  ClipEdgePair<true>(v, {of_b[kStretchY], of_b[kShiftY], of_a[kSpin]}, y, x, b.half.y, b.half.x, incline);
+  const Xy<Slab<Value, Field>> slabs{{a.half.x, pose.offset.x}, {a.half.y, mirrored_y}};
+  const Xy<EdgePair<Value>> edges{{of_b[kStretchX], of_b[kShiftX], of_b[kSpin]},
+                                  {of_b[kStretchY], of_b[kShiftY], of_a[kSpin]}};
+  if (v.MayBeAtMost(slant.y, kLeastSlant<typename Lanes::Scalar>)) {
+    ClipEdges<true>(v, edges, slabs, b.half, incline);
+  } else {
+    ClipEdges<false>(v, edges, slabs, b.half, incline);
+  }
 
   // `exchange` is what b's stretches along its own axes differ by from those along a's.
   auto exchange = v.Even(), shear = v.Even(), sign = v.Even();

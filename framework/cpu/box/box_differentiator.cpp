@@ -11,7 +11,6 @@ namespace {
 template <class T>
 CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int64_t count) {
   using Lanes = SimdLanes<T>;
-  __builtin_prefetch(first + 8 * Lanes::kCount * stride);  // The formula is too long to look past.
   if (count >= Lanes::kCount && stride <= 1)
     return stride == 1 ? Lanes::Load(first) : Lanes::Broadcast(*first);
   T values[Lanes::kCount] = {};

@@ -97,7 +97,7 @@ class PairwiseGradient {
 
  private:
   static constexpr int64_t kMostSlabs = 64;
-  static constexpr int64_t kFewestLines = 64;  // To pay for preparing the other side once more.
+  static constexpr int64_t kFewestLines = 128;  // To pay for preparing the other side once more.
   static constexpr int64_t kPairsPerPiece = 1 << 16;
 
   int64_t SlabsOf(const Side& cut, const Side& whole) const {

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from cannery._arguments import require_bool, require_choice
@@ -21,7 +22,9 @@ def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
 def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     if ctx.aligned and grad.dim() > 1:
         grad = grad.contiguous()  # Small, and far quicker to read as one row.
-    return *OVERLAP_GRADIENT(*ctx.saved_tensors, grad, *ctx.attributes), *[None] * len(ctx.attributes)
+    # Detached boxes skip the dispatcher.
+    boxes = ctx.saved_tensors if torch.is_grad_enabled() else map(Tensor.detach, ctx.saved_tensors)
+    return *OVERLAP_GRADIENT(*boxes, grad, *ctx.attributes), *[None] * len(ctx.attributes)
 
 
 _OPERATOR = Operator("boxes_overlap", backward=_backward, setup_context=_save_inputs)
