@@ -247,3 +247,28 @@ def test_what_the_peers_let_pass_is_refused(call, complaint):
 )
 def test_arguments_keep_the_peers_names(call, names):
     assert list(inspect.signature(call).parameters) == names.split()
+
+
+def test_flags_may_be_0_or_1():
+    expected = mmcv.box_iou_rotated(A, A.flip(0), aligned=True, clockwise=False)
+    assert torch.equal(mmcv.box_iou_rotated(A, A.flip(0), aligned=1, clockwise=0), expected)
+    general = mx_driving.BoxesOverlapBev.apply(A, A.flip(0), "xywhr", "radian", 0, "iou", 1, 0)
+    assert torch.equal(general, expected.float())
+    assert mx_driving.npu_rotated_iou(A[None], A[None], 0, 0, 0).shape == (1, len(A))
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (lambda: mmcv.nms_rotated(A.tolist(), A[:, 0], 0.5), "dets"),
+        (lambda: mmcv.nms_rotated(A, A[:, 0], 0.5, labels=[0] * len(A)), "labels"),
+        (lambda: mmcv.box_iou_rotated(A, A, aligned=2), "aligned"),
+        (lambda: bevfusion.nms_normal_gpu(A.numpy(), A[:, 0], 0.5), "boxes"),
+        (lambda: bevfusion.nms_gpu(A, A[:, 0].numpy(), 0.5, pre_maxsize=2), "scores"),
+        (lambda: bevfusion.nms_gpu(A, A[:, 0], 0.5, pre_maxsize=2.0), "pre_maxsize"),
+        (lambda: bevfusion.boxes_overlap_bev_gpu(A, A, None), "ans_overlap"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call, name):
+    with pytest.raises(TypeError, match=f"^{name} must be"):
+        call()

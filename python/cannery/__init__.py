@@ -8,6 +8,8 @@ from cannery import _cann
 
 __version__ = "0.1.0"
 
+_SUBPACKAGES = ("compat", "sim")
+
 _cann.expose_package()
 
 if _typing.TYPE_CHECKING:
@@ -15,7 +17,6 @@ if _typing.TYPE_CHECKING:
     from cannery import sim as sim
     from cannery._built.exports import *  # noqa: F403
 else:
-    _SUBPACKAGES = ("compat", "sim")
 
     def _load_operators() -> list[str]:
         exports = vars(_importlib.import_module("cannery._built.exports"))

@@ -3,17 +3,13 @@
 import torch
 from torch import Tensor
 
-from cannery._arguments import require_bool, require_choice, require_tensor
+from cannery._options import checked_flag, require_choice
+from cannery._tensors import MAX_NPU_RANK, require_real
 
-BOX_FORMATS = ("xyxyr", "xywhr", "xyzxyzr", "xyzwhdr")
+FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7}
+BOX_FORMATS = tuple(FORMAT_COLUMNS)
 MODES = ("overlap", "iou", "iof")
 Z_ORIGINS = ("center", "bottom")
-
-
-def require_real(name: str, value: Tensor) -> None:
-    require_tensor(name, value)
-    if value.dtype == torch.bool or value.dtype.is_complex:
-        raise TypeError(f"{name} must hold floats or integers, got {value.dtype}")
 
 
 def computed_type(*boxes: Tensor) -> torch.dtype:
@@ -29,10 +25,16 @@ def promoted_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return a.to(dtype), b.to(dtype)
 
 
-def checked_format(name: str, boxes: Tensor, box_format: str | None, clockwise: bool, degrees: bool) -> str:
-    """The format that `boxes` are in, once it and the conventions of the angle are found valid."""
-    require_bool("clockwise", clockwise)
-    require_bool("degrees", degrees)
+def needs_flat_batch(a: Tensor, b: Tensor) -> bool:
+    """Whether an NPU could take the pair only with its leading axes merged into one."""
+    return a.dim() > MAX_NPU_RANK and a.shape[:-2] == b.shape[:-2]
+
+
+def checked_angles(clockwise: bool, degrees: bool) -> tuple[bool, bool]:
+    return checked_flag("clockwise", clockwise), checked_flag("degrees", degrees)
+
+
+def checked_format(name: str, boxes: Tensor, box_format: str | None) -> str:
     if box_format is not None:
         require_choice("box_format", box_format, BOX_FORMATS)
         return box_format

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from cannery._npu.environment import virtual_soc
 from cannery._paths import BUILT
 
 PACKAGE = BUILT / "packages" / "vendors" / "cannery"
@@ -17,7 +18,7 @@ def opapi_library() -> Path | None:
 
 def expose_package() -> None:
     """Puts the package first on the path along which CANN looks for kernels and tiling code."""
-    if opapi_library() is None or "CANNERY_VIRTUAL_NPU" in os.environ:
+    if opapi_library() is None or virtual_soc():
         return
     folders = [str(PACKAGE), *os.environ.get(_SEARCH_PATH, "").split(os.pathsep)]
     os.environ[_SEARCH_PATH] = os.pathsep.join(dict.fromkeys(filter(None, folders)))

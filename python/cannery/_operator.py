@@ -1,24 +1,21 @@
 """Registers a spec as torch.ops.cannery.<name>, with a kernel for every place that it can run."""
 
+import contextlib
 import importlib
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import torch
 
 from cannery import _simulate
+from cannery._autograd import Differentiated, in_forward_mode
 from cannery._element_types import match_row, output_types, row_on_chip
 from cannery._native import NativeOperator, has_cpu_path
 from cannery._specs import specs
 
-MAX_VIEW_RANK = 5
+_MAX_VIEW_RANK = 5
 
 _LIBRARY = torch.library.Library("cannery", "DEF")
-
-
-def refuse_second_derivative(ctx: Any, *gradients: torch.Tensor) -> NoReturn:
-    """The `backward` of an operator that itself computes a gradient."""
-    raise RuntimeError("cannery's operators have no second derivative")
 
 
 def in_onnx_export() -> bool:
@@ -52,11 +49,11 @@ class Operator:
         # The launcher registers itself for PrivateUse1, which then takes precedence over this.
         _LIBRARY.impl(name, self._on_other_device, "CompositeExplicitAutograd")
         torch.library.register_fake(self._overload, self._on_meta, lib=_LIBRARY)
-        self._register_gradient(backward, setup_context)
+        self._dispatch = Differentiated(self._overload, _LIBRARY, backward, setup_context)
 
     def __call__(self, *arguments: Any) -> Any:
         if torch.compiler.is_compiling() or _needs_dispatcher(arguments[: self._input_count]):
-            return self._as_onnx_node(arguments) if in_onnx_export() else self._overload(*arguments)
+            return self._as_onnx_node(arguments) if in_onnx_export() else self._dispatch(*arguments)
         return self._on_cpu(*arguments)
 
     def _as_onnx_node(self, arguments: Sequence[Any]) -> Any:
@@ -65,7 +62,7 @@ class Operator:
         if torch.jit.is_tracing():
             _onnx.register_symbolic(self.spec)
             return self._overload(*arguments)
-        like = self._allocate(self._types_on_cpu(arguments), *arguments)
+        like = self._allocate_symbolic(arguments)
         return _unwrapped(_onnx.add_node(self.spec, arguments, like))
 
     def _on_meta(self, *arguments: Any) -> Any:
@@ -77,7 +74,19 @@ class Operator:
         if len(set(devices.values())) > 1:
             found = ", ".join(f"{name} on {device}" for name, device in devices.items())
             raise ValueError(f"{self.spec.name}: all tensors must be on one device, got {found}")
-        return _unwrapped(self._allocate(self._types_on_cpu(arguments), *arguments))
+        return _unwrapped(self._allocate_symbolic(arguments))
+
+    def _allocate_symbolic(self, arguments: Sequence[Any]) -> list[torch.Tensor]:
+        """The checks run again on the real tensors, so here they neither constrain sizes nor need them."""
+        types = self._types_on_cpu(arguments)
+        fake_mode = torch._guards.detect_fake_mode(arguments)
+        if fake_mode is None or fake_mode.shape_env is None:
+            return self._allocate(types, *arguments)
+        from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
+
+        with fake_mode.shape_env.suppress_guards(), contextlib.suppress(GuardOnDataDependentSymNode):
+            self._allocate(types, *arguments)
+        return self._allocate(types, *arguments, _checks=False)
 
     def _on_cpu(self, *arguments: Any) -> Any:
         run = _simulate.state.run
@@ -130,23 +139,6 @@ class Operator:
                 laid_out[index] = tensor.contiguous()
         return laid_out
 
-    def _register_gradient(
-        self, backward: Callable[..., Any] | None, setup_context: Callable[..., None] | None
-    ) -> None:
-        def remember(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-            ctx.simulated_run = _simulate.state.run
-            if backward is None:
-                ctx.mark_non_differentiable(*(output if isinstance(output, tuple) else (output,)))
-            elif setup_context is not None:
-                setup_context(ctx, inputs, output)
-
-        def differentiate(ctx: Any, *gradients: torch.Tensor) -> Any:
-            assert backward is not None
-            with _simulate.entered(ctx.simulated_run or _simulate.state.run):
-                return backward(ctx, *gradients)
-
-        torch.library.register_autograd(self._overload, differentiate, setup_context=remember, lib=_LIBRARY)
-
 
 def _needs_dispatcher(tensors: Sequence[Any]) -> bool:
     """False where it would only pass the call to the CPU kernel, at several times a small call's own cost."""
@@ -159,13 +151,14 @@ def _needs_dispatcher(tensors: Sequence[Any]) -> bool:
         torch._C._is_torch_function_mode_enabled()
         or torch._C._len_torch_dispatch_stack()
         or torch._C._are_functorch_transforms_active()
+        or in_forward_mode()
         or torch._C._is_tracing()
         or torch.autograd.profiler._is_profiler_enabled
     )
 
 
 def _pays_in_place(view: torch.Tensor, shortest_row: int) -> bool:
-    return 0 < shortest_row <= view.shape[-1] and view.dim() <= MAX_VIEW_RANK and view.stride(-1) <= 1
+    return 0 < shortest_row <= view.shape[-1] and view.dim() <= _MAX_VIEW_RANK and view.stride(-1) <= 1
 
 
 def _unwrapped(outputs: list[torch.Tensor]) -> Any:

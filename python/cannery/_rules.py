@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NoReturn
 
 import torch
 
@@ -22,7 +21,3 @@ def count_unequal(a: Sequence[int], b: Sequence[int]) -> int:
 
 def show(value: object) -> str:
     return str(list(value) if isinstance(value, tuple) else value)
-
-
-def refuse_choice(name: str, value: object, choices: Sequence[str]) -> NoReturn:
-    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +13,8 @@ import torch
 import cannery
 from cannery._native import Plan
 from cannery._opgen.spec import CHIPS, Spec, TypeRow, kernel_defines
+from cannery._options import require_choice
 from cannery._paths import BUILT
-from cannery._rules import refuse_choice
 
 __all__ = ["SimulatedRun", "simulate"]
 
@@ -55,13 +56,21 @@ def entered(run: SimulatedRun | None) -> Iterator[None]:
 def simulate(soc: str = "ascend910b", **launch_options: Any) -> Iterator[SimulatedRun]:
     """Runs this thread's calls on CPU tensors on a simulated `soc`, with all checks on.
 
-    `launch_options` are those of `cannery.sim.Kernel.launch`.
+    `launch_options` are those of `cannery.sim.Kernel.launch`, but for what the tiling decides.
     """
-    if soc not in CHIPS:
-        refuse_choice("soc", soc, CHIPS)
+    require_choice("soc", soc, CHIPS)
+    for name in launch_options:
+        _require_launch_option(name)
     run = SimulatedRun(soc, launch_options)
     with entered(run):
         yield run
+
+
+def _require_launch_option(name: str) -> None:
+    keywords = inspect.getfullargspec(cannery.sim.Kernel.launch).kwonlyargs
+    allowed = [keyword for keyword in keywords if keyword not in Plan._fields]
+    if name not in allowed:
+        raise TypeError(f"simulate takes soc, {', '.join(allowed)}, got {name!r}")
 
 
 _kernels: dict[tuple[str, ...], cannery.sim.Kernel] = {}

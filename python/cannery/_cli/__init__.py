@@ -29,11 +29,18 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"cannery._cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            # Options may stand between a command's other words, unless those are another program's.
+            if name != "npu" and "--" not in argv:
+                return _run(name, command.parse_intermixed_args(argv[1:]))
     args = parser.parse_args(argv)
+    return _run(argv[0], args)
+
+
+def _run(name: str, args: argparse.Namespace) -> int:
     try:
         return int(args.run(args))
-    except (OSError, TypeError, ValueError) as error:
-        print(f"cannery {argv[0]}: {error}", file=sys.stderr)
+    except (MemoryError, OSError, TypeError, ValueError) as error:
+        print(f"cannery {name}: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

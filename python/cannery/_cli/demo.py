@@ -9,6 +9,7 @@ from typing import Any
 import torch
 
 import cannery
+from cannery._boxes import BOX_FORMATS
 from cannery._demo import picture, scene
 from cannery._specs import specs
 
@@ -20,12 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE.npy", help="detections, then true boxes; or a street")
     add("--scores", type=Path, metavar="FILE.npy", help="one score per detection, which turns NMS on")
-    add("--box-format", choices=scene.FORMAT_COLUMNS, help="of both files; 7 columns mean xyzwhdr")
+    add("--box-format", choices=BOX_FORMATS, help="of both files; 7 columns mean xyzwhdr")
     add("--degrees", action="store_true", help="the files' angles are degrees")
     add("--counter-clockwise", action="store_true", help="as clockwise=False")
     add("--soc", default="ascend910b", choices=specs()["boxes_overlap"].chips, help="the chip to simulate")
     add("--seed", type=int, default=0, help="of the generated street")
-    add("--picture", type=Path, default=Path("cannery-demo.svg"), metavar="FILE.svg")
+    add("--picture", type=Path, default=Path("cannery-demo.svg"), metavar="FILE.svg", help="to write")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,12 +4,12 @@ import argparse
 import re
 from pathlib import Path
 
+from cannery import _SUBPACKAGES
 from cannery._opgen import reader
 from cannery._opgen.render import environment
 from cannery._opgen.spec import camel_case
 
 _SCAFFOLD = Path(reader.__file__).with_name("scaffold")
-_SUBPACKAGES = ("compat", "sim")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7}
+from cannery._boxes import FORMAT_COLUMNS
+from cannery._npy import load_numbers
 
 _PROPOSALS_PER_CAR = 25
 _FALSE_ALARMS = 12
@@ -22,7 +23,7 @@ class Scene(NamedTuple):
 
 def street(seed: int) -> Scene:
     """Four lanes and two rows of angled parking, as a noisy detector would report them."""
-    generator = torch.Generator().manual_seed(seed)
+    generator = torch.Generator().manual_seed(seed % 2**64)
 
     def noise(*shape: int) -> torch.Tensor:
         return torch.randn(shape, generator=generator)
@@ -55,11 +56,7 @@ def from_files(
 
 
 def _load(path: Path) -> torch.Tensor:
-    try:
-        with path.open("rb") as file:
-            return torch.from_numpy(np.lib.format.read_array(file).astype(np.float64))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{path} must be a .npy file of numbers: {error}") from None
+    return torch.from_numpy(load_numbers(path).astype(np.float64))
 
 
 def _footprints(path: Path, box_format: str | None) -> torch.Tensor:

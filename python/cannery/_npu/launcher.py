@@ -78,7 +78,7 @@ def build_launcher() -> Path:
 def _torch_npu_root() -> Path:
     spec = importlib.util.find_spec("torch_npu")
     if spec is None or spec.origin is None:
-        raise FileNotFoundError("torch_npu is not installed; run `pip install cannery[npu]`")
+        raise FileNotFoundError("torch_npu is not installed; run `pip install torch_npu`")
     return Path(spec.origin).parent
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._arguments import require_bool, require_choice
-from cannery._boxes import MODES, Z_ORIGINS, checked_format, promoted_pair
+from cannery._boxes import MODES, Z_ORIGINS, checked_angles, checked_format, needs_flat_batch, promoted_pair
 from cannery._operator import Operator
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
+from cannery._options import checked_flag, require_choice
 
 __all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_bev"]
 
@@ -44,11 +44,14 @@ def _overlap(
     a, b = promoted_pair(a, b)
     if volume and box_format is None and a.shape[-1:] != (7,):
         raise ValueError(f"a must have 7 columns for 3-D overlap, got shape {list(a.shape)}")
-    found_format = checked_format("a", a, box_format, clockwise, degrees)
+    found_format = checked_format("a", a, box_format)
     require_choice("mode", mode, MODES)
-    require_bool("aligned", aligned)
     require_choice("z_origin", z_origin, Z_ORIGINS)
-    return _OPERATOR(a, b, found_format, mode, aligned, clockwise, degrees, volume, z_origin)
+    aligned = checked_flag("aligned", aligned)
+    attributes = (found_format, mode, aligned, *checked_angles(clockwise, degrees), volume, z_origin)
+    if needs_flat_batch(a, b):
+        return _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes).unflatten(0, a.shape[:-2])
+    return _OPERATOR(a, b, *attributes)
 
 
 def boxes_overlap_bev(

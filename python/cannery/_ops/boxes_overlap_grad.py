@@ -1,6 +1,7 @@
 """The backward pass of the overlap calls."""
 
-from cannery._operator import Operator, refuse_second_derivative
+from cannery._autograd import refuse_second_derivative
+from cannery._operator import Operator
 
 __all__: list[str] = []
 

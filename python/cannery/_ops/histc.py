@@ -1,25 +1,24 @@
 """Histograms with equally wide bins."""
 
 import math
-from numbers import Integral, Real
 
 import torch
 from torch import Tensor
 
-from cannery._arguments import require_tensor
 from cannery._operator import Operator, in_onnx_export
+from cannery._options import checked_integer, checked_number
+from cannery._tensors import MAX_NPU_RANK, require_tensor
 
 __all__ = ["histc"]
 
 _HISTC = Operator("histc")
 _NO_TENSORS = (None, None, None, None)
-_MOST_BINS = 2**24
-_MOST_NPU_DIMS = 8
+_MAX_BINS = 2**24
 _INT64_END = 2**63
 # The least magnitudes that round to infinity.
 _FLOAT32_END = 2**128 - 2**103
 _FLOAT64_END = 2**1024 - 2**970
-_INTEGER_TYPES = (torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64)
+_INTEGER_TYPES = (torch.int8, torch.uint8, torch.int16, torch.uint16, torch.int32, torch.uint32, torch.int64)
 
 
 def histc(x: Tensor, bins: int = 100, min: float | Tensor = 0, max: float | Tensor = 0) -> Tensor:
@@ -32,13 +31,11 @@ def histc(x: Tensor, bins: int = 100, min: float | Tensor = 0, max: float | Tens
     the device of `x`. The host never waits for those, so a reversed or non-finite range gives all zeros.
     """
     require_tensor("x", x)
-    if isinstance(bins, bool) or not isinstance(bins, Integral):
-        raise TypeError(f"bins must be an int, got {type(bins).__name__}")
-    bins = int(bins)
-    if not 1 <= bins <= _MOST_BINS:
+    bins = checked_integer("bins", bins)
+    if not 1 <= bins <= _MAX_BINS:
         raise ValueError(f"bins must be from 1 to 2^24, got {bins}")
     low, high = _checked_bound("min", min, x), _checked_bound("max", max, x)
-    if x.dim() > _MOST_NPU_DIMS and x.numel() < 2**31:
+    if x.dim() > MAX_NPU_RANK and x.numel() < 2**31:
         x = x.flatten()
 
     if isinstance(low, Tensor) or isinstance(high, Tensor):
@@ -63,10 +60,8 @@ def _checked_bound(name: str, bound: object, x: Tensor) -> float | Tensor:
             raise ValueError(f"{name} must have one element, got shape {list(bound.shape)}")
         if bound.device != x.device:
             raise ValueError(f"{name} must be on the device of x, {x.device}, got {bound.device}")
-        return bound if bound.dim() <= _MOST_NPU_DIMS else bound.flatten()
-    if isinstance(bound, bool) or not isinstance(bound, Real):
-        raise TypeError(f"{name} must be a real number or a one-element tensor, got {type(bound).__name__}")
-    number = int(bound) if isinstance(bound, Integral) else float(bound)
+        return bound if bound.dim() <= MAX_NPU_RANK else bound.flatten()
+    number = checked_number(name, bound, "a real number or a one-element tensor")
     precision, end = ("float64", _FLOAT64_END) if x.dtype == torch.float64 else ("float32", _FLOAT32_END)
     if not -end < number < end:
         raise ValueError(f"{name} must be finite in {precision}, got {number}")

@@ -3,14 +3,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._arguments import require_tensor
 from cannery._element_types import type_name
 from cannery._operator import Operator
 from cannery._ops.hypot_grad import HYPOT_GRAD, save_inputs
+from cannery._tensors import MAX_NPU_RANK, require_tensor
 
 __all__ = ["hypot"]
-
-_MAX_NPU_RANK = 8
 
 
 def _backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
@@ -31,13 +29,16 @@ def hypot(x: Tensor, y: Tensor) -> Tensor:
     if x.dtype != y.dtype or x.device != y.device:
         dtype = _common_type(x, y)
         x, y = x.to(_device_beside(x, y), dtype), y.to(_device_beside(y, x), dtype)
-    if x.shape != y.shape:
+    # Comparing symbolic sizes would constrain them, or fail where they depend on data.
+    if torch.compiler.is_compiling():
+        x, y = torch.broadcast_tensors(x, y)
+    elif x.shape != y.shape:
         if any(m != n and m != 1 and n != 1 for m, n in zip(x.shape[::-1], y.shape[::-1], strict=False)):
             raise ValueError(
                 f"x and y must broadcast together, got shapes {list(x.shape)} and {list(y.shape)}"
             )
         x, y = torch.broadcast_tensors(x, y)
-    if x.dim() > _MAX_NPU_RANK:
+    if x.dim() > MAX_NPU_RANK:
         return _HYPOT(x.flatten(), y.flatten()).view(x.shape)
     return _HYPOT(x, y)
 

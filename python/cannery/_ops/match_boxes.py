@@ -2,9 +2,9 @@
 
 from torch import Tensor
 
-from cannery._arguments import require_choice
-from cannery._boxes import MODES, checked_format, promoted_pair
+from cannery._boxes import MODES, checked_angles, checked_format, needs_flat_batch, promoted_pair
 from cannery._operator import Operator
+from cannery._options import require_choice
 
 __all__ = ["match_boxes"]
 
@@ -28,6 +28,9 @@ def match_boxes(
         other list is empty, best is 0 and index is -1. There is no gradient.
     """
     a, b = promoted_pair(a, b)
-    found_format = checked_format("a", a, box_format, clockwise, degrees)
     require_choice("mode", mode, MODES)
-    return _OPERATOR(a, b, found_format, mode, clockwise, degrees)
+    attributes = (checked_format("a", a, box_format), mode, *checked_angles(clockwise, degrees))
+    if needs_flat_batch(a, b):
+        matches = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes)
+        return tuple(values.unflatten(0, a.shape[:-2]) for values in matches)
+    return _OPERATOR(a, b, *attributes)

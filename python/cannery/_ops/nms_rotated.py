@@ -1,13 +1,14 @@
 """Non-maximum suppression of rotated boxes."""
 
 import sys
-from numbers import Integral, Real
 
 import torch
 from torch import Tensor
 
-from cannery._boxes import checked_format, computed_type, require_real
+from cannery._boxes import checked_angles, checked_format, computed_type
 from cannery._operator import Operator, in_onnx_export
+from cannery._options import checked_integer, checked_number
+from cannery._tensors import require_real, require_tensor
 
 __all__ = ["nms_rotated"]
 
@@ -37,27 +38,34 @@ def nms_rotated(
         max_keep: stop after so many boxes.
 
     Returns:
-        The int64 indices of the kept boxes, by falling score.
+        The int64 indices of the kept boxes, by falling score. On the meta device, as many as there can be.
     """
     require_real("boxes", boxes)
-    found_format = checked_format("boxes", boxes, box_format, clockwise, degrees)
+    found_format = checked_format("boxes", boxes, box_format)
+    angles = checked_angles(clockwise, degrees)
     if boxes.dim() != 2:
         raise ValueError(f"boxes must have shape [boxes, columns], got {list(boxes.shape)}")
+    require_real("scores", scores)
     _require_one_per_box("scores", scores, boxes)
     if labels is not None:
+        require_tensor("labels", labels)
         _require_one_per_box("labels", labels, boxes)
-        if labels.dtype.is_floating_point:
+        if labels.dtype.is_floating_point or labels.dtype.is_complex:
             raise TypeError(f"labels must hold integers, got {labels.dtype}")
-    threshold, limit = _checked_threshold(iou_threshold), _checked_limit(max_keep)
+    threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
 
     order = _by_falling_score(scores.detach())
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
     ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)
-    keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, clockwise, degrees)
+    keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, *angles)
+    if keep.is_meta:
+        return keep if limit == _NO_LIMIT else keep[:limit]
     return order.index_select(0, keep[: count[0] if torch.jit.is_tracing() else count.item()])
 
 
 def _by_falling_score(scores: Tensor) -> Tensor:
+    if scores.is_floating_point() and scores.dtype.itemsize == 1:
+        scores = scores.float()  # torch cannot sort float8.
     if in_onnx_export():
         # No exporter knows the stable sort. The plain one becomes TopK, which ONNX defines as stable.
         return torch.sort(scores, descending=True).indices
@@ -65,24 +73,16 @@ def _by_falling_score(scores: Tensor) -> Tensor:
 
 
 def _require_one_per_box(name: str, values: Tensor, boxes: Tensor) -> None:
-    require_real(name, values)
     if values.shape != boxes.shape[:1]:
         raise ValueError(f"{name} must have shape [{len(boxes)}], one for each box, got {list(values.shape)}")
     if values.device != boxes.device:
         raise ValueError(f"{name} must be on {boxes.device} like boxes, got {values.device}")
 
 
-def _checked_threshold(iou_threshold: object) -> float:
-    if isinstance(iou_threshold, bool) or not isinstance(iou_threshold, Real):
-        raise TypeError(f"iou_threshold must be a number, got {type(iou_threshold).__name__}")
-    return float(iou_threshold)
-
-
 def _checked_limit(max_keep: object) -> int:
     if max_keep is None:
         return _NO_LIMIT
-    if isinstance(max_keep, bool) or not isinstance(max_keep, Integral):
-        raise TypeError(f"max_keep must be an integer or None, got {type(max_keep).__name__}")
-    if max_keep < 0:
-        raise ValueError(f"max_keep must be 0 or more, or None for no limit, got {max_keep}")
-    return min(int(max_keep), sys.maxsize)
+    limit = checked_integer("max_keep", max_keep, "an integer or None")
+    if limit < 0:
+        raise ValueError(f"max_keep must be 0 or more, or None for no limit, got {limit}")
+    return min(limit, sys.maxsize)

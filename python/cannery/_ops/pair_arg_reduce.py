@@ -2,9 +2,9 @@ from typing import Any
 
 from torch import Tensor
 
-from cannery._arguments import require_tensor
 from cannery._operator import Operator
 from cannery._ops.pair_reduce import pair_gradients
+from cannery._tensors import require_tensor
 
 __all__ = ["pair_argmax", "pair_argmin"]
 

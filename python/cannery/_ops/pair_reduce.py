@@ -4,8 +4,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._arguments import require_tensor
 from cannery._operator import Operator
+from cannery._tensors import require_tensor
 
 __all__ = ["pair_max", "pair_min", "pair_prod", "pair_sum"]
 

@@ -2,7 +2,9 @@
 
 import torch
 
-from cannery._arguments import require_bool, require_choice, require_tensor
+from cannery._options import require_choice
+from cannery._tensors import require_real
+from cannery.compat._shared import flag
 
 _PAIRS_AT_ONCE = 1 << 15
 
@@ -10,9 +12,8 @@ _PAIRS_AT_ONCE = 1 << 15
 @torch.no_grad()
 def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool) -> torch.Tensor:
     require_choice("mode", mode, ("iou", "iof"))
-    require_bool("aligned", aligned)
     a, b = _corners("boxes_a", a), _corners("boxes_b", b)
-    if aligned:
+    if flag("aligned", aligned):
         if len(a) != len(b):
             raise ValueError(f"aligned needs equally many quadrilaterals, got {len(a)} and {len(b)}")
         pieces = zip(a.split(_PAIRS_AT_ONCE), b.split(_PAIRS_AT_ONCE), strict=True)
@@ -22,7 +23,7 @@ def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bo
 
 
 def _corners(name: str, rows: torch.Tensor) -> torch.Tensor:
-    require_tensor(name, rows)
+    require_real(name, rows)
     if rows.dim() != 2 or rows.shape[1] != 8:
         raise ValueError(f"{name} must have shape [N, 8], got {list(rows.shape)}")
     return rows.to(torch.float64 if rows.is_cpu else torch.float32).unflatten(1, (4, 2))

@@ -4,9 +4,19 @@ from typing import Any
 
 import torch
 
-from cannery._arguments import require_choice
 from cannery._ops.boxes_overlap import boxes_overlap_bev
 from cannery._ops.nms_rotated import nms_rotated
+from cannery._options import checked_flag, checked_integer, require_choice
+from cannery._tensors import require_tensor
+
+
+def flag(name: str, value: object) -> bool:
+    """The peers also take 0 and 1."""
+    return bool(value) if isinstance(value, int) and value in (0, 1) else checked_flag(name, value)
+
+
+def flags(**values: object) -> dict[str, bool]:
+    return {name: flag(name, value) for name, value in values.items()}
 
 
 @torch.no_grad()
@@ -17,7 +27,7 @@ def overlap(a: torch.Tensor, b: torch.Tensor, box_format: str, **options: Any) -
 
 def ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool, clockwise: bool) -> torch.Tensor:
     require_choice("mode", mode, ("iou", "iof"))
-    return overlap(a, b, "xywhr", mode=mode, aligned=aligned, clockwise=clockwise)
+    return overlap(a, b, "xywhr", mode=mode, **flags(aligned=aligned, clockwise=clockwise))
 
 
 def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:
@@ -25,6 +35,7 @@ def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:
 
 
 def unturned(boxes: torch.Tensor) -> torch.Tensor:
+    require_tensor("boxes", boxes)
     return torch.cat([boxes[..., :-1], torch.zeros_like(boxes[..., -1:])], dim=-1)
 
 
@@ -37,16 +48,19 @@ def nms_of_best(
     **options: Any,
 ) -> torch.Tensor:
     """NMS among the `best` highest scores, or among all."""
+    require_tensor("boxes", boxes)
+    require_tensor("scores", scores)
     # Scores that do not fit the boxes are for nms_rotated to refuse.
     if best is None or scores.shape != boxes.shape[:1]:
         return nms_rotated(boxes, scores, threshold, box_format, **options)
-    order = scores.sort(descending=True, stable=True).indices[:best]
+    count = checked_integer("pre_maxsize", best, "an integer or None")
+    order = scores.sort(descending=True, stable=True).indices[:count]
     return order[nms_rotated(boxes[order], scores[order], threshold, box_format, **options)]
 
 
 def integer_labels(name: str, labels: torch.Tensor | None) -> torch.Tensor | None:
     """The peers also take class numbers stored as floats."""
-    if labels is None or not labels.is_floating_point():
+    if not (isinstance(labels, torch.Tensor) and labels.is_floating_point()):
         return labels
     whole = labels.to(torch.int64)
     if not torch.equal(whole.to(labels.dtype), labels):

@@ -3,6 +3,7 @@
 import torch
 
 import cannery
+from cannery._tensors import require_tensor
 from cannery.compat import _quadrilaterals, _shared
 
 __all__ = [
@@ -59,9 +60,10 @@ def nms_rotated(
     clockwise: bool = True,
 ) -> tuple[torch.Tensor, torch.Tensor | None]:
     """The kept boxes with their scores as a sixth column, and their indices; (dets, None) for no boxes."""
-    if dets.shape[0] == 0:
+    require_tensor("dets", dets)
+    if dets.shape[:1] == (0,):
         return dets, None
-    labels = _shared.integer_labels("labels", labels)
+    labels, clockwise = _shared.integer_labels("labels", labels), _shared.flag("clockwise", clockwise)
     keep = cannery.nms_rotated(dets, scores, iou_threshold, "xywhr", labels=labels, clockwise=clockwise)
     return torch.cat([dets[keep], scores[keep, None]], dim=1), keep
 

@@ -2,8 +2,9 @@
 
 import torch
 
-from cannery import _arguments
 from cannery._ops.hypot import hypot
+from cannery._options import require_choice
+from cannery._tensors import require_tensor
 from cannery.compat import _quadrilaterals, _shared
 from cannery.compat.mmcv import diff_iou_rotated_2d, nms3d, nms3d_normal
 
@@ -35,14 +36,14 @@ class BoxesOverlapBev:
         aligned: bool,
         margin: float,
     ) -> torch.Tensor:
-        _arguments.require_choice("r_unit", r_unit, ("radian", "degree"))
-        options = {"mode": mode, "aligned": aligned, "clockwise": clockwise, "degrees": r_unit == "degree"}
-        return _shared.overlap(boxes_a, boxes_b, inp_format, **options).float()
+        require_choice("r_unit", r_unit, ("radian", "degree"))
+        flags = _shared.flags(aligned=aligned, clockwise=clockwise, degrees=r_unit == "degree")
+        return _shared.overlap(boxes_a, boxes_b, inp_format, mode=mode, **flags).float()
 
 
 def boxes_overlap_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
     """Five columns are xyxyr, counter-clockwise; seven are xyzwhdr, clockwise."""
-    _arguments.require_tensor("boxes_a", boxes_a)
+    require_tensor("boxes_a", boxes_a)
     is_flat = boxes_a.shape[-1:] == (5,)
     return _shared.overlap(boxes_a, boxes_b, "xyxyr" if is_flat else "xyzwhdr", clockwise=not is_flat).float()
 
@@ -81,7 +82,7 @@ def npu_rotated_iou(
     e_threshold: float = 0.0,
 ) -> torch.Tensor:
     """Degrees; xyxyr if `trans`, else xywhr."""
-    _arguments.require_bool("is_cross", is_cross)
+    is_cross = _shared.flag("is_cross", is_cross)
     if mode not in (0, 1):
         raise ValueError(f"mode must be 0 (IoU) or 1 (IoF), got {mode!r}")
     return _in_degrees(boxes, query_boxes, trans, "iof" if mode else "iou", aligned=not is_cross)
@@ -93,6 +94,6 @@ def npu_rotated_overlaps(self: torch.Tensor, query_boxes: torch.Tensor, trans: b
 
 
 def _in_degrees(a: torch.Tensor, b: torch.Tensor, trans: bool, mode: str, aligned: bool) -> torch.Tensor:
-    _arguments.require_bool("trans", trans)
-    result = _shared.overlap(a, b, "xyxyr" if trans else "xywhr", mode=mode, aligned=aligned, degrees=True)
+    box_format = "xyxyr" if _shared.flag("trans", trans) else "xywhr"
+    result = _shared.overlap(a, b, box_format, mode=mode, aligned=aligned, degrees=True)
     return _shared.typed_like(result, a)

@@ -1,0 +1,43 @@
+"""Checks of arguments that are not tensors. NumPy scalars and 0-d arrays or tensors count as their value."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, NoReturn
+
+
+def refuse_choice(name: str, value: object, choices: Sequence[str]) -> NoReturn:
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
+
+
+def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        refuse_choice(name, value, choices)
+
+
+def checked_flag(name: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    if not isinstance(flag := _scalar(value), bool):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return flag
+
+
+def checked_integer(name: str, value: object, allowed: str = "an int") -> int:
+    return int(_of_kind(Integral, name, value, allowed))
+
+
+def checked_number(name: str, value: object, allowed: str = "a number") -> float:
+    """An integer stays exact."""
+    number = _of_kind(Real, name, value, allowed)
+    return int(number) if isinstance(number, Integral) else float(number)
+
+
+def _of_kind(kind: type, name: str, value: object, allowed: str) -> Any:
+    number = _scalar(value)
+    if isinstance(number, bool) or not isinstance(number, kind):
+        raise TypeError(f"{name} must be {allowed}, got {type(number).__name__}")
+    return number
+
+
+def _scalar(value: Any) -> object:
+    return value.item() if not isinstance(value, int | float) and getattr(value, "ndim", None) == 0 else value
