@@ -20,7 +20,7 @@ struct RateTiles {
     Tile<float> area = v.Odd();
     for (uint32_t rate = 0; rate < kFootprintRates; ++rate) of_b[rate] = v.Odd();
     for (uint32_t rate = kStretchX; rate < kFootprintRates; ++rate) of_a[rate] = v.Odd();
-    SharedAreaRates(v, area, of_a, of_b, a, b, layout.corners);
+    DifferentiateArea(v, area, a, b, layout.corners);
 
     of_b[kShiftZ] = v.Odd();
     of_b[kStretchZ] = v.Odd();
@@ -33,6 +33,17 @@ struct RateTiles {
   Tile<float> of_a[kVolumeRates];
   Tile<float> of_b[kVolumeRates];
   Tile<uint8_t> idle;
+
+ private:
+  template <class Lanes, class Field>
+  __aicore__ inline void DifferentiateArea(Lanes v, Tile<float>& area, const Box<Field>& a,
+                                           const Box<Field>& b, bool corners) {
+    XyLanes<Lanes> xy(v);
+    Pose<Tile<float>> pose{xy.Even(), xy.Odd()};
+    FindPose(v, pose, a, b, corners);
+    AreaRates(v, of_a, of_b, pose, a, b);
+    SharedArea(v, area, pose, a.half, b.half);  // Last, as it overwrites the pose.
+  }
 };
 
 }  // namespace cannery

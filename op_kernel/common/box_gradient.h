@@ -50,21 +50,9 @@ __aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typen
   v.Copy(own, weight);
 }
 
-// The first half of a pair's work: the area that the footprints share, and its rates as AreaRates gives them.
-template <class Lanes, class Field>
-__aicore__ inline void SharedAreaRates(Lanes v, typename Lanes::Value& area, typename Lanes::Value* of_a,
-                                       typename Lanes::Value* of_b, const Box<Field>& a, const Box<Field>& b,
-                                       bool corners) {
-  XyLanes<Lanes> xy(v);
-  Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
-  FindPose(v, pose, a, b, corners);
-  AreaRates(v, of_a, of_b, pose, a, b);
-  SharedArea(v, area, pose, a.half, b.half);
-}
-
-// The second half: the rates of BoxOverlap times `incoming`. b's are in `of_b`, and a's, negated, in `of_a`,
-// whose shifts become other names for b's. `idle` marks the pairs that share nothing or have an `incoming` of
-// 0. Their rates are 0, whatever the boxes hold.
+// Turns what AreaRates and SharedArea gave into the rates of BoxOverlap times `incoming`. b's are in `of_b`,
+// and a's, negated, in `of_a`, whose shifts become other names for b's. `idle` marks the pairs that share
+// nothing or have an `incoming` of 0. Their rates are 0, whatever the boxes hold.
 template <class Lanes, class Field>
 __aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
                                     typename Lanes::Mask& idle, const typename Lanes::Value& area,

@@ -18,7 +18,7 @@ CANNERY_INLINE simd::Vector<T> LoadIncoming(const T* first, int64_t stride, int6
   return Lanes::Load(values);
 }
 
-// Two groups of a run's pairs, on their way through the two halves of the formula.
+// Two groups of a run's pairs, which get first their shared area and then their rates.
 template <class T>
 class TwinPairs {
   using Lanes = SimdLanes<T>;
@@ -39,15 +39,17 @@ class TwinPairs {
   }
 
   CANNERY_INLINE void Start(PairSide<T> a, PairSide<T> b, const BoxLayout& layout) {
-    Value area, of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
-    SharedAreaRates(TwinLanes<T>(), area, of_a, of_b, BoxesOf(a), BoxesOf(b), layout.corners);
+    Pose<Value> pose;
+    FindPose(TwinLanes<T>(), pose, BoxesOf(a), BoxesOf(b), layout.corners);
+    pose_ = pose;
+    Value area;
+    SharedArea(TwinLanes<T>(), area, pose, BoxesOf(a).half, BoxesOf(b).half);
     area_ = area;
-    CopyFootprintRates(of_a_, of_b_, of_a, of_b);
   }
 
   CANNERY_INLINE void Finish(PairSide<T> a, PairSide<T> b, const BoxLayout& layout, Measure measure) const {
     Value of_a[kVolumeRates] = {}, of_b[kVolumeRates] = {};
-    CopyFootprintRates(of_a, of_b, of_a_, of_b_);
+    AreaRates(TwinLanes<T>(), of_a, of_b, pose_, BoxesOf(a), BoxesOf(b));
     auto idle = TwinLanes<T>::NewMask();
     MeasureRates(TwinLanes<T>(), of_a, of_b, idle, area_, BoxesOf(a), BoxesOf(b), incoming_, layout, measure);
     AddTo(a, of_a, layout.volume ? kVolumeRates : kFootprintRates);
@@ -57,15 +59,6 @@ class TwinPairs {
  private:
   CANNERY_INLINE Box<Twin<const simd::Vector<T>*>> BoxesOf(PairSide<T> side) const {
     return ZipInPlace(side.boxes[groups_.first * side.step], side.boxes[groups_.second * side.step]);
-  }
-
-  static CANNERY_INLINE void CopyFootprintRates(Value* to_a, Value* to_b, const Value* of_a,
-                                                const Value* of_b) {
-#pragma GCC unroll 5
-    for (uint32_t rate = 0; rate < kFootprintRates; ++rate) {
-      to_b[rate] = of_b[rate];
-      if (rate >= kStretchX) to_a[rate] = of_a[rate];
-    }
   }
 
   CANNERY_INLINE void AddTo(PairSide<T> side, const Value* rates, int count) const {
@@ -79,7 +72,8 @@ class TwinPairs {
   }
 
   Twin<int64_t> groups_;
-  Value incoming_, area_, of_a_[kFootprintRates], of_b_[kFootprintRates];
+  Value incoming_, area_;
+  Pose<Value> pose_;
 };
 
 template <int kColumns, class T>
