@@ -74,7 +74,7 @@ def test_many_regions(backend, pool, m, n):
 
 @pytest.mark.parametrize(("m", "n"), [(300, 330), (1100, 9), (5, 1100)])
 def test_cores_that_take_several_blocks(backend, pool, m, n):
-    assert_sums_right(backend, pool, [49], m, n, "strays")
+    assert_sums_right(backend, pool, [48], m, n, "strays")  # A batch for each core.
 
 
 @pytest.mark.backends("cpu", "ascend910b", "ascend950")
