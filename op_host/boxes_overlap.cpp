@@ -15,8 +15,8 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTili
     CutAlignedPairs(Numel(call.out.shape), chip, plan, tiling.aligned);
   } else {
     plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
-    tiling.blocks = PlanBoxBlocks(Numel(Slice(call.a.shape, 0, -2)), At(call.a.shape, -2),
-                                  At(call.b.shape, -2), chip, plan);
+    tiling.blocks =
+        PlanBoxBlocks(BatchesOf(call.a), BoxesPerBatch(call.a), BoxesPerBatch(call.b), chip, plan);
     tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles, kOverlapTiles,
                                 TableLanesOf(tiling.blocks));
   }

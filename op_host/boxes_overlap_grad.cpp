@@ -22,12 +22,10 @@ void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGra
 }
 
 BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
-  const uint64_t batches = Numel(Slice(call.a.shape, 0, -2));
-  const uint64_t rows = At(call.a.shape, -2), columns = At(call.b.shape, -2);
-  if (rows == 0 || columns == 0) {
-    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kMostMergedBoxes));
-    return {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
-  }
+  const uint64_t batches = BatchesOf(call.a);
+  const uint64_t rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
+  if (rows == 0 || columns == 0)
+    return PlanWithoutPairs(batches, rows, columns, kMostMergedBoxes, chip, plan);
   BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, chip, plan);
   // Each batch's sums of b start on a block.
   const uint64_t fit = (kBlockBoxes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));

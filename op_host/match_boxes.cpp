@@ -17,8 +17,7 @@ PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own
 }  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling& tiling) {
-  const uint64_t batches = Numel(Slice(call.a.shape, 0, -2)), rows = At(call.a.shape, -2),
-                 columns = At(call.b.shape, -2);
+  const uint64_t batches = BatchesOf(call.a), rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
   if (std::max(rows, columns) > kMostMatchBoxes) {
     return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
                           Show(columns));
@@ -28,8 +27,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
     usable.cores = std::min(chip.cores, kMergeRows);  // One repeat from each region must fit a merge.
     tiling.blocks = PlanBoxBlocks(batches, rows, columns, usable, plan);
   } else {
-    tiling.blocks = {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
-    plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), kBlockBoxes));
+    tiling.blocks = PlanWithoutPairs(batches, rows, columns, kBlockBoxes, chip, plan);
   }
   tiling.pairs =
       PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode), chip.ub_bytes / sizeof(float) - kMatchFloats,

@@ -38,8 +38,8 @@ struct NmsRotatedTiling {
   uint32_t share;  // Of each round's boxes, a core looks after so many.
   bool has_labels;
   uint64_t ballot_words;
-  uint64_t
-      roster_length;  // After the ballots, each core has room for so many labels, then for as many boxes.
+  // After the ballots, each core has room for so many labels, then for as many boxes.
+  uint64_t roster_length;
   uint64_t roster_words;
 };
 

@@ -52,7 +52,7 @@ class ColumnWriter {
 template <class T>
 void RunPairwise(const Call& call, const BoxMeasurer<T>& measurer, int threads) {
   const PairTiles tiles(call.a, call.b, threads);
-  const int64_t rows = At(call.a.shape, -2), columns = At(call.b.shape, -2);
+  const int64_t rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
   tiles.ForEach<T>(measurer.layout(), [&](const PairTile& tile, const auto& outer, const auto& inner) {
     T* matrix = call.out.As<T>() + tile.batch * rows * columns;
     if (tiles.a_is_outer()) {

@@ -29,8 +29,7 @@ void RunAs(const Call& call, int threads) {
   const IncomingView view = ViewOfIncoming(call.grad, call.aligned);
   const T* incoming = call.grad.As<T>();
   if (!call.aligned) {
-    return PairwiseGradient<T>(differentiator, a, b, Numel(Slice(call.a.shape, 0, -2)), incoming, view)
-        .Run(threads);
+    return PairwiseGradient<T>(differentiator, a, b, BatchesOf(call.a), incoming, view).Run(threads);
   }
   const int64_t row = view.columns;
   ParallelFor(threads, Numel(call.grad.shape), kAlignedPairsPerPiece, [&](int64_t first, int64_t end) {

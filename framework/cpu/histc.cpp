@@ -4,6 +4,7 @@
 #include "histc/chunks.h"
 #include "histc/tally.h"
 #include "histc_call.h"
+#include "op_host/common/rounding.h"
 
 namespace cannery::histc {
 namespace {
@@ -14,7 +15,7 @@ constexpr int64_t kLeastPerThread = 1 << 17;
 template <class Work>
 void SplitAmongThreads(int threads, int64_t count, int64_t least, const Work& work) {
   const int64_t parts = std::clamp<int64_t>(count / least, 1, threads);
-  ParallelFor(threads, count, (count + parts - 1) / parts, work);
+  ParallelFor(threads, count, Pieces(count, parts), work);
 }
 
 template <class Real>

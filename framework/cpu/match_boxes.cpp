@@ -2,6 +2,7 @@
 #include "box/tile_sweep.h"
 #include "match_boxes_call.h"
 #include "op_host/common/box_call.h"
+#include "op_host/common/rounding.h"
 
 namespace cannery::match_boxes {
 namespace {
@@ -19,7 +20,7 @@ class TileMatcher {
   template <class Write>
   void Stretch(int line, Span span, const Write& write) {
     simd::Vector<T> values[PairTiles::kLongestLine / kLanes];
-    const int64_t groups = PiecesOf(span.count, kLanes);
+    const int64_t groups = Pieces(span.count, kLanes);
     values[groups - 1] = simd::Vector<T>{};
     write(reinterpret_cast<T*>(values));
 
@@ -67,8 +68,8 @@ template <class T>
 void RunAs(const Call& call, int threads) {
   const BoxMeasurer<T> measurer(FootprintLayout(call), MeasureOf(call.mode));
   const PairTiles tiles(call.a, call.b, threads);
-  BestMatches<T> a_matches(call.a_best, call.a_index, At(call.b.shape, -2) > 0);
-  BestMatches<T> b_matches(call.b_best, call.b_index, At(call.a.shape, -2) > 0);
+  BestMatches<T> a_matches(call.a_best, call.a_index, BoxesPerBatch(call.b) > 0);
+  BestMatches<T> b_matches(call.b_best, call.b_index, BoxesPerBatch(call.a) > 0);
   BestMatches<T>& outer_matches = tiles.a_is_outer() ? a_matches : b_matches;
   BestMatches<T>& inner_matches = tiles.a_is_outer() ? b_matches : a_matches;
   tiles.ForEach<T>(measurer.layout(), [&](const PairTile& tile, const auto& outer, const auto& inner) {

@@ -7,6 +7,7 @@
 #include "common/radix_sort.h"
 #include "nms_rotated_call.h"
 #include "op_host/common/box_call.h"
+#include "op_host/common/rounding.h"
 
 namespace cannery::nms_rotated {
 namespace {
@@ -54,7 +55,7 @@ class Sweep {
         measurer_(FootprintLayout(call), Measure::kIou),
         boxes_(members.count),
         places_(members.count),
-        undecided_(PiecesOf(members.count, kWordBits), ~uint64_t{0}) {
+        undecided_(Pieces(members.count, kWordBits), ~uint64_t{0}) {
     const BoxLayout& layout = measurer_.layout();
     const int64_t columns = ColumnsOf(layout);
     const std::vector<int32_t> order = OrderByPosition(call.boxes.As<T>(), members, layout);

@@ -1,9 +1,13 @@
-// Reads the attributes that the box operators share, for their tiling and their CPU paths.
+// Reads the sizes and attributes that the box operators share, for their tiling and their CPU paths.
 #pragma once
 
-#include "op_kernel/common/box_layout.h"
+#include "../../op_kernel/common/box_layout.h"
+#include "tensor.h"
 
 namespace cannery {
+
+inline int64_t BatchesOf(const Tensor& boxes) { return Numel(Slice(boxes.shape, 0, -2)); }
+inline int64_t BoxesPerBatch(const Tensor& boxes) { return At(boxes.shape, -2); }
 
 // For calls on footprints, with the attributes box_format, clockwise and degrees.
 template <class Call>

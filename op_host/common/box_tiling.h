@@ -145,6 +145,13 @@ inline BoxBlocks CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, u
 
 }  // namespace box_tiling_detail
 
+// With one side empty, the other side's results are still written, `step` boxes at a time.
+inline BoxBlocks PlanWithoutPairs(uint64_t batches, uint64_t rows, uint64_t columns, uint32_t step,
+                                  const Chip& chip, Plan& plan) {
+  plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), step));
+  return {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
+}
+
 // Cuts a call, none of whose sizes is 0, and sets the cores to use.
 inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns, const Chip& chip,
                                Plan& plan) {

@@ -12,7 +12,6 @@
 namespace cannery {
 namespace elementwise_detail {
 
-constexpr uint32_t kBlock = kBlockLanes * sizeof(float);
 constexpr uint32_t kBankTurn = kBankLanes * sizeof(float);
 // Tiles in these steps start on 512-byte lines in GM, and their masks are whole blocks.
 constexpr uint32_t kTileStep = 256;
@@ -49,14 +48,14 @@ inline void ChooseRows(Walk& walk) {
 // 0 if every operand's rows lie end to end; else the least that starts each operand's rows on a block.
 inline uint64_t PitchOf(const Walk& walk, size_t operands) {
   bool packed = true;
-  uint32_t narrowest = kBlock;
+  uint32_t narrowest = kBlockBytes;
   for (size_t i = 0; i < operands; ++i) {
     const WalkOperand& operand = walk.operands[i];
     packed &= operand.columns == 0 ||
               (operand.strides[kColumnAxis] == 1 && operand.strides[kRowAxis] == operand.columns);
     narrowest = std::min(narrowest, operand.element_bytes);
   }
-  return packed ? 0 : RoundUp(walk.shape[kColumnAxis], kBlock / narrowest);
+  return packed ? 0 : RoundUp(walk.shape[kColumnAxis], kBlockBytes / narrowest);
 }
 
 // Cuts the walk into tiles that fit the capacity and give each core about the same work; returns how many.
@@ -93,7 +92,7 @@ inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, T
           InfoOf(operands[i]->type).name);
     }
     if (chip.soc == Soc::kAscend310p && pitch > 0 && tiling.walk.shape[kRowAxis] > 1 &&
-        operand.columns * operand.element_bytes < detail::kBlock) {
+        operand.columns * operand.element_bytes < kBlockBytes) {
       return Status::Refuse("on ascend310p the rows of a view need at least 32 bytes, got shape " +
                             Show(operands[i]->shape));
     }

@@ -1,4 +1,4 @@
-// Arithmetic on counts, for tiling. op_kernel/common/sizes.h is the kernels'.
+// Arithmetic on counts, for tiling and the CPU backend. op_kernel/common/sizes.h is the kernels'.
 #pragma once
 
 #include <cstdint>

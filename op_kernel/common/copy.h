@@ -5,10 +5,9 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "ub_geometry.h"
 
 namespace cannery {
-
-constexpr uint32_t kBlockBytes = 32;
 
 // Holds back the second pipe named in kEvent until the first has finished what it was given so far.
 template <AscendC::HardEvent kEvent>

@@ -1,6 +1,8 @@
 // The range of float and double, for code that may use neither the standard library nor a double literal.
 #pragma once
 
+#include <cstdint>
+
 namespace cannery {
 
 template <class Scalar>
@@ -20,5 +22,10 @@ constexpr Scalar kSmallestNormal = kPowerOfTwo<Scalar, 1 - kLargestExponent<Scal
 // Half the distance from 1 to the next number: the largest relative error of one rounding.
 template <class Scalar>
 constexpr Scalar kRoundoff = sizeof(Scalar) == sizeof(float) ? 0x1p-24f : 0x1p-53f;
+
+// Adding this rounds to a whole number, which the sum's lowest bits then hold.
+template <class Scalar>
+constexpr Scalar kRounder = sizeof(Scalar) == sizeof(float) ? 0x1.8p23f : 0x1.8p52f;
+constexpr int32_t kRounderBits = 0x4b400000;  // Of kRounder<float>.
 
 }  // namespace cannery

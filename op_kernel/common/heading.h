@@ -1,6 +1,7 @@
 // Cosine and sine of an angle, less its whole quarter turns.
 #pragma once
 
+#include "float_range.h"
 #include "xy_lanes.h"
 
 namespace cannery {
@@ -8,9 +9,6 @@ namespace cannery {
 template <class Scalar>
 struct AngleConstants {
   static constexpr bool kSingle = sizeof(Scalar) == sizeof(float);
-
-  // Adding and subtracting this rounds to a whole number.
-  static constexpr Scalar kRounder = kSingle ? 0x1.8p23f : 0x1.8p52f;
 
   // Pi / 2 in pieces. The first two are so short that their products with a count of turns are exact.
   static constexpr Scalar kQuarter1 = 0x1.92p0f;
@@ -53,11 +51,11 @@ __aicore__ inline void QuarterTurns(Lanes& v, typename Lanes::Value& quarters, t
   using K = AngleConstants<typename Lanes::Scalar>;
   const auto per_unit = degrees ? K::kQuartersPerDegree : K::kQuartersPerRadian;
   v.Muls(quarters, angle, negate ? -per_unit : per_unit);
-  v.Adds(quarters, quarters, K::kRounder);
-  v.Adds(quarters, quarters, -K::kRounder);
+  v.Adds(quarters, quarters, kRounder<typename Lanes::Scalar>);
+  v.Adds(quarters, quarters, -kRounder<typename Lanes::Scalar>);
   // Twice the rounder rounds to an even number.
-  v.Adds(spare, quarters, 2 * K::kRounder);
-  v.Adds(spare, spare, -2 * K::kRounder);
+  v.Adds(spare, quarters, 2 * kRounder<typename Lanes::Scalar>);
+  v.Adds(spare, spare, -2 * kRounder<typename Lanes::Scalar>);
   v.Equal(upright, spare, quarters);
 }
 

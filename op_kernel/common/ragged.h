@@ -5,6 +5,7 @@
 #pragma once
 
 #include "elementwise.h"
+#include "float_range.h"
 #include "kernel_operator.h"
 #include "tile_types.h"
 
@@ -64,8 +65,6 @@ class RaggedPair {
   // Finds, for each word of a tile of long rows, whether it has a partner and at which byte.
   __aicore__ inline void MapRows(int32_t short_row, int32_t long_row) {
     // Adding this leaves a whole number in the low bits; ascend310p has no cast that rounds.
-    constexpr float kRounder = 12582912.0f;
-    constexpr int32_t kRounderBits = 0x4b400000;
     const uint32_t count = loop_.plan().capacity * kWords;
     const float length = static_cast<float>(long_row), paired = static_cast<float>(short_row);
     const TileLanes::Value place = As<float>(sources_), row = TileLanes(loop_.lanes()).Odd();
@@ -73,13 +72,13 @@ class RaggedPair {
     AscendC::Adds(row, place, 0.5f - 0.5f * length,
                   count);  // from the middle of the row, so nearest is floor
     AscendC::Muls(row, row, 1.0f / length, count);
-    AscendC::Adds(row, row, kRounder, count);
-    AscendC::Adds(row, row, -kRounder, count);
+    AscendC::Adds(row, row, kRounder<float>, count);
+    AscendC::Adds(row, row, -kRounder<float>, count);
     AscendC::Axpy(place, row, -length, count);
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);
     AscendC::Axpy(place, row, paired, count);
     AscendC::Muls(place, place, sizeof(Word) == 2 ? 2.0f : 4.0f, count);
-    AscendC::Adds(place, place, kRounder, count);
+    AscendC::Adds(place, place, kRounder<float>, count);
     AscendC::Adds(As<int32_t>(place), As<int32_t>(place), -kRounderBits, count);
   }
 

@@ -8,7 +8,8 @@ namespace cannery::histc {
 
 class SortedCounter {
  public:
-  __aicore__ explicit SortedCounter(Core& core) : core_(core), at_least_(core.Allocate(kMostEdges + 8)) {}
+  __aicore__ explicit SortedCounter(Core& core)
+      : core_(core), at_least_(core.Allocate(kMostEdges + kBlockLanes)) {}
 
   // Counts these bins only. Keys outside them do no harm.
   __aicore__ void Start(uint32_t first_bin, uint32_t bins) {

@@ -2,6 +2,7 @@
 // the nearest edge by a product, and finds the value's side of that edge in exact arithmetic.
 #pragma once
 
+#include "../common/float_range.h"
 #include "core.h"
 #include "rule.h"
 
@@ -9,8 +10,8 @@ namespace cannery::histc {
 
 // A key stands for a bin: as a float it is kFirstKeyValue + bin, and its bits are kFirstKey + bin. So one
 // float addition rounds to a key, and keys sort as floats and subtract as integers.
-constexpr float kFirstKeyValue = 0x1.8p23f;
-constexpr int32_t kFirstKey = 0x4b400000;
+constexpr float kFirstKeyValue = kRounder<float>;
+constexpr int32_t kFirstKey = kRounderBits;
 constexpr int32_t kSkippedKey = kFirstKey - 1;
 constexpr float kSkippedKeyValue = kFirstKeyValue - 1.0f;
 

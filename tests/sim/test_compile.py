@@ -135,7 +135,7 @@ def test_processes_share_a_cold_cache_and_none_imports_torch(tmp_path, monkeypat
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [
-        ({"entry": "sub"}, ValueError, r"entry.*\['add'\], got 'sub'"),
+        ({"entry": "sub"}, ValueError, "entry.* one of 'add', got 'sub'"),
         ({"soc": "ascend910"}, ValueError, "soc must be one of.*ascend950"),
         ({"path": "missing.cpp"}, FileNotFoundError, "missing.cpp"),
         ({"defines": ["A=1"]}, TypeError, "defines"),

@@ -47,6 +47,25 @@ def test_every_launch_of_a_script(profile, tmp_path):
     assert small < large
 
 
+def test_files_as_numpy_saves_them_and_options_among_the_words(profile, tmp_path):
+    np.save("x.npy", np.ones(50, ">f8"))
+    assert cycles_in(profile("hypot", "--threshold", 5, "x=x.npy", "--sample", 0, "y=50"))
+    (tmp_path / "empty.npy").touch()
+    assert "empty.npy must be a .npy file" in profile("hypot", "x=empty.npy", status=2)
+
+
+def test_a_script_gets_its_options_and_keeps_its_traceback(profile, tmp_path):
+    (tmp_path / "script.py").write_text("import sys\nraise ValueError(sys.argv[1:])")
+    output = profile("script.py", "--", "--rate", 3, status=2)
+    assert 'script.py", line 2' in output
+    assert "['--rate', '3']" in output
+
+
+def test_a_missing_compiler_is_named(profile, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "compiles kernels with g++; install it" in profile(KERNELS / "add.cpp", status=2)
+
+
 def test_a_kernel_file_and_its_broken_rule(profile, tmp_path):
     np.save("x.npy", np.ones(4096, np.float32))
     (tmp_path / "tiling.bin").write_bytes(struct.pack("I", 1))
@@ -63,6 +82,10 @@ def test_a_kernel_file_and_its_broken_rule(profile, tmp_path):
         (["iou"], "one of boxes_overlap"),
         (["hypot", "z=5"], "hypot takes x, y"),
         (["hypot", "x=five"], "a shape like 100x5"),
+        (["hypot", "x=5:3:1"], "cannot make those tensors"),
+        (["hypot", f"x={10**15}"], "cannot make those tensors"),
+        (["histc", f"bins={10**20}"], "bins must be of type int"),
+        (["missing.py"], "missing.py"),
         (["hypot", "--dtype", "int8"], "--dtype must be one of"),
         (["hypot", "--sample", "99"], "--sample must be 0 to"),
         (["boxes_overlap", "aligned=maybe"], "aligned must be"),

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "op_host/common/rounding.h"
 #include "pair_tiles.h"
 
 namespace cannery {
@@ -43,8 +44,8 @@ struct TileMatches {
   using Key = typename MatchKeys<T>::Key;
 
   explicit TileMatches(int64_t count) {
-    std::fill_n(keys, PiecesOf(count, simd::kLanes<T>) * simd::kLanes<T>, 0);
-    std::fill_n(indices, PiecesOf(count, simd::kLanes<T>) * simd::kLanes<T>, 0);
+    std::fill_n(keys, RoundUp(count, simd::kLanes<T>), 0);
+    std::fill_n(indices, RoundUp(count, simd::kLanes<T>), 0);
   }
 
   CANNERY_INLINE void Offer(int64_t box, Key key, Key index) {

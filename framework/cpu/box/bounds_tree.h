@@ -7,6 +7,7 @@
 
 #include "framework/cpu/common/bits.h"
 #include "framework/cpu/common/simd_layout.h"
+#include "op_host/common/rounding.h"
 #include "op_kernel/common/xy_lanes.h"
 
 namespace cannery {
@@ -28,8 +29,8 @@ class BoundsTree {
 
  public:
   explicit BoundsTree(int64_t capacity)
-      : groups_(new Bounds<Value>[PiecesOf(capacity, kWordBits) * kGroupsPerWord]),
-        parent_(capacity > kWordBits ? new BoundsTree(PiecesOf(capacity, kWordBits)) : nullptr) {}
+      : groups_(new Bounds<Value>[Pieces(capacity, kWordBits) * kGroupsPerWord]),
+        parent_(capacity > kWordBits ? new BoundsTree(Pieces(capacity, kWordBits)) : nullptr) {}
 
   // The entries from index * kLanes on. Fill them, then call Build.
   Bounds<Value>& Group(int64_t index) { return groups_[index]; }
@@ -56,8 +57,8 @@ class BoundsTree {
   }
 
   void Build(int64_t count) {
-    words_ = PiecesOf(count, kWordBits);
-    const int64_t groups = PiecesOf(count, kLanes);
+    words_ = Pieces(count, kWordBits);
+    const int64_t groups = Pieces(count, kLanes);
     for (int64_t index = count; index < groups * kLanes; ++index) Set(index, Nowhere());
     std::fill(&groups_[0] + groups, &groups_[0] + words_ * kGroupsPerWord, Broadcast(Nowhere()));
     if (words_ <= 1) return;

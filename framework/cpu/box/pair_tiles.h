@@ -2,7 +2,8 @@
 #pragma once
 
 #include "framework/cpu/common/parallel.h"
-#include "op_host/common/tensor.h"
+#include "op_host/common/box_call.h"
+#include "op_host/common/rounding.h"
 #include "prepared_boxes.h"
 
 namespace cannery {
@@ -24,32 +25,29 @@ class PairTiles {
   static constexpr int64_t kShortestRow = 128;
 
   PairTiles(const Tensor& a, const Tensor& b, int threads)
-      : a_is_outer_(At(b.shape, -2) >= kShortestRow || At(a.shape, -2) <= 2 * At(b.shape, -2)),
+      : a_is_outer_(BoxesPerBatch(b) >= kShortestRow || BoxesPerBatch(a) <= 2 * BoxesPerBatch(b)),
         outer_(a_is_outer_ ? a : b),
         inner_(a_is_outer_ ? b : a),
-        batches_(Numel(Slice(a.shape, 0, -2))),
-        outer_count_(At(outer_.shape, -2)),
-        inner_count_(At(inner_.shape, -2)),
+        batches_(BatchesOf(a)),
+        outer_count_(BoxesPerBatch(outer_)),
+        inner_count_(BoxesPerBatch(inner_)),
         line_(std::clamp<int64_t>(inner_count_, 1, kLongestLine)),
         threads_(threads) {
-    const int64_t lines_per_thread =
-        PiecesOf(batches_ * outer_count_ * PiecesOf(inner_count_, line_), threads);
+    const int64_t lines_per_thread = Pieces(batches_ * outer_count_ * Pieces(inner_count_, line_), threads);
     const int64_t lines = threads == 1 ? kMostLines : std::max(kPairsPerPiece / line_, lines_per_thread / 4);
     lines_ = std::max<int64_t>(1, std::min({lines, kMostLines, outer_count_}));
   }
 
   // Lines run along the rows of the result, unless those are too short to fill the lanes.
   bool a_is_outer() const { return a_is_outer_; }
-  int64_t batches() const { return batches_; }
-  int64_t outer_count() const { return outer_count_; }
-  int64_t inner_count() const { return inner_count_; }
 
   // Calls work(tile, its outer boxes, its inner boxes) for each tile.
   template <class T, class Work>
   void ForEach(const BoxLayout& layout, const Work& work) const {
-    const int64_t down = PiecesOf(outer_count_, lines_), across = PiecesOf(inner_count_, line_);
+    const int64_t down = Pieces(outer_count_, lines_), across = Pieces(inner_count_, line_);
     const int64_t tiles = batches_ * down * across;
-    const int64_t grain = std::max(PiecesOf(kPairsPerPiece, lines_ * line_), tiles / (8 * int64_t{threads_}));
+    const int64_t grain =
+        std::max<int64_t>(Pieces(kPairsPerPiece, lines_ * line_), tiles / (8 * int64_t{threads_}));
     ParallelFor(threads_, tiles, grain, [&](int64_t begin, int64_t end) {
       PreparedBoxes<T> outer(lines_), inner(line_);
       for (int64_t index = begin; index < end; ++index) {
@@ -73,7 +71,7 @@ class PairTiles {
   template <class T>
   static void Prepare(PreparedBoxes<T>& prepared, const Tensor& boxes, int64_t batch, Span span,
                       const BoxLayout& layout) {
-    const int64_t first = batch * At(boxes.shape, -2) + span.first;
+    const int64_t first = batch * BoxesPerBatch(boxes) + span.first;
     prepared.Prepare(boxes.As<T>() + first * ColumnsOf(layout), span.count, layout);
   }
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "framework/cpu/common/simd.h"
+#include "op_host/common/rounding.h"
 #include "op_kernel/common/incoming_offset.h"
 #include "rate_sweep.h"
 
@@ -41,7 +42,7 @@ class SidePart {
       : side_(side),
         batches_(batches),
         boxes_(boxes),
-        groups_(PiecesOf(boxes.count, simd::kLanes<T>)),
+        groups_(Pieces(boxes.count, simd::kLanes<T>)),
         sums_(batches.count * groups_) {}
   SidePart(const GradientSide<T>& side, Span batches) : SidePart(side, batches, {0, side.count}) {}
 
@@ -104,12 +105,12 @@ class PairwiseGradient {
     const bool gives_lines = cut.is_a && whole.count >= PairTiles::kShortestRow;
     const int64_t fewest = std::max(gives_lines ? kFewestLines : PairTiles::kLongestLine,
                                     kPairsPerPiece / std::max<int64_t>(whole.count, 1));
-    return std::clamp<int64_t>(cut.count / fewest, 1, PiecesOf(kMostSlabs, batches_));
+    return std::clamp<int64_t>(cut.count / fewest, 1, Pieces(kMostSlabs, batches_));
   }
 
   void RunBatches(int threads) const {
     const int64_t padded_pairs = (a_.count + simd::kLanes<T>)*(b_.count + simd::kLanes<T>);
-    ParallelFor(threads, batches_, PiecesOf(kPairsPerPiece, padded_pairs), [&](int64_t begin, int64_t end) {
+    ParallelFor(threads, batches_, Pieces(kPairsPerPiece, padded_pairs), [&](int64_t begin, int64_t end) {
       SidePart<T> of_a(a_, {begin, end - begin}), of_b(b_, {begin, end - begin});
       Sweep(of_a, of_b);
       of_a.Write(differentiator_);

@@ -7,6 +7,7 @@
 
 #include "bounds_tree.h"
 #include "framework/cpu/common/simd_twin.h"
+#include "op_host/common/rounding.h"
 #include "op_kernel/common/box_prepare.h"
 
 namespace cannery {
@@ -63,7 +64,7 @@ class PreparedBoxes {
   static constexpr int kLanes = simd::kLanes<T>;
 
   explicit PreparedBoxes(int64_t capacity)
-      : groups_(new Box<Value>[PiecesOf(capacity, kLanes)]), bounds_(capacity) {}
+      : groups_(new Box<Value>[Pieces(capacity, kLanes)]), bounds_(capacity) {}
 
   // Replaces the list.
   void Prepare(const T* boxes, int64_t count, const BoxLayout& layout);

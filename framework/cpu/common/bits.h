@@ -7,8 +7,6 @@ namespace cannery {
 
 constexpr int kWordBits = 64;
 
-constexpr int64_t PiecesOf(int64_t count, int64_t piece) { return (count + piece - 1) / piece; }
-
 // The word with the lowest `count` bits set; any count from 0 up will do.
 constexpr uint64_t LowBits(int64_t count) {
   return count < kWordBits ? (uint64_t{1} << count) - 1 : ~uint64_t{0};

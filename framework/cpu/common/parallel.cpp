@@ -5,10 +5,12 @@
 #include <future>
 #include <vector>
 
+#include "op_host/common/rounding.h"
+
 namespace cannery {
 
 void RunPieces(int threads, int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
-  const int64_t pieces = (count + grain - 1) / grain;
+  const int64_t pieces = Pieces(count, grain);
   std::atomic<int64_t> next_piece{0};
   const auto drain = [&] {
     for (int64_t piece = next_piece++; piece < pieces; piece = next_piece++) {

@@ -36,8 +36,6 @@ const Expansion kExpansions[] = {
      {{Op::kCopy, 3}, {Op::kCompare, 2}, {Op::kSelect, 2}, {Op::kAdd, 1}}},
 };
 
-uint32_t Pieces(uint64_t total, uint32_t size) { return (total + size - 1) / size; }
-
 // Sums up a chain, then issues it as one instruction that reads src and writes dst and the temporaries.
 class Chain {
  public:
@@ -114,16 +112,16 @@ void PriceBroadcast(Core& core, Chain& chain, Matrix to, Matrix from, uint32_t b
   const uint32_t per_block = kBlockBytes / bytes, per_repeat = kRepeatBytes / bytes;
   const uint64_t total = uint64_t{to.rows} * to.columns;
   if (from.rows * from.columns == 1 || from.rows * from.columns == total) {
-    chain.Append({Op::kCopy, 1}, Pieces(total, per_repeat), total % per_repeat != 0);
+    chain.Append({Op::kCopy, 1}, DivideUp(total, per_repeat), total % per_repeat != 0);
   } else if (from.rows == 1) {
     if (to.columns % per_block != 0)
       core.findings.Report(Rule::kAlignment, "the rows are no multiple of 32 bytes");
     chain.Append({Op::kCopy, 1}, 1, false);
-    chain.Append({Op::kOr, 1}, Pieces(to.rows, 8) * Pieces(to.columns, per_block), false);
+    chain.Append({Op::kOr, 1}, DivideUp(to.rows, 8) * DivideUp(to.columns, per_block), false);
   } else {
     chain.RequireScratch(per_block * kBlockBytes);
-    const uint32_t repeats = to.rows * Pieces(to.columns, per_repeat);
-    chain.Append({Op::kBrcb, 1}, Pieces(to.rows, 8), false);
+    const uint32_t repeats = to.rows * DivideUp(to.columns, per_repeat);
+    chain.Append({Op::kBrcb, 1}, DivideUp(to.rows, 8), false);
     chain.Append({Op::kCopy, 1}, repeats, false);
     if (to.columns % per_block != 0) chain.Append({Op::kGatherMask, 1}, repeats, false);
   }
@@ -142,7 +140,7 @@ void Evaluate(const ExpandedCall& call, Function function, uint32_t count) {
   Chain chain(core, call);
   const uint32_t piece = chain.RequireScratch(least) / least * kLeastLanes;
   for (uint64_t done = 0; done < count; done += piece) {
-    const uint32_t lanes = std::min<uint64_t>(piece, count - done), repeats = Pieces(lanes, kRepeatLanes);
+    const uint32_t lanes = std::min<uint64_t>(piece, count - done), repeats = DivideUp(lanes, kRepeatLanes);
     for (const Steps& steps : expansion.steps) chain.Append(steps, repeats, lanes % kRepeatLanes != 0);
     chain.Append({Op::kCast, 2u * widens}, repeats, lanes % kRepeatLanes != 0);
   }

@@ -5,6 +5,7 @@ import dataclasses
 import runpy
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 import numpy as np
 
 import cannery
+from cannery._npy import load_numbers
 from cannery._opgen.spec import CHIPS, RandomTensor, Spec
 from cannery._specs import specs
 from cannery.sim import CompileError, KernelError, Launch
@@ -25,7 +27,7 @@ _EXAMPLES = """examples:
 """
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    "int": int,
+    "int": lambda text: int(np.int64(text)),
     "float": float,
     "choice": str,
     "bool": lambda text: {"true": True, "false": False}[text.lower()],
@@ -37,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("target", help=f"a .py script, a .cpp kernel, or one of: {', '.join(specs())}")
     add("arguments", nargs="*", help="NAME=VALUE for an operator; those of the script or the kernel")
-    add("--soc", default=CHIPS[0], choices=CHIPS)
+    add("--soc", default=CHIPS[0], choices=CHIPS, help="the chip (default: %(default)s)")
     add("--timeline", type=Path, metavar="FILE.json", help="write a trace of the longest launch for Perfetto")
     add("--threshold", type=float, default=2, metavar="PERCENT", help="hide cheaper lines (default: 2)")
     add("--scale", action="append", default=[], metavar="GROUP=FACTOR", help="on the model's constants")
@@ -46,10 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--dtype", help="the type of the first input, such as float16")
     add = parser.add_argument_group("a kernel").add_argument
     add("--entry", help="the __global__ function (default: the file's name)")
-    add("--blocks", type=int, default=1)
-    add("--tiling-key", type=int, default=0)
-    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE")
-    add("-I", dest="include_dirs", action="append", default=[], metavar="FOLDER")
+    add("--blocks", type=int, default=1, help="how many to launch (default: 1)")
+    add("--tiling-key", type=int, default=0, help="for TILING_KEY_IS (default: 0)")
+    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help="a macro")
+    add("-I", dest="include_dirs", action="append", default=[], metavar="FOLDER", help="of headers")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -88,7 +90,7 @@ def _assignments(words: list[str]) -> dict[str, str]:
 def _launch_kernel(args: argparse.Namespace, options: dict[str, Any]) -> list[Launch]:
     def memory(word: str) -> Any:
         if word.endswith(".npy"):
-            return np.ascontiguousarray(np.load(word))
+            return load_numbers(word)
         return None if word == "none" else bytes(int(word)) if word.isdigit() else Path(word).read_bytes()
 
     entry, defines = args.entry or Path(args.target).stem, _assignments(args.defines)
@@ -113,6 +115,7 @@ def _simulate(args: argparse.Namespace, options: dict[str, Any]) -> list[Launch]
 
 
 def _run_script(path: str, arguments: list[str]) -> None:
+    Path(path).resolve(strict=True)
     sys.argv = [path, *arguments]
     sys.path.insert(0, str(Path(path).parent))
     try:
@@ -120,6 +123,12 @@ def _run_script(path: str, arguments: list[str]) -> None:
     except SystemExit as leaving:
         if leaving.code:
             raise
+    except (CompileError, KernelError):
+        raise
+    except Exception as error:
+        # A fault in the user's own code needs its traceback.
+        traceback.print_exc()
+        raise ValueError(f"{path} raised {type(error).__name__}") from None
 
 
 def _call_operator(spec: Spec, args: argparse.Namespace) -> None:
@@ -133,24 +142,30 @@ def _call_operator(spec: Spec, args: argparse.Namespace) -> None:
         raise ValueError(f"--dtype must be one of {', '.join(rows)}, got {args.dtype!r}")
     if not 0 <= args.sample < len(spec.samples):
         raise ValueError(f"--sample must be 0 to {len(spec.samples) - 1}, got {args.sample}")
-    sample = dict(spec.samples[args.sample])
+    row, sample = rows.get(args.dtype, spec.npu_rows[0]), dict(spec.samples[args.sample])
     for name, text in _assignments(args.arguments).items():
         if name not in sample:
             raise ValueError(f"{spec.name} takes {', '.join(sample)}, got {name!r}")
         if name not in (tensor.name for tensor in spec.inputs):
             sample[name] = _attribute(name, text, next(a.type for a in spec.attributes if a.name == name))
+        elif text.endswith(".npy"):
+            values = torch.from_numpy(load_numbers(text))
+            # NumPy's default type is one that no chip has.
+            is_cast = args.dtype or values.dtype == torch.float64
+            sample[name] = values.to(getattr(torch, row[name])) if is_cast else values
         else:
-            sample[name] = (
-                torch.from_numpy(np.load(text)) if text.endswith(".npy") else _random(text, sample[name])
-            )
-    row = rows.get(args.dtype, spec.npu_rows[0])
-    torch_op(spec)(*next(sample_arguments(dataclasses.replace(spec, samples=(sample,)), row)))
+            sample[name] = _random(text, sample[name])
+    try:
+        arguments = next(sample_arguments(dataclasses.replace(spec, samples=(sample,)), row))
+    except (RuntimeError, TypeError) as error:
+        raise ValueError(f"cannot make those tensors: {str(error).splitlines()[0]}") from None
+    torch_op(spec)(*arguments)
 
 
 def _attribute(name: str, text: str, kind: str) -> object:
     try:
         return _PARSERS[kind](text)
-    except (KeyError, ValueError):
+    except (KeyError, OverflowError, ValueError):
         raise ValueError(f"{name} must be of type {kind}, got {text!r}") from None
 
 

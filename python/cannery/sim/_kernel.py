@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cannery._options import checked_integer, require_choice
 from cannery.sim import _library
 from cannery.sim._launch import KernelError, Launch
 from cannery.sim._toolchain import ARCHITECTURES, Binary, build
@@ -48,9 +49,9 @@ class Kernel:
             barrier_always: model a compiler that puts a barrier between any two vector instructions.
             progress: called now and then with the finished and the total number of blocks.
         """
-        _require_integer("blocks", blocks, 1, 2**16 - 1)
-        _require_integer("tiling_key", tiling_key, 0, 2**64 - 1)
-        _require_choice("arithmetic", arithmetic, _ARITHMETIC)
+        blocks = _checked_within("blocks", blocks, 1, 2**16 - 1)
+        tiling_key = _checked_within("tiling_key", tiling_key, 0, 2**64 - 1)
+        require_choice("arithmetic", arithmetic, _ARITHMETIC)
         factors = " ".join(f"{group}={factor}" for group, factor in (scale or {}).items())
         switches = map(bool, (collect, profile, timeline, barrier_always))
         options = _library.Options(
@@ -75,27 +76,22 @@ def compile(
     include_dirs: Iterable[str | os.PathLike[str]] = (),
 ) -> Kernel:
     """Compiles the AscendC file `path` for `soc`, or finds it in the cache, and loads its kernel `entry`."""
-    _require_choice("soc", soc, tuple(ARCHITECTURES))
+    require_choice("soc", soc, tuple(ARCHITECTURES))
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must map macro names to values, got {type(defines).__name__}")
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError(f"include_dirs must be a list of folders, got the single path {include_dirs!r}")
     folders = [Path(folder).resolve(strict=True) for folder in include_dirs]
     binary = build(Path(path).resolve(strict=True), soc, defines or {}, folders)
-    _require_choice(f"entry, a __global__ function of {path},", entry, tuple(binary.entries))
+    require_choice(f"entry, a __global__ function of {path},", entry, tuple(binary.entries))
     return Kernel(binary, entry, soc)
 
 
-def _require_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {list(choices)}, got {value!r}")
-
-
-def _require_integer(name: str, value: object, low: int, high: int) -> None:
-    if not isinstance(value, int):
-        raise TypeError(f"{name} must be an int, got {type(value).__name__}")
-    if not low <= value <= high:
-        raise ValueError(f"{name} must be {low} to {high}, got {value}")
+def _checked_within(name: str, value: object, low: int, high: int) -> int:
+    number = checked_integer(name, value)
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be {low} to {high}, got {number}")
+    return number
 
 
 def _buffer(position: int, argument: Any) -> _library.Buffer:

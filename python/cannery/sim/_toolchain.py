@@ -65,9 +65,12 @@ class Binary:
 
 
 def _compiler(*arguments: str | Path, source: str | None = None) -> str:
-    done = subprocess.run(
-        [COMPILER, *arguments], input=source, capture_output=True, text=True, errors="replace"
-    )
+    try:
+        done = subprocess.run(
+            [COMPILER, *arguments], input=source, capture_output=True, text=True, errors="replace"
+        )
+    except FileNotFoundError:
+        raise FileNotFoundError(f"the simulator compiles kernels with {COMPILER}; install it") from None
     if done.returncode:
         raise CompileError(done.stderr)
     return done.stdout
