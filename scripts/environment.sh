@@ -22,5 +22,7 @@ if [ ! -x "$venv/bin/cannery" ]; then
   chmod +x "$venv/bin/cannery"
 fi
 export PATH=$venv/bin:$PATH
+# Only the modules in use get compiled, on their first import.
+unset PYTHONDONTWRITEBYTECODE
 install_once torch==2.13.0 numpy jinja2 cmake ninja
 "$checkout/scripts/build" >&2
