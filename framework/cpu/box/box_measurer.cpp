@@ -10,7 +10,7 @@ namespace {
 template <class Loop>
 void WithFormula(const BoxLayout& layout, Measure measure, const Loop& loop) {
   WithFixedLayout(layout, [&](auto fixed) {
-    loop([=](auto lanes, const auto& a, const auto& b) __attribute__((always_inline)) {
+    loop([=](auto lanes, const auto& a, const auto& b) CANNERY_ALWAYS_INLINE {
       auto out = lanes.Even();
       BoxOverlap(lanes, out, a, b, fixed.Get(), measure);
       return out;

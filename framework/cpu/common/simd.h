@@ -9,7 +9,7 @@
 #include "simd_target.h"
 
 // A formula becomes part of its caller's loop, so that its temporaries stay in registers.
-#define __aicore__ __attribute__((always_inline))
+#define __aicore__ CANNERY_ALWAYS_INLINE
 
 namespace cannery {
 

@@ -19,7 +19,13 @@
 #error "The CPU backend supports x86-64 and aarch64."
 #endif
 
-#define CANNERY_INLINE inline __attribute__((always_inline))
+// With the sanitizers' checks in it, a wholly inlined formula takes many minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+#define CANNERY_ALWAYS_INLINE
+#else
+#define CANNERY_ALWAYS_INLINE __attribute__((always_inline))
+#endif
+#define CANNERY_INLINE inline CANNERY_ALWAYS_INLINE
 
 namespace cannery::simd {
 
