@@ -54,7 +54,7 @@ def _sum(
     def launch(tiles: int) -> sim.Launch:
         x, y, z = np.zeros((3, cores * tiles * tile), np.float16)
         plan = _words(tiles, tile, buffers, bypass, *addresses)
-        return _kernel("sum").launch(x, y, z, plan, blocks=cores, tiling_key=scalar)
+        return _kernel("sum").launch(x, y, z, plan, blocks=cores, tiling_key=int(scalar))
 
     published = dict(zip(("task", "V", "S", "MTE2", "MTE3"), times, strict=True))
     return Experiment(
