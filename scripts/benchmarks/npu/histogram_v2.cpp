@@ -10,8 +10,8 @@ struct HistogramV2TilingData {
 
 #include "histogram_v2_scalar.h"
 
-extern "C" __global__ __aicore__ void scalar_histogram(GM_ADDR x, GM_ADDR low, GM_ADDR high, GM_ADDR counts,
-                                                       GM_ADDR tiling) {
+extern "C" __global__
+__aicore__ void scalar_histogram(GM_ADDR x, GM_ADDR low, GM_ADDR high, GM_ADDR counts, GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(HistogramV2TilingData);
   GET_TILING_DATA(plan, tiling);
   AscendC::TPipe pipe;
