@@ -6,6 +6,9 @@ import pytest
 from cannery._cli import main
 from support.checkout import QUICK_BUILD, copy_checkout, run
 
+# A group is started first, so the long build does not end up running alone.
+pytestmark = pytest.mark.xdist_group("new-op")
+
 NAME = "squared_difference"
 ON_THE_CPU = f"""
 import torch, cannery
