@@ -7,10 +7,12 @@ On NPUs, use the "hccl" backend and move the model and boxes to the process's de
 
 import argparse
 import functools
+import gc
 from pathlib import Path
 
 import torch
 import torch.distributed as dist
+import torch.distributed.nn  # If first imported once a group exists, its default arguments hold on to it.
 from torch.nn.parallel import DistributedDataParallel
 
 import cannery
@@ -76,6 +78,8 @@ def main() -> None:
             print(f"median IoU {results['truth_iou'].median():.3f}, histogram {results['counts'].tolist()}")
             if args.save:
                 torch.save({"detections": refiner(proposals), "truth": truth, **results}, args.save)
+    # Nothing else may hold the group now: threads of it that last into Python's shutdown can abort the exit.
+    gc.collect()  # The DistributedDataParallel wrapper lives on in a reference cycle.
     dist.destroy_process_group()
 
 
