@@ -71,6 +71,7 @@ KERNELS = {
         """TBuf<> big; bench.pipe.InitBuffer(big, 1 << 17); auto x = big.Get<uint32_t>();
             Duplicate(x, 0u, 16384); Gather(x[16384], As<uint32_t>(a), x, 0, [[16384|16383]])""",
         ("ascend950", "Add(d, a, b, [[0|1]])"),
+        ("ascend950", "Cast(d, As<int32_t>(a), RoundMode::CAST_[[NONE|RINT]], 64)"),
         ("ascend950", "Add(As<int64_t>(d), As<int64_t>(a), As<int64_t>(b), [[32, 1, {}|32]])"),
         ("ascend310p", "uint64_t kept; GatherMask(d, a, [[7|6]], false, 0, {1, 1, 8, 0}, kept)"),
     ],

@@ -30,7 +30,7 @@ constexpr CastRule kCastRules[] = {
     {kBrain, kTypes<int32_t>, 0, kRounded, kRounded},
     {kBrain, kTypes<float>, 0, kPlain, kPlain},
     {kTypes<int32_t>, kTypes<int16_t>, kPlain, kPlain, kPlain},
-    {kTypes<int32_t>, kTypes<float>, kPlain, kPlain | kRounded, kPlain | kRounded},
+    {kTypes<int32_t>, kTypes<float>, kPlain, kPlain | kRounded, kRounded},
     {kTypes<int32_t>, kTypes<int64_t>, 0, kPlain, kPlain},
     {kIntegers32, kTypes<uint8_t> | kIntegers16, 0, 0, kPlain},
     {kTypes<float>, kTypes<half>, kPlain | kToOdd, kPlain | kRounded | kToOdd, kPlain | kRounded | kToOdd},
