@@ -12,9 +12,9 @@ constexpr uint64_t kMostMatchBoxes = uint64_t{1} << 30;
 constexpr uint32_t kMatchFloats = 6 * kBlockBoxes;
 
 // The last step merges this many repeats of partial results at a time. It takes them as values, indices and
-// ranks, and gives up to kBlockBoxes values and indices, narrow and wide.
+// ranks, and gives up to kBlockBoxes values, ranks and indices, narrow and wide.
 constexpr uint32_t kMergeRows = 112;
-static_assert(3 * kMergeRows * kRepeatLanes + 4 * kBlockBoxes <= kCullFloats,
+static_assert(3 * kMergeRows * kRepeatLanes + 5 * kBlockBoxes <= kCullFloats,
               "the last step borrows the arena");
 
 // Every region leaves the best matches of its rows and of its columns in the workspace. For one side these

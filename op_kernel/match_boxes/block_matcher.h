@@ -42,7 +42,12 @@ class BlockMatcher {
         TakeHits(hits, first_row, first_column);
       }
     } else {
-      for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) TakeTile(tile, first_row, first_column);
+      const bool all_finite = BoxesAreFinite();
+      for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) {
+        pairs_.Evaluate(values_, tile);
+        if (!all_finite) ReplaceNan(pairs_.spare(), RoundUp(tile.rows * tile.pitch, kRepeatLanes));
+        TakeTile(tile, first_row, first_column);
+      }
     }
     if (block.batches == 1) return;
     CountWithinBatch(rows_.indices, pairs_.boxes().a.count, block.columns);
@@ -50,12 +55,23 @@ class BlockMatcher {
   }
 
  private:
+  // If so, no overlap in the block is NaN.
+  __aicore__ inline bool BoxesAreFinite() const {
+    const uint32_t lanes = pairs_.boxes().lanes;
+    const Tile<float> sizes = pairs_.table().From(0).size;
+    const Tile<uint64_t> finite = pairs_.spare().Take<uint64_t>(kBankLanes);
+    AscendC::Compare(As<uint8_t>(finite), sizes, sizes, AscendC::CMPMODE::EQ, lanes);
+    WaitFor<AscendC::HardEvent::V_S>();  // for the bits
+    uint64_t all = UINT64_MAX;
+    for (uint32_t word = 0; word < lanes / kRepeatLanes; ++word) all &= finite.GetValue(word);
+    WaitFor<AscendC::HardEvent::S_V>();  // for them to be read, before the arena is used again
+    return all == UINT64_MAX;
+  }
+
   __aicore__ inline void TakeTile(const PairTile& tile, int32_t first_row, int32_t first_column) const {
     const auto pitch = static_cast<uint8_t>(tile.pitch / kBlockLanes);
     const Stack all_rows = StackOf(0, tile.rows, 0);
     const Matches columns{columns_.values[tile.first_column], columns_.indices[tile.first_column]};
-    pairs_.Evaluate(values_, tile);
-    ReplaceNan(pairs_.spare(), RoundUp(tile.rows * tile.pitch, kRepeatLanes));
     AscendC::WholeReduceMax(row_tops_[2 * tile.first_row], values_, static_cast<int32_t>(tile.columns),
                             static_cast<int32_t>(tile.rows), 1, 1, pitch);
     TakeColumnTops(columns, tile.columns, {values_, 1, pitch}, tile.columns, pairs_.ramp(),
@@ -162,12 +178,10 @@ class BlockMatcher {
     const uint32_t rows = stacks[stack_count - 1].first_row + stacks[stack_count - 1].rows;
     Arena arena = pairs_.spare();
     arena.SwitchBanks();
-    const Matches top = TakeMatches(arena, kBlockBoxes);
-    const Tile<int32_t> row_numbers = arena.Take<int32_t>(kBlockBoxes);
-    SpreadToBlocks(row_numbers, numbers, rows);
-    ReduceStacks(arena, top, boxes, {values, PerRow(As<float>(row_numbers)), columns}, stacks, stack_count);
-    AscendC::Adds(top.indices, top.indices, first_index, static_cast<int32_t>(RoundUp(boxes, kRepeatLanes)));
-    MergeMatches(arena, best, top, boxes);
+    const Tile<int32_t> indices = arena.Take<int32_t>(kBlockBoxes), blocks = arena.Take<int32_t>(kBlockBoxes);
+    AscendC::Adds(indices, numbers, first_index, static_cast<int32_t>(RoundUp(rows, kRepeatLanes)));
+    SpreadToBlocks(blocks, indices, rows);
+    ImproveByStacks(arena, best, boxes, {values, PerRow(As<float>(blocks)), columns}, stacks, stack_count);
   }
 
   __aicore__ inline void TakeRowTops(uint32_t rows, int32_t first_column) const {

@@ -4,6 +4,7 @@
 #include "../common/arena.h"
 #include "../common/grid_lanes.h"
 #include "../common/pair.h"
+#include "../match_boxes_tiling.h"
 
 namespace cannery {
 
@@ -11,6 +12,7 @@ namespace cannery {
 // NaN; no overlap of finite boxes is infinite.
 using Matches = Indexed<float, int32_t>;
 constexpr uint32_t kInfinityBits = 0x7f800000;
+constexpr auto kIndexLimit = static_cast<int32_t>(kMostMatchBoxes);
 
 __aicore__ inline Matches TakeMatches(Arena& arena, uint32_t lanes) {
   return {arena.Take(lanes), arena.Take<int32_t>(lanes)};
@@ -41,41 +43,44 @@ __aicore__ inline Stack StackOf(uint32_t first_row, uint32_t rows, uint32_t firs
 
 struct Candidates {
   GridOperand values;
-  GridOperand indices;  // Of int32_t, below 2^30.
+  GridOperand indices;  // Of int32_t, below kIndexLimit.
   uint32_t columns;
 };
 
-// The best candidate for each of `boxes` boxes; 0 where no stack has any. The stacks cover the rows in order.
-// Takes kRepeatLanes floats for each row.
-__aicore__ inline void ReduceStacks(Arena arena, const Matches& top, uint32_t boxes, const Candidates& grid,
-                                    const Stack* stacks, uint32_t count) {
-  constexpr int32_t kPenalty = 1 << 30;
+// Lets the candidates compete with the matches of `boxes` boxes. The stacks cover the rows in order. Takes
+// kRepeatLanes floats for each row, and a float for each box.
+__aicore__ inline void ImproveByStacks(Arena arena, const Matches& best, uint32_t boxes,
+                                       const Candidates& grid, const Stack* stacks, uint32_t count) {
   const uint32_t rows = stacks[count - 1].first_row + stacks[count - 1].rows;
   const auto lanes = static_cast<int32_t>(rows * kRepeatLanes);
+  const auto box_lanes = static_cast<int32_t>(RoundUp(boxes, kRepeatLanes));
   const uint64_t columns = grid.columns;
   const uint8_t pitch = grid.values.repeat_stride;
-  const Tile<int32_t> bits = As<int32_t>(grid.values.tile), top_bits = As<int32_t>(top.values);
-  const Tile<int32_t> rank = arena.Take<int32_t>(lanes);
+  const Tile<int32_t> bits = As<int32_t>(grid.values.tile), best_bits = As<int32_t>(best.values);
+  // A rank is an index, with a penalty unless its value is the best. The matches so far are ranked as well.
+  const Tile<int32_t> rank = arena.Take<int32_t>(lanes + box_lanes), old_rank = rank[lanes];
 
+  AscendC::Adds(old_rank, best_bits, 0, box_lanes);
   // With a repeat stride of 0, Max and Min may read their own destination as the second source.
-  FillMatches(top, boxes, kPenalty);
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    const Tile<int32_t> best = top_bits[stack->first_box];
-    AscendC::Max(best, bits[stack->first_row * pitch * kBlockLanes], best, columns, stack->rows,
+    const Tile<int32_t> top = best_bits[stack->first_box];
+    AscendC::Max(top, bits[stack->first_row * pitch * kBlockLanes], top, columns, stack->rows,
                  {1, 1, 1, 0, pitch, 0});
   }
-  // A candidate's rank is its index, with a penalty unless it has the best value.
+  AscendC::Sub(old_rank, best_bits, old_rank, box_lanes);
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    AscendC::Sub(rank[stack->first_row * kRepeatLanes], top_bits[stack->first_box],
+    AscendC::Sub(rank[stack->first_row * kRepeatLanes], best_bits[stack->first_box],
                  bits[stack->first_row * pitch * kBlockLanes], columns, stack->rows, {1, 1, 1, 8, 0, pitch});
   }
-  AscendC::Mins(rank, rank, 1, lanes);
-  AscendC::Muls(rank, rank, kPenalty, lanes);
+  AscendC::Mins(rank, rank, 1, lanes + box_lanes);
+  AscendC::Muls(rank, rank, kIndexLimit, lanes + box_lanes);
+  AscendC::Add(best.indices, best.indices, old_rank, box_lanes);
   AscendC::Add(rank, rank, As<int32_t>(grid.indices.tile), columns, static_cast<uint8_t>(rows),
                StridesOf(As<float>(rank), grid.indices));
   for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    const Tile<int32_t> best = top.indices[stack->first_box];
-    AscendC::Min(best, rank[stack->first_row * kRepeatLanes], best, columns, stack->rows, {1, 1, 1, 0, 8, 0});
+    const Tile<int32_t> first = best.indices[stack->first_box];
+    AscendC::Min(first, rank[stack->first_row * kRepeatLanes], first, columns, stack->rows,
+                 {1, 1, 1, 0, 8, 0});
   }
 }
 

@@ -88,9 +88,10 @@ class Partials {
       CopyRowsIn(all.values[box * regions_], values_[first + box], rows);
       CopyRowsIn(all.indices[box * regions_], indices_[first + box], rows);
     }
+    FillMatches(merged, count, kIndexLimit - 1);
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for the partial results
-    ReduceStacks(arena, merged, count, {all.values, As<float>(all.indices), kRepeatLanes}, stacks,
-                 stack_count);
+    ImproveByStacks(arena, merged, count, {all.values, As<float>(all.indices), kRepeatLanes}, stacks,
+                    stack_count);
   }
 
   const AscendC::GlobalTensor<float> best_;

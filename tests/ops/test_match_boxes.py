@@ -62,6 +62,32 @@ def test_the_first_nan_wins(backend, m, n, spoiled):
     assert_equals_max(backend, *boxes.values())
 
 
+@pytest.mark.parametrize(("m", "n"), [(900, 200), (2500, 20), (20, 2500)])
+@pytest.mark.parametrize("spoiled", [False, True])
+def test_ties_and_nan_where_every_pair_overlaps(backend, m, n, spoiled):
+    generator = torch.Generator().manual_seed(0)
+    a, b = (cars(150, 1)[torch.randint(150, [count], generator=generator)] for count in (m, n))
+    if spoiled:
+        longer = a if m > n else b
+        longer[[len(longer) // 2, -1], 0] = -math.nan
+    assert_equals_max(backend, a, b)
+
+
+@pytest.mark.parametrize("mode", ["overlap", "iou", "iof"])
+@pytest.mark.parametrize("box_format", ["xywhr", "xyxyr"])
+def test_finite_boxes_of_every_magnitude(backend, box_format, mode):
+    """The kernel looks for NaN among the boxes alone, so finite ones must never make any."""
+    generator = torch.Generator().manual_seed(0)
+    boxes = cars(300, 1)
+    stretch = 10 ** (76 * torch.rand(200, 3, generator=generator, dtype=torch.float64) - 38)
+    boxes[:200, :2] *= stretch[:, :2].float() * torch.randn(200, 2, generator=generator).sign()
+    boxes[:200, 2:4] = torch.stack([stretch[:, 2], (1e37 / stretch[:, 2]).clamp(max=1e38)], 1).float()
+    boxes = boxes[cannery.boxes_iou_bev(boxes, boxes, box_format, aligned=True).isfinite()]
+    assert len(boxes) > 200
+    assert backend(cannery.match_boxes, boxes, boxes, box_format, mode=mode)[0].isfinite().all()
+    assert_equals_max(backend, boxes, boxes, box_format, mode)
+
+
 def test_boxes_that_meet_nothing_get_index_0(backend):
     assert_equals_max(backend, cars(70, 10), cars(70, 10) + torch.tensor([100, 0, 0, 0, 0]))
 
