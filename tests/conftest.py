@@ -41,15 +41,6 @@ def backend(request):
 
 
 @pytest.fixture(scope="session")
-def shared_data():
-    """The folder of labelled KITTI and Argoverse boxes, whose licences keep them out of this repository."""
-    folder = Path(os.environ.get("CANNERY_SHARED", ROOT.parent / "shared")) / "data"
-    if not folder.is_dir():
-        pytest.skip(f"no labelled boxes in {folder}")
-    return folder
-
-
-@pytest.fixture(scope="session")
 def torch_npu_dir():
     folder = Path(os.environ.get("CANNERY_TORCH_NPU_DIR") or ROOT / "build" / "torch_npu")
     if not (folder / "torch_npu").is_dir():

@@ -13,6 +13,8 @@ from torch import Tensor
 Pair = tuple[Tensor, Tensor]
 
 JITTER = (0.5, 0.5, 0.2, 0.1, 0.15)
+# Labelled KITTI and Argoverse boxes, whose licences keep them out of this repository.
+LABEL_FOLDER = Path(os.environ.get("CANNERY_SHARED", Path(__file__).parents[3] / "shared"), "data")
 LABEL_FILES = ("kitti_labels.csv", "av2_city_labels.csv")
 
 
@@ -88,8 +90,8 @@ def consecutive_frames(path: Path) -> list[Pair]:
 
 
 def tracks() -> list[Pair]:
-    """Consecutive frames of the real labels in $CANNERY_SHARED/data, where that folder exists."""
-    paths = [Path(os.environ.get("CANNERY_SHARED", "../shared"), "data", name) for name in LABEL_FILES]
+    """Consecutive frames of the real labels, where they are present."""
+    paths = [LABEL_FOLDER / name for name in LABEL_FILES]
     return [pair for path in paths if path.exists() for pair in consecutive_frames(path)]
 
 

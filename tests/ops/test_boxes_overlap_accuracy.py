@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import cannery
-from benchmarks.workloads import LABEL_FILES, cars, consecutive_frames
+from benchmarks.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
 from support.box_families import FORMATS, REPORTED_CASES, all_family_pairs, extreme_boxes, family_pairs
 from support.box_oracle import exact_overlap, iou_tolerance
 
@@ -124,8 +124,9 @@ def stacked(frames):
 @plain_arithmetic
 @pytest.mark.parametrize("volume", [False, True])
 @pytest.mark.parametrize("file", LABEL_FILES)
-def test_each_labelled_frame_against_the_next(backend, shared_data, file, volume):
-    a, b = map(stacked, zip(*consecutive_frames(shared_data / file), strict=True))
+@pytest.mark.skipif(not LABEL_FOLDER.is_dir(), reason=f"no labelled boxes in {LABEL_FOLDER}")
+def test_each_labelled_frame_against_the_next(backend, file, volume):
+    a, b = map(stacked, zip(*consecutive_frames(LABEL_FOLDER / file), strict=True))
     assert len(a) > 50
     assert_accurate(backend, a, b, "xyzwhdr", volume=volume)
 
