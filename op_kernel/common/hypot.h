@@ -1,8 +1,9 @@
 // hypot and its gradient, for any lanes. Kernels include hypot_tile.h. Each kind of lanes supplies:
 //
-// UnitScale(v, scale, inverse, spare, x, y): a power of two and its reciprocal, both normal numbers whatever
-// x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square. KeepInfinity(v,
-// out, a, b): makes `out` infinite where a or b is +infinity.
+// - UnitScale(v, scale, inverse, spare, x, y): a power of two and its reciprocal, both normal numbers
+// whatever
+//   x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
+// - KeepInfinity(v, out, a, b): makes `out`, the root of the squares a and b, infinite where one of them is.
 #pragma once
 
 #include "float_range.h"
@@ -12,7 +13,7 @@ namespace cannery {
 // The steps that the inputs' type and the lanes' square root call for.
 struct HypotSteps {
   bool scale;   // squares can leave the range of the lanes
-  bool refine;  // the root may be 1 ulp off, and the result would show it
+  bool refine;  // the root may be 1 ulp off, and the result would show it; needs `scale`
 };
 
 namespace hypot_detail {
@@ -29,11 +30,15 @@ __aicore__ inline void RootOfSum(Lanes v, Value& root, const Value& a, const Val
   v.Add(sum, a, b);
   v.Sqrt(root, sum);
   if (!refine) return;
-  // A Newton step on the residual, which hardly feels the error of the division.
+  // A Newton step on the residual, which hardly feels the error of the division. The caps keep an infinite
+  // root from turning into NaN.
+  constexpr float kAboveAnyScaledRoot = 16;
   Value spare = v.Even();
   v.Mul(spare, root, root);
+  v.Mins(spare, spare, kAboveAnyScaledRoot * kAboveAnyScaledRoot);
   v.Sub(sum, sum, spare);
   AvoidZero(v, spare, root);
+  v.Mins(spare, spare, kAboveAnyScaledRoot);
   v.Div(sum, sum, spare);
   v.Axpy(root, sum, 0.5f);
 }

@@ -22,15 +22,13 @@ __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In
   AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
 }
 
+// Only infinity beside NaN needs mending, and the bits that those share spell infinity. Two NaNs that come
+// from a product also share the quiet bit. Overwrites `b`.
 __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
-  constexpr float kInfinity = __builtin_huge_valf();
-  const TileLanes::Mask finite = v.NewMask(), b_infinite = finite[v.count()];
-  const int32_t words = v.count() / 16;
-  v.EqualTo(finite, a, kInfinity);
-  v.EqualTo(b_infinite, b, kInfinity);
-  AscendC::Or(As<uint16_t>(finite), As<uint16_t>(finite), As<uint16_t>(b_infinite), words);
-  AscendC::Not(As<uint16_t>(finite), As<uint16_t>(finite), words);
-  AscendC::Select(out, finite, out, kInfinity, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, v.count());
+  const TileLanes::Mask either_finite = v.NewMask();
+  AscendC::And(As<uint16_t>(b), As<uint16_t>(a), As<uint16_t>(b), 2 * v.count());
+  v.LessThan(either_finite, b, __builtin_huge_valf());
+  v.Select(out, either_finite, out, b);
 }
 
 // Squares of halves fit a float.

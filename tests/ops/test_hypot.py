@@ -103,6 +103,19 @@ def test_special_values(backend, dtype):
         assert not got[got == 0].signbit().any()
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend950")
+@each_type
+def test_nans_of_any_payload(backend, dtype):
+    skip_absent(backend, dtype)
+    bits = {2: torch.int16, 4: torch.int32, 8: torch.int64}[dtype.itemsize]
+    infinity = torch.tensor([math.inf], dtype=dtype)
+    payloads = 1 << torch.arange(round(-math.log2(torch.finfo(dtype).eps)), dtype=bits)
+    nans = (infinity.view(bits) | payloads).view(dtype)
+    nans = torch.cat([nans, -nans])
+    assert backend(cannery.hypot, nans[:, None], nans).isnan().all()
+    assert backend(cannery.hypot, nans, -infinity).isposinf().all()
+
+
 def test_pythagorean_triples_are_exact(backend):
     m, n = torch.cartesian_prod(torch.arange(1.0, 40), torch.arange(1.0, 40)).T
     assert torch.equal(backend(cannery.hypot, m * m - n * n, 2 * m * n), m * m + n * n)
