@@ -1,8 +1,7 @@
 // hypot and its gradient, for any lanes. Kernels include hypot_tile.h. Each kind of lanes supplies:
 //
 // - UnitScale(v, scale, inverse, spare, x, y): a power of two and its reciprocal, both normal numbers
-// whatever
-//   x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
+//   whatever x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
 // - KeepInfinity(v, out, a, b): makes `out`, the root of the squares a and b, infinite where one of them is.
 #pragma once
 
