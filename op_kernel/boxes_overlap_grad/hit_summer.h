@@ -21,7 +21,7 @@ class HitSummer {
     const Tile<float> constant = v.Even();
     v.Fill(constant, 1.0f);
     rates_.Compute(v, a, b, constant, block_.tiling.layout, block_.tiling.measure);
-    AscendC::Cast(values, ramp_, AscendC::RoundMode::CAST_NONE, v.count());
+    AscendC::Cast(values, ramp_, kIntegerToFloat, v.count());
     v.Fill(constant, 0.0f);
     v.Adds(values, values, 1.0f);
     v.Select(values, rates_.idle, constant, values);
