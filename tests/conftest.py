@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+import torch
 
 from support.backends import Backend
 from support.checkout import ROOT
@@ -33,6 +34,11 @@ def pytest_collection_modifyitems(config, items):
     chosen = config.getoption("backend")
     if chosen:
         items[:] = [i for i in items if hasattr(i, "callspec") and i.callspec.params.get("backend") == chosen]
+
+
+@pytest.fixture(autouse=True)
+def same_random_input_on_every_run():
+    torch.manual_seed(0)
 
 
 @pytest.fixture
