@@ -12,6 +12,7 @@
 #include <set>
 
 #include "framework/torch_npu/aclnn_call.h"
+#include "framework/torch_npu/reaper.h"
 
 namespace cannery::aclnn {
 namespace {
@@ -81,6 +82,10 @@ at::Tensor LaidOut(at::Tensor tensor, const InputRole& role) {
   return read_in_place ? tensor : tensor.contiguous();
 }
 
+using Storages = std::vector<c10::Storage>;
+
+void FreeLater(Storages* storages) { HandToReaper(std::shared_ptr<Storages>(storages)); }
+
 class Kernel final : public c10::OperatorKernel {
  public:
   explicit Kernel(const Operator& op) : op_(op) {}
@@ -130,17 +135,17 @@ class Kernel final : public c10::OperatorKernel {
   void Enqueue(const std::vector<at::Tensor>& tensors, const Attributes& attributes,
                at::Device device) const {
     std::vector<Operand> operands;
-    std::vector<c10::Storage> kept_alive;
+    const std::shared_ptr<Storages> kept_alive(new Storages, FreeLater);
     for (const at::Tensor& tensor : tensors) {
       operands.push_back(OperandOf(tensor));
-      if (tensor.defined()) kept_alive.push_back(tensor.storage());
+      if (tensor.defined()) kept_alive->push_back(tensor.storage());
     }
     const auto launch = std::make_shared<Launch>(op_, operands, attributes);
 
     void* workspace = nullptr;
     if (const auto bytes = static_cast<int64_t>(launch->workspace_bytes())) {
-      kept_alive.push_back(at::empty({bytes}, at::device(device).dtype(at::kByte)).storage());
-      workspace = kept_alive.back().mutable_data();
+      kept_alive->push_back(at::empty({bytes}, at::device(device).dtype(at::kByte)).storage());
+      workspace = kept_alive->back().mutable_data();
     }
     const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(/*need_empty=*/false);
     at_npu::native::OpCommand::RunOpApiV2(op_.function, [launch, workspace, stream, kept_alive] {

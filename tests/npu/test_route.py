@@ -38,13 +38,19 @@ def test_the_other_chips(virtual_pytest, soc):
 
 
 PENDING_AT_EXIT = """
-import sys, torch, cannery
+import sys, threading, time, torch, cannery
+
+# Keeps the thread that frees tensors in Python, where otherwise the exit catches it only now and then.
+class SlowToFree:
+    def __del__(self, main=threading.get_ident(), current=threading.get_ident, sleep=time.sleep):
+        if current() != main:
+            sleep(0.05)
+
 boxes = torch.rand(4, 7).npu()
-boxes.untyped_storage()  # Gives the storage a Python object, which the queue's threads must cope with.
 pinned, stream, event = torch.ones(4).pin_memory(), torch.npu.Stream(), torch.npu.Event()
 with torch.npu.stream(stream):
     for _ in range(300):
-        cannery.boxes_iou_bev(boxes, boxes).untyped_storage()
+        cannery.boxes_iou_bev(boxes, boxes).untyped_storage().rider = SlowToFree()
     event.record()
 del boxes
 sys.exit(7)
@@ -54,6 +60,33 @@ sys.exit(7)
 def test_a_process_exits_cleanly_with_launches_pending(virtual_python):
     process = virtual_python("-c", PENDING_AT_EXIT, status=7)
     assert "rror" not in process.stderr
+
+
+HELD_UP_WHILE_FREEING = """
+import faulthandler, threading, torch, cannery
+
+held_up, go_on = threading.Event(), threading.Event()
+
+class StuckWhenFreed:
+    def __del__(self):
+        if threading.current_thread() is not threading.main_thread():
+            held_up.set()
+            go_on.wait()
+
+x = torch.full([8], 3.0).npu()
+cannery.hypot(x, x).cpu()
+faulthandler.dump_traceback_later(120, exit=True)
+while not held_up.is_set():
+    cannery.hypot(x, x).untyped_storage().rider = StuckWhenFreed()
+for _ in range(9000):  # torch_npu stalls once 8192 finished tasks wait to be destroyed.
+    cannery.hypot(x, x)
+print(cannery.pair_sum(x, x)[0].item())
+go_on.set()
+"""
+
+
+def test_launches_go_on_while_freeing_a_tensor_waits_for_python(virtual_python):
+    assert virtual_python("-c", HELD_UP_WHILE_FREEING).stdout == "6.0\n"
 
 
 WITHOUT_PACKAGE = """

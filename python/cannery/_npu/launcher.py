@@ -1,5 +1,6 @@
 """Compiles framework/torch_npu/launcher.cpp against the installed torch_npu, and loads it."""
 
+import atexit
 import ctypes
 import fcntl
 import hashlib
@@ -48,7 +49,8 @@ def _load_once() -> None:
             "this installation of cannery has no NPU kernels. With the CANN toolkit at ASCEND_HOME_PATH, run "
             "`scripts/build-cann` in a checkout and install the wheel that it gives (docs/npu-build.md)"
         )
-    open_package = ctypes.CDLL(str(BUILT / "lib" / "libcannery_aclnn.so")).cannery_open_operator_library
+    library = ctypes.CDLL(str(BUILT / "lib" / "libcannery_aclnn.so"))
+    open_package = library.cannery_open_operator_library
     open_package.restype = ctypes.c_char_p
     if failure := open_package(os.fsencode(package)):
         raise RuntimeError(
@@ -56,6 +58,9 @@ def _load_once() -> None:
             "does not help, run `scripts/build-cann` again (docs/npu-build.md)"
         )
     torch.ops.load_library(str(build_launcher()))
+    stop_reaper = atexit.register(library.cannery_stop_reaper)
+    # A forked child lacks the thread that this would wait for.
+    os.register_at_fork(after_in_child=lambda: atexit.unregister(stop_reaper))
 
 
 def build_launcher() -> Path:

@@ -111,7 +111,7 @@ def test_a_long_queue_of_launches_on_recycled_memory():
 def test_memory_is_released_after_the_launch():
     def settled_bytes(limit):
         torch.npu.synchronize()
-        deadline = time.monotonic() + 10  # Another thread of torch_npu drops finished tasks.
+        deadline = time.monotonic() + 10  # Another thread frees what a launch kept alive.
         while torch.npu.memory_allocated() > limit and time.monotonic() < deadline:
             time.sleep(0.01)
         return torch.npu.memory_allocated()
