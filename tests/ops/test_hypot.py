@@ -81,8 +81,9 @@ def test_reported_faults(backend, case):
     eps = torch.finfo(dtype).eps
     torch.testing.assert_close(backend(cannery.hypot, x, y), expected, rtol=eps, atol=0)
     if case["gradient"] is not None:
-        got = torch.cat(gradients(backend, x, y))
-        torch.testing.assert_close(got, torch.tensor(case["gradient"], dtype=dtype), rtol=4 * eps, atol=0)
+        got, exact = torch.cat(gradients(backend, x, y)), torch.tensor(case["gradient"], dtype=dtype)
+        flushed = torch.finfo(torch.float32).smallest_normal if backend.soc == "ascend950" else 0
+        torch.testing.assert_close(got, exact, rtol=4 * eps, atol=flushed)
 
 
 @pytest.mark.backends("cpu", "ascend910b", "ascend910b-perturbed", "ascend950")
