@@ -71,7 +71,7 @@ def arbitrary_arguments(spec, row, chance, generator):
 
 @pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
 def test_every_operator_refuses_or_answers_as_for_plain_copies(backend, spec):
-    if not (has_cpu_path(spec.name) if backend.is_cpu else backend.soc in (None, *spec.chips)):
+    if not (has_cpu_path(spec.name) if backend.is_cpu else backend.chip in spec.chips):
         pytest.skip(f"{spec.name} does not run on {backend.name}")
     chance, generator = random.Random(spec.name), torch.Generator().manual_seed(0)
     # Each further row would be one more kernel to compile.

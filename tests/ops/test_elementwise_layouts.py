@@ -22,7 +22,7 @@ def values(*shape, dtype=torch.float32):
 
 
 def narrow_type(backend):
-    return torch.float16 if backend.soc == "ascend310p" else torch.bfloat16
+    return torch.float16 if backend.chip == "ascend310p" else torch.bfloat16
 
 
 def test_lengths_around_blocks_tiles_and_cores(backend):

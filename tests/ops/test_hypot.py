@@ -22,10 +22,8 @@ everywhere = pytest.mark.backends(
 
 
 def skip_absent(backend, dtype):
-    if (dtype == torch.float64 and not backend.is_cpu) or (dtype, backend.soc) == (
-        torch.bfloat16,
-        "ascend310p",
-    ):
+    lacks_bfloat16 = backend.chip == "ascend310p"
+    if (dtype == torch.float64 and not backend.is_cpu) or (dtype == torch.bfloat16 and lacks_bfloat16):
         pytest.skip("the type is refused there")
 
 
@@ -65,7 +63,7 @@ def test_gradient_holds_over_the_whole_range(backend, dtype):
     for got, side in zip(gradients(backend, x, y, grad), (x, y), strict=True):
         direction = extended(side) / np.where(length == 0, 1, length)
         errors = ulp_errors(got, direction * extended(grad))
-        if backend.soc == "ascend950":  # its division flushes subnormals
+        if backend.chip == "ascend950":  # its division flushes subnormals
             flushed = (np.abs(direction) < 16 * torch.finfo(torch.float32).smallest_normal) & (
                 got == 0
             ).numpy()
@@ -82,7 +80,7 @@ def test_reported_faults(backend, case):
     torch.testing.assert_close(backend(cannery.hypot, x, y), expected, rtol=eps, atol=0)
     if case["gradient"] is not None:
         got, exact = torch.cat(gradients(backend, x, y)), torch.tensor(case["gradient"], dtype=dtype)
-        flushed = torch.finfo(torch.float32).smallest_normal if backend.soc == "ascend950" else 0
+        flushed = torch.finfo(torch.float32).smallest_normal if backend.chip == "ascend950" else 0
         torch.testing.assert_close(got, exact, rtol=4 * eps, atol=flushed)
 
 

@@ -2,9 +2,11 @@
 
 import contextlib
 
+import pytest
 import torch
 
 import cannery
+from cannery._npu.launcher import device_soc
 
 PERTURBED = "-perturbed"
 
@@ -20,6 +22,11 @@ class Backend:
         self.soc = None if name in ("cpu", "npu") else name.removesuffix(PERTURBED)
         self.is_cpu = name == "cpu"
         self.run = None
+
+    @property
+    def chip(self):
+        """Simulated or real; None on the CPU."""
+        return device_soc(torch.device("npu")) if self.name == "npu" else self.soc
 
     def __call__(self, function, *args, **kwargs):
         if self.name == "npu":
@@ -39,6 +46,8 @@ def _to_npu(tensor):
     """A copy with the same strides and offset."""
     if tensor.dtype == torch.float64:
         raise TypeError("torch_npu would turn float64 into float32")
+    if tensor.dtype == torch.bfloat16 and device_soc(torch.device("npu")) == "ascend310p":
+        pytest.skip("ascend310p has no bfloat16")
     if tensor.requires_grad or tensor.numel() == 0:
         return tensor.to("npu")
     storage = tensor.new_empty(0).set_(tensor.untyped_storage())
