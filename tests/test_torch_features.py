@@ -11,6 +11,7 @@ from torch.utils._pytree import tree_leaves
 
 import cannery
 from benchmarks.workloads import cars, with_heights
+from cannery.compat import pcdet
 
 A, B = with_heights(cars(4, 3)), with_heights(cars(4, 3, seed=1))
 SCORES = torch.tensor([0.1, 0.9, 0.5, 0.7])
@@ -92,6 +93,26 @@ def test_reverse_mode_transforms_agree_with_backward(place, call):
     torch.testing.assert_close(
         torch.func.jacrev(lambda a: call(a, B)[0].sum(0))(A), gradient(lambda a, b: call(a, b)[0])
     )
+
+
+@each(DIFFERENTIABLE)
+def test_batched_gradients_agree_with_single_ones(place, call):
+    batched, single = (
+        torch.autograd.functional.jacobian(lambda a: call(a, B), A, vectorize=vectorize)
+        for vectorize in (True, False)
+    )
+    assert torch.equal(batched, single)
+
+
+@each(DIFFERENTIABLE)
+def test_a_gradient_of_zeros_that_has_no_memory(place, call):
+    """That is what sgn passes back."""
+    assert torch.equal(gradient(lambda a, b: call(a, b).sgn()), torch.zeros_like(A))
+
+
+@each(CALLS)
+def test_zeros_that_have_no_memory(place, call):
+    assert torch.equal(call(torch._efficientzerotensor(A.shape), B), call(torch.zeros_like(A), B))
 
 
 def test_hypot_has_a_second_derivative_under_transforms():
@@ -205,6 +226,8 @@ def test_rare_types_of_scores_labels_and_bounds(place):
     assert torch.equal(
         cannery.nms_rotated(A, SCORES.to(torch.float8_e4m3fn), 0.0, labels=labels.bool()), expected
     )
+    best_two = [pcdet.nms_gpu(A, s, 1.0, pre_maxsize=2)[0] for s in (SCORES, SCORES.to(torch.float8_e4m3fn))]
+    assert [kept.tolist() for kept in best_two] == [[1, 3], [1, 3]]
     assert torch.equal(cannery.histc(A, 5, 0, torch.tensor(3, dtype=torch.uint16)), cannery.histc(A, 5, 0, 3))
 
 

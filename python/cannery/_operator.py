@@ -1,6 +1,7 @@
 """Registers a spec as torch.ops.cannery.<name>, with a kernel for every place that it can run."""
 
 import contextlib
+import functools
 import importlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +14,14 @@ from cannery._element_types import match_row, output_types, row_on_chip
 from cannery._native import NativeOperator, has_cpu_path
 from cannery._specs import specs
 
-_MAX_VIEW_RANK = 5
+_MAX_VIEW_RANK = 5  # kMaxViewRank in op_host/common/tensor.h
+
+# Any further key marks a tensor whose memory does not simply hold its values: negated, batched, all zeros.
+_PLAIN_CPU_KEYS = functools.reduce(
+    torch._C.DispatchKeySet.add,
+    [getattr(torch._C.DispatchKey, key) for key in ("ADInplaceOrView", "AutogradCPU", "AutocastCPU")],
+    torch._C.DispatchKeySet(torch._C.DispatchKey.CPU),
+).raw_repr()
 
 _LIBRARY = torch.library.Library("cannery", "DEF")
 
@@ -145,7 +153,9 @@ def _needs_dispatcher(tensors: Sequence[Any]) -> bool:
     for tensor in tensors:
         if tensor is None:
             continue
-        if type(tensor) is not torch.Tensor or not tensor.is_cpu or tensor.requires_grad or tensor.is_neg():
+        if type(tensor) is not torch.Tensor or tensor.requires_grad:
+            return True
+        if torch._C._dispatch_keys(tensor).raw_repr() & ~_PLAIN_CPU_KEYS:
             return True
     return bool(
         torch._C._is_torch_function_mode_enabled()

@@ -54,7 +54,7 @@ def nms_rotated(
             raise TypeError(f"labels must hold integers, got {labels.dtype}")
     threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
 
-    order = _by_falling_score(scores.detach())
+    order = by_falling_score(scores)
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
     ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)
     keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, *angles)
@@ -63,7 +63,8 @@ def nms_rotated(
     return order.index_select(0, keep[: count[0] if torch.jit.is_tracing() else count.item()])
 
 
-def _by_falling_score(scores: Tensor) -> Tensor:
+def by_falling_score(scores: Tensor) -> Tensor:
+    scores = scores.detach()
     if scores.is_floating_point() and scores.dtype.itemsize == 1:
         scores = scores.float()  # torch cannot sort float8.
     if in_onnx_export():

@@ -11,7 +11,10 @@ __all__ = ["pair_max", "pair_min", "pair_prod", "pair_sum"]
 
 
 def _cropped(tensor: Tensor, shape: torch.Size) -> Tensor:
-    return tensor[tuple(slice(size) for size in shape)]
+    # Indexing makes an alias where nothing is cut, which batched gradients do not support.
+    for axis, size in enumerate(shape):
+        tensor = tensor.narrow(axis, 0, size)
+    return tensor
 
 
 def _fitted(tensor: Tensor, like: Tensor, fill: float) -> Tensor:

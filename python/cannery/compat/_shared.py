@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from cannery._ops.boxes_overlap import boxes_overlap_bev
-from cannery._ops.nms_rotated import nms_rotated
+from cannery._ops.nms_rotated import by_falling_score, nms_rotated
 from cannery._options import checked_flag, checked_integer, require_choice
 from cannery._tensors import require_tensor
 
@@ -54,7 +54,7 @@ def nms_of_best(
     if best is None or scores.shape != boxes.shape[:1]:
         return nms_rotated(boxes, scores, threshold, box_format, **options)
     count = checked_integer("pre_maxsize", best, "an integer or None")
-    order = scores.sort(descending=True, stable=True).indices[:count]
+    order = by_falling_score(scores)[:count]
     return order[nms_rotated(boxes[order], scores[order], threshold, box_format, **options)]
 
 
