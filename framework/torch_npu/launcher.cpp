@@ -17,8 +17,6 @@
 namespace cannery::aclnn {
 namespace {
 
-constexpr int64_t kMaxViewRank = 5;
-
 constexpr std::pair<at::ScalarType, DType> kTypes[] = {
     {at::kFloat, DType::kFloat32}, {at::kHalf, DType::kFloat16}, {at::kBFloat16, DType::kBfloat16},
     {at::kChar, DType::kInt8},     {at::kByte, DType::kUint8},   {at::kShort, DType::kInt16},
@@ -77,7 +75,7 @@ at::Tensor LaidOut(at::Tensor tensor, const InputRole& role) {
   if (!tensor.defined()) return tensor;
   if (!HasPlainFormat(tensor)) tensor = at_npu::native::npu_format_cast(tensor, ACL_FORMAT_ND);
   if (tensor.is_contiguous()) return tensor;
-  const bool read_in_place = role.strided_from > 0 && tensor.dim() <= kMaxViewRank &&
+  const bool read_in_place = role.strided_from > 0 && tensor.sizes().size() <= kMaxViewRank &&
                              tensor.size(-1) >= role.strided_from && tensor.stride(-1) <= 1;
   return read_in_place ? tensor : tensor.contiguous();
 }

@@ -81,6 +81,11 @@ class TilingReader : public ShapeReader<gert::TilingContext> {
                                                 : context_->GetRequiredInputStride(role.index);
     if (strides == nullptr || strides->GetDimNum() != tensor.shape.size()) return;
     for (size_t axis = 0; axis < tensor.shape.size(); ++axis) tensor.strides[axis] = strides->GetStride(axis);
+    if (IsReadableInPlace(tensor)) return;
+    throw std::invalid_argument(std::string(role.name) + " must be contiguous, or a view of at most " +
+                                std::to_string(kMaxViewRank) +
+                                " axes whose last has stride 0 or 1, got shape " + Show(tensor.shape) +
+                                " with strides " + Show(tensor.strides));
   }
 };
 

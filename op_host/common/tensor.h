@@ -68,4 +68,22 @@ struct Tensor {
   }
 };
 
+constexpr size_t kMaxViewRank = 5;
+
+// Whether kernels can read the tensor where it lies. Axes of length 1 do not count.
+inline bool IsReadableInPlace(const Tensor& tensor) {
+  const Dims packed = ContiguousStrides(tensor.shape);
+  bool contiguous = true;
+  size_t axes = 0;
+  int64_t last_stride = 1;
+  for (size_t axis = 0; axis < tensor.shape.size(); ++axis) {
+    if (tensor.shape[axis] == 1) continue;
+    contiguous = contiguous && tensor.strides[axis] == packed[axis];
+    last_stride = tensor.strides[axis];
+    ++axes;
+  }
+  return contiguous || Numel(tensor.shape) == 0 ||
+         (axes <= kMaxViewRank && (last_stride == 0 || last_stride == 1));
+}
+
 }  // namespace cannery

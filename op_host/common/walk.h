@@ -8,6 +8,8 @@
 
 namespace cannery {
 
+static_assert(kMaxViewRank <= kWalkAxes, "a view must fit a walk");
+
 using Operands = std::vector<const Tensor*>;
 
 // The last operand is an output. Each of the others has its shape and is contiguous or a view of at most

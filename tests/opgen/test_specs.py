@@ -86,6 +86,7 @@ def test_a_spec_saved_on_windows_reads_the_same(tmp_path):
         ("optional = true", "optional = 1", "inputs.weights.optional: must be of type bool"),
         ('[inputs.x]\ntype = "value"', '[inputs.x]\ntype = "int8"', "types.value: no required input"),
         ("[inputs.x]", "[inputs.x]\noptional = true", "inputs.x.optional: the first input"),
+        ("[inputs.x]", "[inputs.x]\nstrided_from = 1", "inputs.x.strided_from: must be 0, or at least 2"),
         ("inputs.weights", "inputs.class", "inputs.class: the name must be"),
         ("outputs.y", "outputs.x", "outputs.x: the name is already taken"),
         ("x[:-1] + [count]", "x[:-1] + count", "outputs.y.shape: count must be a shape"),

@@ -202,6 +202,10 @@ def _check_whole(spec: Spec, top: _Table) -> None:
             top.fail(key, "needs at least one entry")
     if spec.inputs[0].optional:
         top.fail(f"inputs.{spec.inputs[0].name}.optional", "the first input cannot be optional")
+    for tensor in spec.inputs:
+        # The stride of an axis of length 1 says nothing about the view.
+        if tensor.strided_from != 0 and tensor.strided_from < 2:
+            top.fail(f"inputs.{tensor.name}.strided_from", "must be 0, or at least 2")
     seen = {tensor.name for tensor in spec.inputs}
     for key, group in (("outputs", spec.outputs), ("attributes", spec.attributes)):
         for entry in group:
