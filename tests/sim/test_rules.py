@@ -36,6 +36,7 @@ KERNELS = {
         "Add(d, a, b, 64, 2, {1, 1, 1, 8, [[121|120]], 8})",
         "Duplicate(b[ [[-8|0]] ], 0.0f, 8)",
         "a.SetValue([[1024|1023]], 0.0f)",
+        "auto grown = a; grown.SetSize(2048); Duplicate(grown, 0.0f, [[1025|1024]])",
         "a([[1 << 20|0]]) = 0.0f",
         "DataCopyPad(a[1016], gm_a, {1, 32, 0, 0, 0}, {true, [[1|0]], 0, 0.0f})",
         FILL + "Gather(d, a, As<uint32_t>(b), [[4096|4092]], 8)",

@@ -20,7 +20,7 @@ UbRef UnifiedBuffer::Allocate(uint64_t bytes) {
                                              bytes, end, chip_.soc, chip_.ub_bytes));
   }
   const UbRef buffer = {top_, static_cast<uint32_t>(end), static_cast<int32_t>(buffers_.size())};
-  buffers_.push_back({top_, true});
+  buffers_.push_back({buffer.address, buffer.end, true});
   top_ = end;
   return buffer;
 }
@@ -39,13 +39,15 @@ void UnifiedBuffer::CheckRange(const char* role, const UbRef& tensor, uint64_t b
     findings_.Fail(Rule::kQueue,
                    Format("%s has no buffer: it was never assigned, or InitBuffer is missing", role));
   }
-  const Buffer buffer = tensor.buffer == UbRef::kFixedAddress ? Buffer{0, true} : buffers_[tensor.buffer];
+  const Buffer buffer =
+      tensor.buffer == UbRef::kFixedAddress ? Buffer{0, size(), true} : buffers_[tensor.buffer];
   if (!buffer.live)
     findings_.Report(Rule::kUseAfterFree, Format("%s lies in a buffer that has been freed", role));
-  if (begin < buffer.begin || end > tensor.end || end > size()) {
+  const uint32_t limit = std::min(tensor.end, buffer.end);  // SetSize can claim more than the buffer has.
+  if (begin < buffer.begin || end > limit) {
     const std::string message =
         Format("%s covers UB bytes %lu to %lu, outside its buffer, which covers %u to %u", role, begin, end,
-               buffer.begin, std::min(tensor.end, size()));
+               buffer.begin, limit);
     if (end > size()) findings_.Fail(Rule::kUbBounds, message);
     findings_.Report(Rule::kUbBounds, message);
   }

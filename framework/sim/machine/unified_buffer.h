@@ -55,7 +55,7 @@ class UnifiedBuffer {
 
  private:
   struct Buffer {
-    uint32_t begin;
+    uint32_t begin, end;
     bool live;
   };
 
