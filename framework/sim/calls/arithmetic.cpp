@@ -145,7 +145,8 @@ void Compute(Core& core, const Arguments& in, Values result) {
     WithInteger(in.result_type, [&](auto integer) { ComputeIntegers<decltype(integer)>(in, result.data); });
   }
   SpreadUndefined(result.undefined, bytes, in.a.undefined, BytesOf(in.source_type), in.count);
-  SpreadUndefined(result.undefined, bytes, in.b.undefined, BytesOf(in.source_type), in.count);
+  if (in.b.undefined != in.a.undefined)
+    SpreadUndefined(result.undefined, bytes, in.b.undefined, BytesOf(in.source_type), in.count);
   if (ReadsDst(in.op)) SpreadUndefined(result.undefined, bytes, in.previous.undefined, bytes, in.count);
 }
 

@@ -37,8 +37,7 @@ Shape ShapeOf(Core& core, const Bursts& bursts, bool from_ub, uint32_t padding_b
 
 void CoverUb(Core& core, const char* role, const UbRef& tensor, uint64_t count, uint64_t length,
              uint64_t step, std::vector<Span>& spans) {
-  core.ub.CheckRange(role, tensor, tensor.address, tensor.address + (count - 1) * step + length);
-  core.ub.CheckAlignment(role, tensor.address);
+  core.ub.Checked(role, tensor, tensor.address, (count - 1) * step + length);
   for (uint32_t burst = 0, begin = tensor.address; burst < count; ++burst, begin += step) {
     spans.push_back({begin, static_cast<uint32_t>(begin + length)});
   }

@@ -95,9 +95,7 @@ class Chain {
   bool HasOwnScratch() const { return call_.scratch.buffer != UbRef::kUnassigned; }
 
   Span Cover(const char* role, const UbRef& tensor, uint64_t bytes) const {
-    core_.ub.CheckRange(role, tensor, tensor.address, tensor.address + bytes);
-    core_.ub.CheckAlignment(role, tensor.address);
-    return {tensor.address, static_cast<uint32_t>(tensor.address + bytes)};
+    return core_.ub.Checked(role, tensor, tensor.address, bytes);
   }
 
   Core& core_;
@@ -187,7 +185,5 @@ void Spread(const ExpandedCall& call, Matrix to, Matrix from, bool along_rows) {
   chain.SpoilTemporaries();
   core.ub.At(call.dst.ref.address).CopyFrom(result, total * bytes);
 }
-
-float SquareRoot(float value) { return std::sqrt(value); }
 
 }  // namespace cannery::sim

@@ -39,11 +39,8 @@ UbRef NewBuffer(uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(byt
 
 UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
   Core& core = EnterPipe("TBuf::Get");
-  const uint64_t begin = buffer.address + offset;
-  core.ub.CheckRange("the tensor", buffer, begin, begin + bytes);
-  core.ub.CheckAlignment("the tensor", begin);
-  return {static_cast<uint32_t>(begin), static_cast<uint32_t>(RoundUp(begin + bytes, kBlockBytes)),
-          buffer.buffer};
+  const Span slice = core.ub.Checked("the tensor", buffer, buffer.address + offset, bytes);
+  return {slice.begin, static_cast<uint32_t>(RoundUp(slice.end, kBlockBytes)), buffer.buffer};
 }
 
 int32_t NewQueue(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {

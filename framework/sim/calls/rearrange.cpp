@@ -49,9 +49,7 @@ void TransposeBlocks(const char* name, Type type, const UbRef* dst, const UbRef*
     std::vector<Span> blocks;
     for (uint32_t i = 0; i < repeats * kRows; ++i) {
       const uint64_t address = rows[i % kRows].address + uint64_t{i / kRows} * stride * kBlockBytes;
-      core.ub.CheckRange(role, rows[i % kRows], address, address + kBlockBytes);
-      core.ub.CheckAlignment(role, address);
-      blocks.push_back({static_cast<uint32_t>(address), static_cast<uint32_t>(address + kBlockBytes)});
+      blocks.push_back(core.ub.Checked(role, rows[i % kRows], address, kBlockBytes));
     }
     return blocks;
   };

@@ -1,4 +1,5 @@
 // The scalar unit: its loads and stores, its system values, and what the compiler's instrumentation reports.
+#include <cmath>
 #include <cstring>
 
 #include "machine/core.h"
@@ -7,10 +8,7 @@ namespace cannery::sim {
 namespace {
 
 uint32_t CheckedElement(Core& core, const UbRef& tensor, uint64_t index, uint32_t bytes) {
-  const uint64_t address = tensor.address + index * bytes;
-  core.ub.CheckRange("the element", tensor, address, address + bytes);
-  core.ub.CheckAlignment("the element", address, bytes);
-  return address;
+  return core.ub.Checked("the element", tensor, tensor.address + index * bytes, bytes, bytes).begin;
 }
 
 void AccessUb(Core& core, uint32_t address, uint32_t bytes, bool writes) {
@@ -39,11 +37,13 @@ bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
   access.cost.issue = core.costs.gm_access;
   core.Issue();
   const Values value = core.Scratch(bytes);
-  gm.Load(value, span);
   if (writes) {
     memset(value.undefined, 0, bytes);
     gm.NoteUndefined(span, value.undefined, false);
-  } else if (AnySet(value.undefined, bytes)) {
+    return true;
+  }
+  gm.Load(value, span);
+  if (AnySet(value.undefined, bytes)) {
     core.findings.Report(Rule::kUnwritten, "the scalar unit reads " + gm.Describe(span) +
                                                ", which were made from unwritten UB");
   }
@@ -113,6 +113,8 @@ uint8_t* MarkWorkspace(uint8_t* workspace) {
   Core::Current().launch.gm.MarkWorkspace(workspace);
   return workspace;
 }
+
+float SquareRoot(float value) { return std::sqrt(value); }
 
 int64_t BlockIndex() { return Core::Current().block; }
 int64_t BlockCount() { return Core::Current().launch.options.blocks; }

@@ -8,12 +8,13 @@ namespace {
 
 constexpr uint32_t kRecordBytes = 8, kGroup = 32;
 
-float ScoreAt(Type type, const uint8_t* bytes) {
-  return type == Type::kF32 ? Array<float>(bytes)[0] : HalfFormat::Widen(Array<uint16_t>(bytes)[0]);
+// Keys order as their scores do. The documents do not say where a NaN goes; here it is the largest.
+int32_t KeyAt(Type type, const uint8_t* bytes) {
+  const float score =
+      type == Type::kF32 ? Array<float>(bytes)[0] : HalfFormat::Widen(Array<uint16_t>(bytes)[0]);
+  const int32_t magnitude = FloatBits(score) & INT32_MAX;
+  return std::isnan(score) ? INT32_MAX : score < 0 ? -magnitude : magnitude;
 }
-
-// The documents do not say where a NaN goes; here it is the largest.
-bool Precedes(float a, float b) { return a > b || (std::isnan(a) && !std::isnan(b)); }
 
 // Returns how many records were written. One undefined score makes the whole order undefined.
 uint32_t Merge(const MergeCall& call, const Values* lists, int list_count, Values result, uint16_t* taken) {
@@ -23,13 +24,13 @@ uint32_t Merge(const MergeCall& call, const Values* lists, int list_count, Value
   std::fill_n(taken, 4, 0);
   for (bool exhausted = false; !(exhausted && call.stop_when_exhausted); ++written) {
     int best = -1;
-    float best_score = 0;
+    int32_t best_key = 0;
     for (int list = 0; list < list_count; ++list) {
       if (taken[list] == call.lengths[list]) continue;
       const Values head = lists[list] + taken[list] * kRecordBytes;
-      const float score = ScoreAt(type, head.data);
+      const int32_t key = KeyAt(type, head.data);
       undefined |= AnySet(head.undefined, BytesOf(type));
-      if (best < 0 || Precedes(score, best_score)) best = list, best_score = score;
+      if (best < 0 || key > best_key) best = list, best_key = key;
     }
     if (best < 0) break;
     (result + written * kRecordBytes).CopyFrom(lists[best] + taken[best] * kRecordBytes, kRecordBytes);
@@ -60,11 +61,7 @@ void SortGroups(const VectorCall& call) {
   memset(result.data, 0, dst.PackedBytes());
   for (size_t first = 0; first < lanes.Limit(); first += kGroup) {
     int32_t keys[kGroup];
-    for (uint32_t i = 0; i < kGroup; ++i) {
-      const float score = ScoreAt(type, scores.data + (first + i) * bytes);
-      const int32_t magnitude = FloatBits(score) & INT32_MAX;
-      keys[i] = std::isnan(score) ? INT32_MAX : score < 0 ? -magnitude : magnitude;
-    }
+    for (uint32_t i = 0; i < kGroup; ++i) keys[i] = KeyAt(type, scores.data + (first + i) * bytes);
     for (uint32_t i = 0; i < kGroup; ++i) {
       uint32_t rank = 0;
       for (uint32_t other = 0; other < kGroup; ++other)
@@ -108,11 +105,9 @@ void MergeLists(const MergeCall& call) {
     Values lists[4];
     for (int list = 0; list < list_count; ++list) {
       const uint32_t begin = call.lists[list].address + repeat * total * kRecordBytes,
-                     end = begin + call.lengths[list] * kRecordBytes;
-      if (begin == end) continue;
-      core.ub.CheckRange("a list", call.lists[list], begin, end);
-      core.ub.CheckAlignment("a list", begin, kRecordBytes);
-      sources.push_back({begin, end});
+                     bytes = call.lengths[list] * kRecordBytes;
+      if (bytes == 0) continue;
+      sources.push_back(core.ub.Checked("a list", call.lists[list], begin, bytes, kRecordBytes));
       lists[list] = core.ub.At(begin);
     }
     written += Merge(call, lists, list_count, result + written * kRecordBytes, core.registers.merge_counts);

@@ -49,8 +49,7 @@ void SyncCoresThrough(void* counters, const UbRef& scratch, int32_t cores) {
   const uint64_t address = core.launch.gm.AddressOf(counters);
   const GmSpan inside = core.launch.gm.Checked({address, address + bytes});
   if (inside.end - inside.begin != bytes) core.findings.Fail(Rule::kSyncAll, "the GM workspace is too small");
-  core.ub.CheckRange("the UB workspace", scratch, scratch.address, scratch.address + bytes);
-  core.ub.CheckAlignment("the UB workspace", scratch.address);
+  core.ub.Checked("the UB workspace", scratch, scratch.address, bytes);
   core.ub.ForgetContents({scratch.address, scratch.address + bytes});
   core.Meet(party, address);
 }

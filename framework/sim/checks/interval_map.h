@@ -37,10 +37,8 @@ class IntervalMap {
   }
 
   void Erase(GmSpan span) {
-    const auto first = SplitAt(span.begin);
-    const bool split_again = first != parts_.end() && first->first > span.end;
-    const auto last = SplitAt(span.end);
-    parts_.erase(split_again ? parts_.upper_bound(span.begin) : first, last);
+    const auto last = SplitAt(span.end);  // First, since it could cut the part that the other split returns.
+    parts_.erase(SplitAt(span.begin), last);
   }
 
  private:

@@ -66,6 +66,13 @@ void UnifiedBuffer::CheckAlignment(const char* role, uint32_t address, uint32_t 
   }
 }
 
+Span UnifiedBuffer::Checked(const char* role, const UbRef& tensor, uint64_t begin, uint64_t bytes,
+                            uint32_t alignment) {
+  CheckRange(role, tensor, begin, begin + bytes);
+  CheckAlignment(role, begin, alignment);
+  return {static_cast<uint32_t>(begin), static_cast<uint32_t>(begin + bytes)};
+}
+
 void UnifiedBuffer::ClaimScratch() {
   if (top_ > chip_.scratch_address) {
     findings_.Report(Rule::kUbOverflow,

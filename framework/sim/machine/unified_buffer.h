@@ -44,6 +44,9 @@ class UnifiedBuffer {
   // Checks that bytes [begin, end) may be reached through `tensor`, which has the given role in the call.
   void CheckRange(const char* role, const UbRef& tensor, uint64_t begin, uint64_t end);
   void CheckAlignment(const char* role, uint32_t address, uint32_t alignment = kBlockBytes);
+  // Both checks, for `bytes` from `begin` on.
+  Span Checked(const char* role, const UbRef& tensor, uint64_t begin, uint64_t bytes,
+               uint32_t alignment = kBlockBytes);
   // For a call that overwrites the start of the API's scratch.
   void ClaimScratch();
 

@@ -83,19 +83,19 @@ void Sites::Resolve() {
     }
     if (addresses.empty()) continue;
 
-    // For each address: the address, then a function and a place for each level of inlining.
-    const std::string command = "addr2line -aifCe " + ShellWord(path_) + addresses;
+    // For each address: the address, then a place for each level of inlining.
+    const std::string command = "addr2line -aie " + ShellWord(path_) + addresses;
     const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "re"), pclose);
     uintptr_t address = 0;
-    for (std::string function, place; output && ReadLine(output.get(), function);) {
-      if (function.rfind("0x", 0) == 0) {
-        address = base_ + strtoull(function.c_str(), nullptr, 16) + 1;
-      } else if (ReadLine(output.get(), place) && place.rfind(kOwnHeaders, 0) != 0) {
+    for (std::string place; output && ReadLine(output.get(), place);) {
+      if (place.rfind("0x", 0) == 0) {
+        address = base_ + strtoull(place.c_str(), nullptr, 16) + 1;
+      } else if (place.rfind(kOwnHeaders, 0) != 0) {
         const size_t colon = place.rfind(':'),
                      folder = place.rfind(kKernelFolder, 0) == 0 ? sizeof(kKernelFolder) - 1 : 0;
         const int line = atoi(place.c_str() + colon + 1);
         if (line > 0 && place.find("<stdin>") == std::string::npos)
-          lines_[address].push_back({place.substr(folder, colon - folder), function, line});
+          lines_[address].push_back({place.substr(folder, colon - folder), line});
       }
     }
   }

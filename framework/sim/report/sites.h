@@ -12,7 +12,7 @@ using Site = uint32_t;
 constexpr Site kNoSite = 0;
 
 struct SourceLine {
-  std::string file, function;
+  std::string file;
   int line;
 };
 
@@ -24,7 +24,6 @@ class Sites {
   // Walks the frames from the caller up to `root`.
   Site Capture(const void* root, const char* call);
 
-  size_t size() const { return sites_.size(); }
   const char* CallAt(Site site) const { return sites_[site].call; }
   // Innermost first, without the simulator's own headers.
   std::vector<SourceLine> LinesOf(Site site);
