@@ -45,7 +45,7 @@ PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, uint64_t table_l
 }
 
 void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
-  const uint64_t rates = call.volume ? kVolumeRates : kFootprintRates;
+  const uint64_t rates = RatesOf(LayoutOf(call));
   const BoxBlocks& blocks = tiling.blocks = PlanBlocks(call, chip, plan);
   const uint64_t sums = RoundUp(blocks.block_batches * blocks.rows.block, kBlockLanes) +
                         blocks.block_batches * RoundUp(blocks.columns.block, kBlockLanes);

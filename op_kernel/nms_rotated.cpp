@@ -25,7 +25,7 @@ class NmsCore {
         labels_(arena_, GlobalAt<int32_t>(labels), GlobalAt<int32_t>(workspace)[RosterStart()], 2),
         boxes_(arena_, GlobalAt<float>(boxes),
                GlobalAt<float>(workspace)[RosterStart() + 2 * tiling.roster_length],
-               tiling.pairs.layout.has_z ? 7 : 5) {}
+               pairs_.table().columns()) {}
 
   __aicore__ inline void Run(const AscendC::GlobalTensor<int64_t>& keep,
                              const AscendC::GlobalTensor<int64_t>& count) {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "../../op_kernel/common/box_layout.h"
+#include "../../op_kernel/common/box_rates.h"
 #include "tensor.h"
 
 namespace cannery {
 
 inline int64_t BatchesOf(const Tensor& boxes) { return Numel(Slice(boxes.shape, 0, -2)); }
 inline int64_t BoxesPerBatch(const Tensor& boxes) { return At(boxes.shape, -2); }
+inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
+inline int RatesOf(const BoxLayout& layout) { return layout.volume ? kVolumeRates : kFootprintRates; }
 
 // For calls on footprints, with the attributes box_format, clockwise and degrees.
 template <class Call>

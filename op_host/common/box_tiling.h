@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "../../op_kernel/common/box_budget.h"
+#include "box_call.h"
 #include "cores.h"
 #include "plan.h"
 #include "rounding.h"
@@ -56,7 +57,7 @@ inline BoxPairsTiling PlanBoxPairs(const BoxLayout& layout, Measure measure, uin
 // temporaries take the place of the last two.
 inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure measure, uint32_t floats,
                                            uint32_t result_tiles, TileBudget formula_tiles = kOverlapTiles) {
-  const uint32_t fields = FieldsOf(layout), columns = layout.has_z ? 7 : 5;
+  const uint32_t fields = FieldsOf(layout), columns = ColumnsOf(layout);
   const uint32_t lasting = 1 + fields + columns;
   const uint32_t passing =
       std::max<uint32_t>(columns + TilesOf(kPrepareTiles), Pieces(TilesOf(formula_tiles), 2));

@@ -44,7 +44,7 @@ __aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typen
     v.Copy(whole, a.size);
     v.Div(weight, incoming, whole);
   } else {
-    v.Muls(weight, incoming, 1 / (kBoxScale * kBoxScale * (volume ? kBoxScale : 1.0f)));
+    v.Muls(weight, incoming, SizeUnit(volume));
   }
   v.Axpy(weight, sum, 0.0f);
   v.Copy(own, weight);

@@ -184,7 +184,7 @@ __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box
   if (measure == Measure::kIof) v.Copy(whole, a.size);
   v.Min(out, out, smaller);
   if (measure == Measure::kOverlap) {
-    v.Muls(out, out, 1 / (kBoxScale * kBoxScale * (layout.volume ? kBoxScale : 1.0f)));
+    v.Muls(out, out, SizeUnit(layout.volume));
   } else {
     v.Maxs(whole, measure == Measure::kIou ? sum : whole, 2 * kSmallestNormal<Scalar>);
     if (measure == Measure::kIou) v.Sub(whole, whole, out);

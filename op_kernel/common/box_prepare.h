@@ -27,6 +27,11 @@ struct Box {
 
 __aicore__ inline bool ZIsBottom(const BoxLayout& layout) { return layout.corners || layout.bottom; }
 
+// From prepared units to the caller's, for an area or a volume.
+__aicore__ inline float SizeUnit(bool volume) {
+  return 1 / (kBoxScale * kBoxScale * (volume ? kBoxScale : 1.0f));
+}
+
 // The centre, and the signed half sides before any swap. Takes 2 even and 2 odd temporaries.
 template <class Lanes>
 __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "box_cull.h"
-#include "float_range.h"
+#include "divide_whole.h"
 
 namespace cannery {
 
@@ -32,16 +32,6 @@ struct PairHits {
   Arena spare;           // Free until the next call: more than kBlockLanes floats for each hit.
 };
 constexpr uint32_t kPlacesPerRow = kBlockBoxes;
-
-// Divides whole numbers below 2^17 that are held as floats, leaving the remainder in `number`.
-__aicore__ inline void DivideWhole(const TileLanes& v, const Tile<float>& quotient, const Tile<float>& number,
-                                   uint32_t divisor) {
-  v.Adds(quotient, number, AsFloat(divisor - 1) * -0.5f);
-  v.Muls(quotient, quotient, 1.0f / AsFloat(divisor));
-  v.Adds(quotient, quotient, kRounder<float>);
-  v.Adds(quotient, quotient, -kRounder<float>);
-  v.Axpy(number, quotient, -AsFloat(divisor));
-}
 
 class PairList {
  public:

@@ -4,6 +4,7 @@
 // line up with the long input's, and after the merge the lanes without a partner get the long input's value.
 #pragma once
 
+#include "divide_whole.h"
 #include "elementwise.h"
 #include "float_range.h"
 #include "kernel_operator.h"
@@ -64,20 +65,17 @@ class RaggedPair {
 
   // Finds, for each word of a tile of long rows, whether it has a partner and at which byte.
   __aicore__ inline void MapRows(int32_t short_row, int32_t long_row) {
-    // Adding this leaves a whole number in the low bits; ascend310p has no cast that rounds.
     const uint32_t count = loop_.plan().capacity * kWords;
-    const float length = static_cast<float>(long_row), paired = static_cast<float>(short_row);
-    const TileLanes::Value place = As<float>(sources_), row = TileLanes(loop_.lanes()).Odd();
+    const float paired = static_cast<float>(short_row);
+    TileLanes v = loop_.lanes();
+    v.set_count(count);
+    const TileLanes::Value place = As<float>(sources_), row = v.Odd();
     AscendC::CreateVecIndex(place, 0.0f, count);
-    AscendC::Adds(row, place, 0.5f - 0.5f * length,
-                  count);  // from the middle of the row, so nearest is floor
-    AscendC::Muls(row, row, 1.0f / length, count);
-    AscendC::Adds(row, row, kRounder<float>, count);
-    AscendC::Adds(row, row, -kRounder<float>, count);
-    AscendC::Axpy(place, row, -length, count);
+    DivideWhole(v, row, place, long_row);
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);
     AscendC::Axpy(place, row, paired, count);
     AscendC::Muls(place, place, sizeof(Word) == 2 ? 2.0f : 4.0f, count);
+    // Adding this leaves a whole number in the low bits; ascend310p has no cast that rounds.
     AscendC::Adds(place, place, kRounder<float>, count);
     AscendC::Adds(As<int32_t>(place), As<int32_t>(place), -kRounderBits, count);
   }

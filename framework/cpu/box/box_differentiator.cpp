@@ -52,8 +52,8 @@ class TwinPairs {
     AreaRates(TwinLanes<T>(), of_a, of_b, pose_, BoxesOf(a), BoxesOf(b));
     auto idle = TwinLanes<T>::NewMask();
     MeasureRates(TwinLanes<T>(), of_a, of_b, idle, area_, BoxesOf(a), BoxesOf(b), incoming_, layout, measure);
-    AddTo(a, of_a, layout.volume ? kVolumeRates : kFootprintRates);
-    AddTo(b, of_b, layout.volume ? kVolumeRates : kFootprintRates);
+    AddTo(a, of_a, RatesOf(layout));
+    AddTo(b, of_b, RatesOf(layout));
   }
 
  private:

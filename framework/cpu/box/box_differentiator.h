@@ -33,7 +33,7 @@ class BoxDifferentiator {
   BoxDifferentiator(const BoxLayout& layout, Measure measure) : layout_(layout), measure_(measure) {}
 
   const BoxLayout& layout() const { return layout_; }
-  int rate_count() const { return layout_.volume ? kVolumeRates : kFootprintRates; }
+  int rate_count() const { return RatesOf(layout_); }
 
   // Adds the rates of `count` pairs to the sums of both sides. Pair k has the gradient incoming[k * stride].
   void AddRates(PairSide<T> a, PairSide<T> b, const T* incoming, int64_t stride, int64_t count) const;

@@ -7,12 +7,11 @@
 
 #include "bounds_tree.h"
 #include "framework/cpu/common/simd_twin.h"
+#include "op_host/common/box_call.h"
 #include "op_host/common/rounding.h"
 #include "op_kernel/common/box_prepare.h"
 
 namespace cannery {
-
-inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
 
 // The boxes after the last whole group, and then boxes of zero size.
 template <class T>

@@ -1,0 +1,21 @@
+// Integer division on the vector unit, which has none.
+#pragma once
+
+#include "float_range.h"
+#include "sizes.h"
+#include "tile.h"
+#include "tile_types.h"
+
+namespace cannery {
+
+// Divides whole numbers below 2^17 that are held as floats, leaving the remainder in `number`.
+__aicore__ inline void DivideWhole(const TileLanes& v, const Tile<float>& quotient, const Tile<float>& number,
+                                   uint32_t divisor) {
+  v.Adds(quotient, number, AsFloat(divisor - 1) * -0.5f);  // From the middle, so that nearest is floor.
+  v.Muls(quotient, quotient, 1.0f / AsFloat(divisor));
+  v.Adds(quotient, quotient, kRounder<float>);
+  v.Adds(quotient, quotient, -kRounder<float>);
+  v.Axpy(number, quotient, -AsFloat(divisor));
+}
+
+}  // namespace cannery
