@@ -1,6 +1,5 @@
 """What `cannery selftest` runs in its worker process. Only that process imports torch."""
 
-import importlib
 import os
 import platform
 import timeit
@@ -54,10 +53,10 @@ def check(name: str, row: TypeRow, index: int) -> Result:
     import torch
     from torch.utils._pytree import tree_leaves, tree_map_only
 
-    from cannery._samples import assert_results_agree, reference_place, sample_arguments
+    from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
 
-    importlib.import_module("cannery._built.exports")
-    spec, operator = specs()[name], getattr(torch.ops.cannery, name)
+    spec = specs()[name]
+    operator = torch_op(spec)
     npu = torch.get_device_module("npu")
     npu.set_device(index)
     differences, npu_times, cpu_times = [0.0], [], []

@@ -38,7 +38,13 @@ def vendor_histogram(header: Path, x: Tensor, bins: int) -> Tensor:
     """Tiled as the vendor does: equal shares, and what is left over goes to the first core."""
     fields = [bins, VENDOR_TILE, 1]
     for length in (len(x) // CORES + len(x) % CORES, len(x) // CORES):
-        fields += [length, -(-length // 8) * 8, length // VENDOR_TILE, VENDOR_TILE, length % VENDOR_TILE]
+        fields += [
+            length,
+            foreign.pieces(length, 8) * 8,
+            length // VENDOR_TILE,
+            VENDOR_TILE,
+            length % VENDOR_TILE,
+        ]
     bounds = [torch.tensor([float(bound)]) for bound in workloads.HIST_RANGE]
     counts = torch.zeros(bins, dtype=torch.int32)
     tiling = struct.pack(f"{len(fields)}q", *fields)
