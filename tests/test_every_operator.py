@@ -2,27 +2,16 @@
 
 import pytest
 import torch
+from torch.utils._pytree import tree_leaves
 
 import cannery
 from cannery._native import has_cpu_path
 from cannery._opgen.spec import RandomTensor
 from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
 from cannery._specs import specs
+from support.samples import Sample, each_operator, on_tensors
 
 SPECS = list(specs().values())
-each_operator = pytest.mark.parametrize("spec", SPECS, ids=lambda spec: spec.name)
-
-
-def first_sample(spec):
-    return next(sample_arguments(spec, spec.npu_rows[0]))
-
-
-def map_tensors(function, arguments):
-    return [function(value) if isinstance(value, torch.Tensor) else value for value in arguments]
-
-
-def as_tuple(result):
-    return result if isinstance(result, tuple) else (result,)
 
 
 def chip_rows():
@@ -48,9 +37,9 @@ def test_each_chip_agrees_with_the_reference(spec, soc, row):
 
 @each_operator
 def test_opcheck(spec):
-    arguments = first_sample(spec)
+    arguments = Sample(spec).arguments
     is_gradient = spec.name.endswith("_grad")
-    arguments = map_tensors(lambda x: x.requires_grad_(x.is_floating_point() and not is_gradient), arguments)
+    arguments = on_tensors(lambda x: x.requires_grad_(x.is_floating_point() and not is_gradient), arguments)
     with reference_place(spec):
         assert set(torch.library.opcheck(torch_op(spec), tuple(arguments)).values()) == {"SUCCESS"}
 
@@ -60,7 +49,7 @@ def test_compiles_whole_with_symbolic_sizes(spec):
     operator = torch_op(spec)
     torch._dynamo.reset()
     compiled = torch.compile(lambda *args: operator(*args), fullgraph=True, dynamic=True, backend="aot_eager")
-    arguments = first_sample(spec)
+    arguments = Sample(spec).arguments
     with reference_place(spec):
         torch.testing.assert_close(compiled(*arguments), operator(*arguments), rtol=0, atol=0, equal_nan=True)
 
@@ -69,8 +58,8 @@ def test_compiles_whole_with_symbolic_sizes(spec):
 def test_meta_tensors_give_the_real_shapes_and_types(spec):
     for arguments in sample_arguments(spec, spec.npu_rows[-1]):
         with reference_place(spec):
-            real = as_tuple(torch_op(spec)(*arguments))
-        meta = as_tuple(torch_op(spec)(*map_tensors(lambda x: x.to("meta"), arguments)))
+            real = tree_leaves(torch_op(spec)(*arguments))
+        meta = tree_leaves(torch_op(spec)(*on_tensors(lambda x: x.to("meta"), arguments)))
         assert [(x.shape, x.dtype, x.is_meta) for x in meta] == [(x.shape, x.dtype, True) for x in real]
 
 
@@ -78,17 +67,19 @@ def test_meta_tensors_give_the_real_shapes_and_types(spec):
 def test_views_give_the_same_result_and_stay_untouched(spec, backend):
     if backend.is_cpu and not has_cpu_path(spec.name):
         pytest.skip("no CPU path")
-    arguments = first_sample(spec)
-    views = map_tensors(lambda x: torch.stack([torch.zeros_like(x), x], dim=-1)[..., 1], arguments)
+    arguments = Sample(spec).arguments
+    views = on_tensors(lambda x: torch.stack([torch.zeros_like(x), x], dim=-1)[..., 1], arguments)
     result = backend(torch_op(spec), *views)
     torch.testing.assert_close(result, backend(torch_op(spec), *arguments), rtol=0, atol=0, equal_nan=True)
-    for view, value in zip(views, first_sample(spec), strict=True):
-        assert torch.equal(view, value) if isinstance(view, torch.Tensor) else view == value
+    # Such views are copied on their way in; the contiguous arguments reach the kernel themselves.
+    for used in (views, arguments):
+        for given, value in zip(used, Sample(spec).arguments, strict=True):
+            assert torch.equal(given, value) if isinstance(given, torch.Tensor) else given == value
 
 
 @each_operator
 def test_an_unsupported_type_is_refused_by_name(spec):
-    first, *others = first_sample(spec)
+    first, *others = Sample(spec).arguments
     with reference_place(spec), pytest.raises(TypeError, match=f"{spec.inputs[0].name} must be .* complex64"):
         torch_op(spec)(first.to(torch.complex64), *others)
 
@@ -97,6 +88,6 @@ def test_an_unsupported_type_is_refused_by_name(spec):
     "spec", [s for s in SPECS if sum(isinstance(v, RandomTensor) for v in s.samples[0].values()) > 1]
 )
 def test_tensors_on_different_devices_are_refused(spec):
-    first, *others = first_sample(spec)
+    first, *others = Sample(spec).arguments
     with pytest.raises(ValueError, match="on one device"):
         torch_op(spec)(first.to("meta"), *others)

@@ -12,9 +12,10 @@ import torch
 
 import cannery
 from benchmarks import workloads
-from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
+from cannery._samples import assert_results_agree, reference_place, torch_op
 from cannery._specs import specs
-from support.resources import using_threads
+from support.resources import using_threads, with_peak_growth
+from support.samples import Sample
 
 
 def every_operator():
@@ -22,7 +23,7 @@ def every_operator():
     results = {}
     for spec in specs().values():
         with reference_place(spec):
-            results[spec.name] = torch_op(spec)(*next(sample_arguments(spec, spec.npu_rows[0])))
+            results[spec.name] = torch_op(spec)(*Sample(spec).arguments)
     return results
 
 
@@ -46,7 +47,7 @@ def test_threads_that_simulate_beside_one_that_does_not():
         with cannery.simulate(soc) as run:
             all_inside.wait()
             for spec in runs_there:
-                result = torch_op(spec)(*next(sample_arguments(spec, spec.npu_rows[0])))
+                result = torch_op(spec)(*Sample(spec).arguments)
                 assert_results_agree(spec, result, expected[spec.name])
             all_inside.wait()
         assert len(run.launches) == len(runs_there)
@@ -104,6 +105,15 @@ def test_a_failed_allocation_raises_and_the_next_call_works():
     """First torch fails to allocate the result, then the CPU backend its own scratch."""
     output = subprocess.check_output([sys.executable, "-c", OUT_OF_MEMORY], text=True, timeout=120)
     assert output.splitlines() == ["RuntimeError True", "MemoryError True", "True"]
+
+
+@pytest.mark.parametrize("count", [10**7, 10**8])
+@pytest.mark.parametrize("name", ["histc", "hypot", "pair_max"])
+def test_memory_beyond_the_result_stays_small(name, count):
+    x = torch.rand(count)
+    call = getattr(cannery, name)
+    result, growth = with_peak_growth(lambda: call(x) if name == "histc" else call(x, x))
+    assert growth < result.nbytes / 2**20 + 16
 
 
 def available_gibibytes():

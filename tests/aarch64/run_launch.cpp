@@ -1,4 +1,4 @@
-// Runs one launch for emulated.py. Input: the options, then each buffer as its size and bytes.
+// Runs one launch for emulated_simulator.py. Input: the options, then each buffer as its size and bytes.
 // Output: the buffers' bytes, then the status and the report or the error.
 #include <cstdio>
 #include <cstdlib>

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from cannery import _cann
+from support.checkout import ROOT
 
-SCRIPT = Path(__file__).parents[2] / "scripts" / "build-cann"
+SCRIPT = ROOT / "scripts" / "build-cann"
 FILES = ["lib64/cmake/asc-config.cmake", "tools/opbuild/op_build", "include/register/op_def.h"]
 PROGRAMS = ["bin/asc_opc", "bin/bisheng"]
 

@@ -15,11 +15,11 @@ from cannery._operator import Operator
 from cannery._opgen.render import render
 from cannery._samples import reference_place, sample_arguments
 from cannery._specs import specs
+from support.checkout import ROOT
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
+from support.samples import each_operator
 
-ROOT = Path(__file__).parents[2]
 ATC = Path(__file__).parent / "atc"
-each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
 pytestmark = ignore_exporter_warnings
 
 

@@ -1,10 +1,10 @@
 """A rule means the same in Python and in C++."""
 
 import subprocess
-from pathlib import Path
 
 from cannery import _rules
 from cannery._opgen.rules import translate_message
+from support.checkout import ROOT
 
 NAMES = {"a": "shape", "b": "shape", "absent": "shape", "count": "number", "flag": "bool"}
 PYTHON_VALUES = {
@@ -49,8 +49,8 @@ def test_python_and_cpp_give_the_expected_values(tmp_path):
     source = (
         f'#include "op_host/common/call.h"\nusing namespace cannery;\nint main() {{ {CPP_VALUES} {prints} }}'
     )
-    root, program = Path(__file__).parents[2], tmp_path / "rules"
+    program = tmp_path / "rules"
     subprocess.run(
-        ["g++", "-std=c++11", f"-I{root}", "-xc++", "-", "-o", program], input=source.encode(), check=True
+        ["g++", "-std=c++11", f"-I{ROOT}", "-xc++", "-", "-o", program], input=source.encode(), check=True
     )
     assert subprocess.check_output(program, text=True).splitlines() == list(EXPECTED.values())

@@ -1,5 +1,6 @@
 """A wrong spec gets an error that names the file and the key."""
 
+import re
 import subprocess
 import sys
 
@@ -130,4 +131,4 @@ def test_the_generator_reports_without_a_traceback_and_needs_no_torch(tmp_path):
     assert result.returncode == 1
     assert result.stderr.splitlines()[-1].startswith(f"{path}: sumary: unknown key")
     assert "Traceback" not in result.stderr
-    assert "| torch" not in result.stderr
+    assert not re.search(r"\| +torch\b", result.stderr)  # Nested imports are indented.

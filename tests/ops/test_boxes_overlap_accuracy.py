@@ -9,15 +9,11 @@ import torch
 import cannery
 from benchmarks.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
 from support.box_families import FORMATS, REPORTED_CASES, all_family_pairs, extreme_boxes, family_pairs
+from support.box_gradients import overlap
 from support.box_oracle import exact_overlap, iou_tolerance
 
 SOLID_FORMATS = ("xyzxyzr", "xyzwhdr")
 plain_arithmetic = pytest.mark.backends("cpu", "ascend910b")
-
-
-def overlap(backend, a, b, box_format, volume=False, **options):
-    call = cannery.boxes_overlap_3d if volume else cannery.boxes_overlap_bev
-    return backend(call, a, b, box_format, **options)
 
 
 def assert_accurate(backend, a, b, box_format, names=None, mode="iou", **options):
@@ -29,7 +25,7 @@ def assert_accurate(backend, a, b, box_format, names=None, mode="iou", **options
         a_size, b_size = sizes if options.get("aligned") else (sizes[0][..., None], sizes[1][..., None, :])
         union = (a_size + b_size) / (1 + iou)
         tolerance = tolerance * (union if mode == "overlap" else union / np.where(a_size > 0, a_size, np.inf))
-    error = np.abs(overlap(backend, a, b, box_format, mode=mode, **options).numpy() - exact)
+    error = np.abs(backend(overlap, a, b, box_format, mode=mode, **options).numpy() - exact)
     wrong = ~(error <= tolerance)
     assert not wrong.any(), (
         f"off by {error[wrong].max()} in {set(names[wrong]) if names is not None else wrong.sum()}"
@@ -160,7 +156,7 @@ def test_turning_both_boxes_changes_nothing(backend):
 @pytest.mark.parametrize(("box_format", "volume"), [("xywhr", False), ("xyxyr", False), ("xyzwhdr", True)])
 def test_ratios_of_any_finite_boxes_lie_in_0_to_1(backend, box_format, volume, mode):
     boxes = extreme_boxes(120, 7 if volume else 5)
-    ratio = overlap(backend, boxes, boxes, box_format, volume, mode=mode)
+    ratio = backend(overlap, boxes, boxes, box_format, volume=volume, mode=mode)
     assert ((ratio >= 0) & (ratio <= 1)).all()
     assert (ratio > 0.5).any()
 
@@ -188,11 +184,11 @@ def test_a_box_of_zero_area_gives_exactly_zero(backend, mode):
 def test_a_value_that_is_not_finite_spoils_only_its_own_pairs(backend, box_format, volume):
     a, b = family_pairs("jittered", 70, box_format)
     columns = a.shape[1]
-    clean = overlap(backend, a, b, box_format, volume, mode="iou")
+    clean = backend(overlap, a, b, box_format, volume=volume, mode="iou")
     for index, value in enumerate([math.nan, math.inf, -math.inf] * columns):
         a[index, index // 3] = b[-1 - index, index // 3] = value
         if volume or columns == 5 or index // 3 not in (2, 5):
             clean[index] = clean[:, -1 - index] = math.nan
     for aligned, expected in [(False, clean), (True, clean.diagonal())]:
-        found = overlap(backend, a, b, box_format, volume, mode="iou", aligned=aligned)
+        found = backend(overlap, a, b, box_format, volume=volume, mode="iou", aligned=aligned)
         torch.testing.assert_close(found, expected, rtol=0, atol=1e-6 if aligned else 0, equal_nan=True)

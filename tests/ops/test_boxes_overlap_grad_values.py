@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from support.box_families import FAMILIES, FORMATS, family_pairs, in_format
+from support.box_families import FAMILIES, FORMATS, family_pairs, in_format, pairs_of
 from support.box_gradients import exact_gradients, found_gradients, pair_gradients
 from support.box_oracle import exact_overlap
 
@@ -47,11 +47,6 @@ def natural_units(a, box_format, mode, volume=False, **_):
     axes = a.shape[1] // 2
     length = (a[:, axes] - (0 if "w" in box_format else a[:, 0])).abs().double().numpy()[:, None]
     return length ** ((2 + volume) * (mode == "overlap") - np.array([1] * 2 * axes + [0]))
-
-
-def pairs_of(families, count, box_format, dtype=torch.float32):
-    pairs = [family_pairs(name, count, box_format, seed, dtype) for seed, name in enumerate(families)]
-    return (torch.cat(boxes) for boxes in zip(*pairs, strict=True))
 
 
 @each_mode

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 import cannery
+from support.resources import using_threads
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 
@@ -84,12 +85,9 @@ def test_a_broadcast_input_is_not_copied(backend):
 
 @pytest.mark.backends("cpu")
 def test_any_thread_count_gives_the_same_bits(backend):
-    x, y, threads = values(9001, 100)[:, :77], values(9001, 1), torch.get_num_threads()
-    try:
-        torch.set_num_threads(3)
+    x, y = values(9001, 100)[:, :77], values(9001, 1)
+    with using_threads(3):
         several = backend(cannery.hypot, x, y)
         assert_like_torch(backend, x, y)
-        torch.set_num_threads(1)
+    with using_threads(1):
         assert torch.equal(several, backend(cannery.hypot, x, y))
-    finally:
-        torch.set_num_threads(threads)

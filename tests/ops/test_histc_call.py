@@ -8,6 +8,7 @@ import torch
 
 import cannery
 from support.histc_oracle import torch_counts
+from support.resources import using_threads
 
 X = torch.randn(1000, generator=torch.Generator().manual_seed(0))
 
@@ -72,13 +73,9 @@ def test_any_number_of_threads_gives_the_same_counts(dtype, bins):
     x[1000:9000] = 17  # constant stretches are counted at once
     x[-1] = 2048
     expected = torch.bincount((x * bins // 2048).clamp(max=bins - 1), minlength=bins).int()
-    threads = torch.get_num_threads()
-    try:
-        for count in (1, 2, 5):
-            torch.set_num_threads(count)
+    for count in (1, 2, 5):
+        with using_threads(count):
             assert torch.equal(cannery.histc(x.to(dtype), bins), expected)
-    finally:
-        torch.set_num_threads(threads)
 
 
 @pytest.mark.parametrize("bounds", [(0, 0), (0, 1), (torch.zeros(1, device="meta"), 1)])

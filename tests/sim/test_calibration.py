@@ -1,10 +1,9 @@
 """The cycle model against the vendor's measurements."""
 
-from pathlib import Path
-
 import pytest
 
 from benchmarks import calibration
+from support.checkout import ROOT
 
 # The scalar time of these is mostly start-up, which the model takes as a constant; see docs/cycle-model.md.
 KNOWN_MISSES = {"48 cores, tile 4096": ["S"], "loads bypass L2": ["S"], "tile 16256, banks staggered": ["S"]}
@@ -19,6 +18,4 @@ def test_the_model_is_within_its_limits_but_for_the_known_misses(title):
 
 
 def test_the_manual_shows_the_present_table():
-    assert (
-        "\n".join(calibration.table()) in (Path(__file__).parents[2] / "docs" / "cycle-model.md").read_text()
-    )
+    assert "\n".join(calibration.table()) in (ROOT / "docs" / "cycle-model.md").read_text()

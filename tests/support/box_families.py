@@ -111,10 +111,14 @@ def family_pairs(name, count, box_format="xywhr", seed=0, dtype=torch.float32):
     return in_format(a, box_format, seed, dtype), in_format(b, box_format, seed + 1, dtype)
 
 
+def pairs_of(families, count, box_format, dtype=torch.float32):
+    pairs = [family_pairs(name, count, box_format, seed, dtype) for seed, name in enumerate(families)]
+    return (torch.cat(boxes) for boxes in zip(*pairs, strict=True))
+
+
 def all_family_pairs(count, box_format="xywhr", dtype=torch.float32):
     """`count` pairs of each family in one list, and each pair's family."""
-    pairs = [family_pairs(name, count, box_format, seed, dtype) for seed, name in enumerate(FAMILIES)]
-    a, b = map(torch.cat, zip(*pairs, strict=True))
+    a, b = pairs_of(FAMILIES, count, box_format, dtype)
     return a, b, np.repeat(list(FAMILIES), count)
 
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from cannery._npu.launcher import device_soc
-from support.npu_calls import Sample, each_operator
+from support.samples import Sample, each_operator
 
 SOC = device_soc(torch.device("npu"))
 

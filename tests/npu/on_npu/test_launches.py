@@ -10,7 +10,7 @@ from torch.utils._pytree import tree_leaves
 import cannery
 from cannery._opgen.spec import RandomTensor
 from cannery._specs import specs
-from support.npu_calls import Sample, each_operator, on_tensors
+from support.samples import Sample, each_operator, on_tensors
 
 
 def with_offset(tensor):

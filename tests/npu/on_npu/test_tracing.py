@@ -3,7 +3,7 @@
 import torch
 
 import cannery
-from support.npu_calls import Sample, each_operator, on_tensors
+from support.samples import Sample, each_operator, on_tensors
 
 # torch has no test_autograd_registration for this device.
 OPCHECK_TESTS = ("test_schema", "test_faketensor", "test_aot_dispatch_dynamic")

@@ -1,11 +1,10 @@
-"""Every operator's first sample, for the tests that run with torch_npu."""
+"""Every operator's first sample, for the tests that hold for all of them."""
 
 import pytest
 import torch
 from torch.utils._pytree import tree_map_only
 
-import cannery
-from cannery._samples import assert_results_agree, reference_place, sample_arguments
+from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
 from cannery._specs import specs
 
 each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
@@ -17,9 +16,8 @@ def on_tensors(function, arguments):
 
 class Sample:
     def __init__(self, spec, row=None):
-        assert cannery.simulate  # Looking a call up registers every operator.
         self.spec = spec
-        self.op = getattr(torch.ops.cannery, spec.name).default
+        self.op = torch_op(spec)
         self.arguments = next(sample_arguments(spec, row or spec.npu_rows[0]))
 
     def on(self, device):
