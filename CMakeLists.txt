@@ -21,10 +21,10 @@ find_package(Threads REQUIRED)
 
 set(CANNERY_GENERATED ${PROJECT_BINARY_DIR}/generated)
 file(GLOB specs CONFIGURE_DEPENDS op_host/*.toml)
-file(GLOB_RECURSE generator CONFIGURE_DEPENDS python/cannery/_opgen/*.py python/cannery/_opgen/*.j2)
+file(GLOB_RECURSE generator CONFIGURE_DEPENDS python/cannery/_spec/*.py python/cannery/_generator/*.py python/cannery/_generator/*.j2)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${specs} ${generator})
 execute_process(
-  COMMAND ${Python3_EXECUTABLE} -B -m cannery._opgen ${PROJECT_SOURCE_DIR}/op_host ${CANNERY_GENERATED}
+  COMMAND ${Python3_EXECUTABLE} -B -m cannery._generator ${PROJECT_SOURCE_DIR}/op_host ${CANNERY_GENERATED}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python
   COMMAND_ERROR_IS_FATAL ANY)
 
@@ -53,8 +53,8 @@ target_include_directories(cannery_calls INTERFACE ${PROJECT_SOURCE_DIR} ${CANNE
 
 add_subdirectory(framework/cpu)
 add_subdirectory(framework/sim)
-add_subdirectory(framework/sim/host)
-add_subdirectory(framework/sim/npu)
+add_subdirectory(framework/cann_host)
+add_subdirectory(framework/virtual_npu)
 add_subdirectory(framework/torch_npu)
 
 # Kernels are compiled for the simulator on first use, so their sources ship. Stale copies go first.

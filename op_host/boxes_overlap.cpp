@@ -1,7 +1,7 @@
 #include "../op_kernel/boxes_overlap_tiling.h"
+#include "boxes/box_call.h"
+#include "boxes/box_tiling.h"
 #include "boxes_overlap_call.h"
-#include "common/box_call.h"
-#include "common/box_tiling.h"
 
 namespace cannery {
 namespace boxes_overlap {

@@ -1,8 +1,8 @@
 #include "../op_kernel/boxes_overlap_grad_tiling.h"
+#include "boxes/box_call.h"
+#include "boxes/box_tiling.h"
+#include "boxes/incoming_view.h"
 #include "boxes_overlap_grad_call.h"
-#include "common/box_call.h"
-#include "common/box_tiling.h"
-#include "common/incoming_view.h"
 
 namespace cannery {
 namespace boxes_overlap_grad {

@@ -1,6 +1,6 @@
 #include "../op_kernel/match_boxes_tiling.h"
-#include "common/box_call.h"
-#include "common/box_tiling.h"
+#include "boxes/box_call.h"
+#include "boxes/box_tiling.h"
 #include "match_boxes_call.h"
 
 namespace cannery {

@@ -1,6 +1,6 @@
 #include "../op_kernel/nms_rotated_tiling.h"
-#include "common/box_call.h"
-#include "common/box_tiling.h"
+#include "boxes/box_call.h"
+#include "boxes/box_tiling.h"
 #include "nms_rotated_call.h"
 
 namespace cannery {

@@ -1,7 +1,7 @@
+#include "boxes/aligned_pairs.h"
+#include "boxes/block_walk.h"
+#include "boxes/box_pairs.h"
 #include "boxes_overlap_tiling.h"
-#include "common/aligned_pairs.h"
-#include "common/block_walk.h"
-#include "common/box_pairs.h"
 
 namespace cannery {
 

@@ -1,5 +1,5 @@
+#include "boxes/aligned_pairs.h"
 #include "boxes_overlap_grad/hit_summer.h"
-#include "common/aligned_pairs.h"
 
 namespace cannery {
 

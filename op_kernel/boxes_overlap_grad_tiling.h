@@ -1,8 +1,8 @@
 #pragma once
 
-#include "common/box_budget.h"
-#include "common/box_rates.h"
-#include "common/incoming_view.h"
+#include "boxes/box_budget.h"
+#include "boxes/incoming_view.h"
+#include "formulas/box_rates.h"
 
 #define BOXES_OVERLAP_GRAD_PAIRWISE 0
 #define BOXES_OVERLAP_GRAD_ALIGNED 1

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/box_budget.h"
+#include "boxes/box_budget.h"
 
 #define BOXES_OVERLAP_PAIRWISE 0
 #define BOXES_OVERLAP_ALIGNED 1

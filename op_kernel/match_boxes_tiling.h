@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/box_budget.h"
+#include "boxes/box_budget.h"
 
 namespace cannery {
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from cannery._opgen.spec import CHIPS
+from cannery._spec.spec import CHIPS
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build" / "cann"

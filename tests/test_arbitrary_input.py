@@ -9,13 +9,13 @@ import pytest
 import torch
 
 import cannery
-from cannery._native import has_cpu_path
-from cannery._opgen.spec import RandomTensor
-from cannery._samples import torch_op
-from cannery._specs import specs
-from support.box_oracle import exact_overlap, greedy_nms, iou_tolerance
-from support.float_samples import any_bits
-from support.histc_oracle import exact_counts, torch_counts
+from cannery._runtime.native import has_cpu_path
+from cannery._runtime.samples import torch_op
+from cannery._runtime.specs import specs
+from cannery._spec.spec import RandomTensor
+from reference.box_oracle import exact_overlap, greedy_nms, iou_tolerance
+from reference.float_samples import any_bits
+from reference.histc_oracle import exact_counts, torch_counts
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b", "ascend950")
 

@@ -9,7 +9,7 @@ import shapely
 import torch
 
 from cannery.compat import bevfusion, detectron2, mmcv, mx_driving, pcdet
-from support.box_oracle import exact_overlap, greedy_nms
+from reference.box_oracle import exact_overlap, greedy_nms
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")
 

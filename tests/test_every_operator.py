@@ -5,10 +5,10 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 import cannery
-from cannery._native import has_cpu_path
-from cannery._opgen.spec import RandomTensor
-from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
-from cannery._specs import specs
+from cannery._runtime.native import has_cpu_path
+from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
+from cannery._runtime.specs import specs
+from cannery._spec.spec import RandomTensor
 from support.samples import Sample, each_operator, on_tensors
 
 SPECS = list(specs().values())

@@ -11,9 +11,9 @@ import pytest
 import torch
 
 import cannery
-from benchmarks import workloads
-from cannery._samples import assert_results_agree, reference_place, torch_op
-from cannery._specs import specs
+from cannery._runtime.samples import assert_results_agree, reference_place, torch_op
+from cannery._runtime.specs import specs
+from reference import workloads
 from support.resources import using_threads, with_peak_growth
 from support.samples import Sample
 

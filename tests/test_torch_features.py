@@ -10,8 +10,8 @@ from torch.autograd import forward_ad
 from torch.utils._pytree import tree_leaves
 
 import cannery
-from benchmarks.workloads import cars, with_heights
 from cannery.compat import pcdet
+from reference.workloads import cars, with_heights
 
 A, B = with_heights(cars(4, 3)), with_heights(cars(4, 3, seed=1))
 SCORES = torch.tensor([0.1, 0.9, 0.5, 0.7])

@@ -1,4 +1,4 @@
-// The C ABI between Python and an operator: the call as 64-bit words (packed by cannery/_native.py).
+// The C ABI between Python and an operator: the call as 64-bit words (packed by cannery/_runtime/native.py).
 #pragma once
 
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "box/tile_sweep.h"
 #include "boxes_overlap_call.h"
-#include "op_host/common/box_call.h"
+#include "op_host/boxes/box_call.h"
 
 namespace cannery::boxes_overlap {
 namespace {

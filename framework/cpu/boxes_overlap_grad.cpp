@@ -1,7 +1,7 @@
 #include "box/pairwise_gradient.h"
 #include "boxes_overlap_grad_call.h"
-#include "op_host/common/box_call.h"
-#include "op_host/common/incoming_view.h"
+#include "op_host/boxes/box_call.h"
+#include "op_host/boxes/incoming_view.h"
 
 namespace cannery::boxes_overlap_grad {
 namespace {

@@ -1,7 +1,7 @@
 #include "box/best_matches.h"
 #include "box/tile_sweep.h"
 #include "match_boxes_call.h"
-#include "op_host/common/box_call.h"
+#include "op_host/boxes/box_call.h"
 #include "op_host/common/rounding.h"
 
 namespace cannery::match_boxes {

@@ -6,7 +6,7 @@
 #include "common/parallel.h"
 #include "common/radix_sort.h"
 #include "nms_rotated_call.h"
-#include "op_host/common/box_call.h"
+#include "op_host/boxes/box_call.h"
 #include "op_host/common/rounding.h"
 
 namespace cannery::nms_rotated {

@@ -11,7 +11,7 @@
 #include <optional>
 #include <set>
 
-#include "framework/torch_npu/aclnn_call.h"
+#include "framework/aclnn/aclnn_call.h"
 #include "framework/torch_npu/reaper.h"
 
 namespace cannery::aclnn {

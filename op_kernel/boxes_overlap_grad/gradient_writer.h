@@ -1,7 +1,7 @@
 // Stores the gradients of boxes, given their columns and their summed rates.
 #pragma once
 
-#include "../common/box_table.h"
+#include "../boxes/box_table.h"
 #include "rate_tiles.h"
 
 namespace cannery {

@@ -1,8 +1,8 @@
 // Brings the incoming gradient into UB.
 #pragma once
 
+#include "../boxes/incoming_offset.h"
 #include "../common/arena.h"
-#include "../common/incoming_offset.h"
 
 namespace cannery {
 

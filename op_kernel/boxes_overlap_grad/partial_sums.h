@@ -1,7 +1,7 @@
 // The summed rates of one side's boxes, as each region of the other side leaves them in the workspace.
 #pragma once
 
-#include "../common/block_walk.h"
+#include "../boxes/block_walk.h"
 #include "gradient_writer.h"
 
 namespace cannery {

@@ -3,7 +3,7 @@
 
 #include "../boxes_overlap_grad_tiling.h"
 #include "../common/arena.h"
-#include "../common/box_gradient.h"
+#include "../formulas/box_gradient.h"
 
 namespace cannery {
 

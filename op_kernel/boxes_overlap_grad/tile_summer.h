@@ -1,7 +1,7 @@
 // Sums the rates of a block in which most pairs are near: tile by tile, along rows and along columns.
 #pragma once
 
-#include "../common/box_pairs.h"
+#include "../boxes/box_pairs.h"
 #include "incoming.h"
 #include "partial_sums.h"
 

@@ -1,7 +1,7 @@
 // Integer division on the vector unit, which has none.
 #pragma once
 
-#include "float_range.h"
+#include "../formulas/float_range.h"
 #include "sizes.h"
 #include "tile.h"
 #include "tile_types.h"

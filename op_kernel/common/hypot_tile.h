@@ -1,7 +1,7 @@
 // hypot and its gradient on UB tiles of float, half or bfloat16. v.count() is a multiple of kRepeatLanes.
 #pragma once
 
-#include "hypot.h"
+#include "../formulas/hypot.h"
 #include "kernel_operator.h"
 #include "tile.h"
 #include "tile_types.h"

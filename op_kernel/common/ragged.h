@@ -4,9 +4,9 @@
 // line up with the long input's, and after the merge the lanes without a partner get the long input's value.
 #pragma once
 
+#include "../formulas/float_range.h"
 #include "divide_whole.h"
 #include "elementwise.h"
-#include "float_range.h"
 #include "kernel_operator.h"
 #include "tile_types.h"
 

@@ -1,8 +1,8 @@
 // Best values with their indices, and the two ways to combine them. The lowest index always wins a tie.
 #pragma once
 
+#include "../boxes/grid_lanes.h"
 #include "../common/arena.h"
-#include "../common/grid_lanes.h"
 #include "../common/pair.h"
 #include "../match_boxes_tiling.h"
 

@@ -1,7 +1,7 @@
 // The best matches of one side's boxes, as each region of the other side leaves them in the workspace.
 #pragma once
 
-#include "../common/block_walk.h"
+#include "../boxes/block_walk.h"
 #include "../match_boxes_tiling.h"
 #include "matches.h"
 

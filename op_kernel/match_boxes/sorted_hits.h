@@ -1,7 +1,7 @@
 // Finds each box's best hit without the scalar unit, which takes ten times as long for a hit.
 #pragma once
 
-#include "../common/box_pairs.h"
+#include "../boxes/box_pairs.h"
 #include "../common/sort.h"
 #include "matches.h"
 

@@ -3,7 +3,7 @@
 // form.
 #pragma once
 
-#include "../common/box_pairs.h"
+#include "../boxes/box_pairs.h"
 #include "matches.h"
 
 namespace cannery {

@@ -1,7 +1,7 @@
 // For each row of a block of pairs, the set of the columns that it would drop.
 #pragma once
 
-#include "../common/box_pairs.h"
+#include "../boxes/box_pairs.h"
 #include "box_sets.h"
 
 namespace cannery {

@@ -1,7 +1,7 @@
 // The greedy sweep over one round. Every core runs it on the same ballot, which saves them a second meeting.
 #pragma once
 
-#include "../common/box_cull.h"
+#include "../boxes/box_cull.h"
 #include "box_sets.h"
 
 namespace cannery {

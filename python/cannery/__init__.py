@@ -4,7 +4,7 @@ import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
-from cannery import _cann
+from cannery._runtime import cann as _cann
 
 __version__ = "0.1.0"
 

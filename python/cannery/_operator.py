@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 
-from cannery import _simulate
-from cannery._autograd import Differentiated, in_forward_mode
-from cannery._element_types import match_row, output_types, row_on_chip
-from cannery._native import NativeOperator, has_cpu_path
-from cannery._specs import specs
+from cannery._runtime import simulate as _simulate
+from cannery._runtime.autograd import Differentiated, in_forward_mode
+from cannery._runtime.element_types import match_row, output_types, row_on_chip
+from cannery._runtime.native import NativeOperator, has_cpu_path
+from cannery._runtime.specs import specs
 
 _MAX_VIEW_RANK = 5  # kMaxViewRank in op_host/common/tensor.h
 
@@ -65,7 +65,7 @@ class Operator:
         return self._on_cpu(*arguments)
 
     def _as_onnx_node(self, arguments: Sequence[Any]) -> Any:
-        from cannery import _onnx
+        from cannery._runtime import onnx as _onnx
 
         if torch.jit.is_tracing():
             _onnx.register_symbolic(self.spec)

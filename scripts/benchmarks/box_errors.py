@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from support.box_oracle import exact_overlap, greedy_nms
+from reference.box_oracle import exact_overlap, greedy_nms
 
 CAR_TOLERANCE = 4e-6  # 3e-6 + 3e-7 * aspect
 CHECKED_PAIRS = 100_000  # the oracle is slow, so it checks evenly spread rows of a larger result

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks.workloads import normal_values
+from reference.workloads import normal_values
 
 
 class Case(NamedTuple):

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import cannery
-from cannery import _simulate
-from cannery._paths import cache_dir
+from cannery._runtime import simulate as _simulate
+from cannery._runtime.paths import cache_dir
 
 CORES = 48  # of ascend910b
 MX_DRIVING = "mx-driving==26.2.0.post2"

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import workloads
-from support.box_gradients import exact_gradients
+from reference import workloads
+from reference.box_gradients import exact_gradients
 
 WORKLOADS = {name: workloads.PAIRWISE[name] for name in ("dense", "scene", "anchors")} | {
     "aligned": workloads.aligned

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from benchmarks.workloads import HIST_RANGE
-from support.histc_oracle import torch_counts
+from reference.histc_oracle import torch_counts
+from reference.workloads import HIST_RANGE
 
 
 def count_error(x: Tensor, bins: int) -> Callable[[Any], float]:

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import torch
 
-from cannery import _native
-from cannery._simulate import _memory_of
+from cannery._runtime import native as _native
+from cannery._runtime.simulate import _memory_of
 
 RUNNER = Path(os.environ["CANNERY_AARCH64_BUILD"], "run_operator")
 ADDRESS = 1 << 40

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cannery import _cann
+from cannery._runtime import cann as _cann
 from support.checkout import ROOT
 
 SCRIPT = ROOT / "scripts" / "build-cann"

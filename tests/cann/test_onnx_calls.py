@@ -6,7 +6,7 @@ from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
 import cannery
-from cannery._specs import specs
+from cannery._runtime.specs import specs
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 
 pytestmark = ignore_exporter_warnings

@@ -11,10 +11,10 @@ import pytest
 import torch
 
 import cannery
+from cannery._generator.render import render
 from cannery._operator import Operator
-from cannery._opgen.render import render
-from cannery._samples import reference_place, sample_arguments
-from cannery._specs import specs
+from cannery._runtime.samples import reference_place, sample_arguments
+from cannery._runtime.specs import specs
 from support.checkout import ROOT
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 from support.samples import each_operator

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cannery._npu.worker import Worker, WorkerError
-from cannery._specs import specs
+from cannery._runtime.specs import specs
 
 SELFTEST = ("-m", "cannery", "selftest")
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from cannery._opgen.spec import CHIPS
-from cannery._specs import specs
+from cannery._runtime.specs import specs
+from cannery._spec.spec import CHIPS
 
 
 @pytest.fixture
@@ -91,7 +91,7 @@ def test_launches_go_on_while_freeing_a_tensor_waits_for_python(virtual_python):
 
 WITHOUT_PACKAGE = """
 import os, pathlib, torch, cannery
-from cannery import _cann
+from cannery._runtime import cann as _cann
 boxes = torch.rand(4, 7).npu()
 del os.environ["CANNERY_VIRTUAL_NPU"]
 _cann.PACKAGE = pathlib.Path(os.environ["PACKAGE"])

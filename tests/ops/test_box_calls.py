@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import cannery
-from benchmarks.workloads import cars, with_heights
+from reference.workloads import cars, with_heights
 
 FLAT, SOLID = cars(4, 5), with_heights(cars(4, 5))
 SCORES = torch.arange(4.0)

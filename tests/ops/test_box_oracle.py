@@ -6,8 +6,8 @@ import shapely
 import torch
 from shapely import affinity
 
-from support.box_families import REPORTED_CASES, family_pairs
-from support.box_oracle import exact_overlap
+from reference.box_families import REPORTED_CASES, family_pairs
+from reference.box_oracle import exact_overlap
 
 
 def polygon(x, y, length, width, angle):

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import cannery
-from benchmarks import workloads
-from support.box_families import FORMATS, in_format
-from support.box_oracle import exact_overlap, iou_tolerance
+from reference import workloads
+from reference.box_families import FORMATS, in_format
+from reference.box_oracle import exact_overlap, iou_tolerance
 
 DENSE, SPARSE, EMPTY = 2, 100, 1e6  # The side of the square that the boxes lie in.
 one_chip = pytest.mark.backends("ascend910b")

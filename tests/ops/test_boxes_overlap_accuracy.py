@@ -7,10 +7,10 @@ import pytest
 import torch
 
 import cannery
-from benchmarks.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
-from support.box_families import FORMATS, REPORTED_CASES, all_family_pairs, extreme_boxes, family_pairs
-from support.box_gradients import overlap
-from support.box_oracle import exact_overlap, iou_tolerance
+from reference.box_families import FORMATS, REPORTED_CASES, all_family_pairs, extreme_boxes, family_pairs
+from reference.box_gradients import overlap
+from reference.box_oracle import exact_overlap, iou_tolerance
+from reference.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
 
 SOLID_FORMATS = ("xyzxyzr", "xyzwhdr")
 plain_arithmetic = pytest.mark.backends("cpu", "ascend910b")

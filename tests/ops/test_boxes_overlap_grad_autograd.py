@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import cannery
-from support.box_families import FORMATS, family_pairs
-from support.box_gradients import overlap
-from support.box_oracle import exact_overlap
+from reference.box_families import FORMATS, family_pairs
+from reference.box_gradients import overlap
+from reference.box_oracle import exact_overlap
 
 
 def leaves(count=6, box_format="xyzwhdr", dtype=torch.float32):

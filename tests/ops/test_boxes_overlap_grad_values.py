@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from support.box_families import FAMILIES, FORMATS, family_pairs, in_format, pairs_of
-from support.box_gradients import exact_gradients, found_gradients, pair_gradients
-from support.box_oracle import exact_overlap
+from reference.box_families import FAMILIES, FORMATS, family_pairs, in_format, pairs_of
+from reference.box_gradients import exact_gradients, found_gradients, pair_gradients
+from reference.box_oracle import exact_overlap
 
 MODES = ("overlap", "iou", "iof")
 LAYOUTS = [(box_format, {}) for box_format in FORMATS] + [

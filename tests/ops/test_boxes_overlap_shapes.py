@@ -7,9 +7,9 @@ import pytest
 import torch
 
 import cannery
-from benchmarks.workloads import cars
-from support.box_families import FORMATS, crowds_and_strays, extreme_boxes
-from support.box_oracle import exact_overlap
+from reference.box_families import FORMATS, crowds_and_strays, extreme_boxes
+from reference.box_oracle import exact_overlap
+from reference.workloads import cars
 from support.resources import using_threads, with_peak_growth
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import cannery
-from support.histc_oracle import exact_counts, float_edge_values, integer_edge_values, torch_counts
+from reference.histc_oracle import exact_counts, float_edge_values, integer_edge_values, torch_counts
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "histc.json").read_text())["cases"]
 FLOAT32_MAX = torch.finfo(torch.float32).max

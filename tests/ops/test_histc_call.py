@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import cannery
-from support.histc_oracle import torch_counts
+from reference.histc_oracle import torch_counts
 from support.resources import using_threads
 
 X = torch.randn(1000, generator=torch.Generator().manual_seed(0))

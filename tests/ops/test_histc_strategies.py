@@ -5,7 +5,7 @@ import torch
 
 import cannery
 from cannery._ops.histc import _HISTC
-from support.histc_oracle import exact_counts, torch_counts
+from reference.histc_oracle import exact_counts, torch_counts
 
 ONE_HOT, SORTED, WINDOWS, RUNS, COLUMNS, SCALAR = range(6)  # the tiling keys
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import cannery
-from support.float_samples import any_finite, extended, ulp_errors
+from reference.float_samples import any_finite, extended, ulp_errors
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "hypot.json").read_text())["cases"]
 ULP_BOUNDS = {torch.float32: 2, torch.float16: 1, torch.bfloat16: 1, torch.float64: 2}

@@ -7,9 +7,9 @@ import pytest
 import torch
 
 import cannery
-from benchmarks.workloads import cars, clustered_detections, scattered_detections
-from support.box_families import FORMATS, in_format
-from support.box_oracle import exact_overlap, greedy_nms
+from reference.box_families import FORMATS, in_format
+from reference.box_oracle import exact_overlap, greedy_nms
+from reference.workloads import cars, clustered_detections, scattered_detections
 from support.resources import using_threads, with_peak_growth
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import cannery
-from support.float_samples import any_bits, bits_of
+from reference.float_samples import any_bits, bits_of
 
 FLOATS = (torch.float32, torch.float16, torch.bfloat16, torch.float64)
 VALUE_TYPES = (*FLOATS, torch.int32, torch.int16, torch.int64)

@@ -10,9 +10,10 @@ import pytest
 import torch
 
 import cannery
-from benchmarks import vendor_boxes, vendor_elementwise, workloads
+from benchmarks import vendor_boxes, vendor_elementwise
 from cannery.compat import mx_driving
-from support.box_oracle import exact_overlap, greedy_nms
+from reference import workloads
+from reference.box_oracle import exact_overlap, greedy_nms
 
 A, B = workloads.cars(20, 4), workloads.cars(70, 4, seed=1)
 SOLID_A, SOLID_B = workloads.with_heights(A), workloads.with_heights(B)

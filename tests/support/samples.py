@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch.utils._pytree import tree_map_only
 
-from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
-from cannery._specs import specs
+from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
+from cannery._runtime.specs import specs
 
 each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
 

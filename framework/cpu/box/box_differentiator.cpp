@@ -2,7 +2,7 @@
 
 #include "fixed_layout.h"
 #include "framework/cpu/common/simd_twin.h"
-#include "op_kernel/common/box_gradient.h"
+#include "op_kernel/formulas/box_gradient.h"
 
 namespace cannery {
 namespace {

@@ -1,7 +1,7 @@
 // The loops around the formulas of the gradient.
 #pragma once
 
-#include "op_kernel/common/box_rates.h"
+#include "op_kernel/formulas/box_rates.h"
 #include "prepared_boxes.h"
 
 namespace cannery {

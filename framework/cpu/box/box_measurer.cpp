@@ -1,7 +1,7 @@
 #include "box_measurer.h"
 
 #include "fixed_layout.h"
-#include "op_kernel/common/box_overlap.h"
+#include "op_kernel/formulas/box_overlap.h"
 
 namespace cannery {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "framework/cpu/common/simd.h"
-#include "op_kernel/common/box_layout.h"
+#include "op_kernel/formulas/box_layout.h"
 
 namespace cannery {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "framework/cpu/common/parallel.h"
-#include "op_host/common/box_call.h"
+#include "op_host/boxes/box_call.h"
 #include "op_host/common/rounding.h"
 #include "prepared_boxes.h"
 

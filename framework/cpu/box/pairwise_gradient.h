@@ -7,7 +7,7 @@
 
 #include "framework/cpu/common/simd.h"
 #include "op_host/common/rounding.h"
-#include "op_kernel/common/incoming_offset.h"
+#include "op_kernel/boxes/incoming_offset.h"
 #include "rate_sweep.h"
 
 namespace cannery {

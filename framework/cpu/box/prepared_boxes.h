@@ -7,9 +7,9 @@
 
 #include "bounds_tree.h"
 #include "framework/cpu/common/simd_twin.h"
-#include "op_host/common/box_call.h"
+#include "op_host/boxes/box_call.h"
 #include "op_host/common/rounding.h"
-#include "op_kernel/common/box_prepare.h"
+#include "op_kernel/formulas/box_prepare.h"
 
 namespace cannery {
 

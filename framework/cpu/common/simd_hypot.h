@@ -1,4 +1,4 @@
-// What op_kernel/common/hypot.h asks of SIMD lanes.
+// What op_kernel/formulas/hypot.h asks of SIMD lanes.
 #pragma once
 
 #include <limits>
@@ -6,7 +6,7 @@
 #include "simd_widen.h"
 
 // After simd.h, which defines __aicore__.
-#include "op_kernel/common/hypot.h"
+#include "op_kernel/formulas/hypot.h"
 
 namespace cannery {
 

@@ -9,9 +9,9 @@ from typing import Any
 import torch
 
 import cannery
-from cannery._boxes import BOX_FORMATS
 from cannery._demo import picture, scene
-from cannery._specs import specs
+from cannery._ops._boxes import BOX_FORMATS
+from cannery._runtime.specs import specs
 
 _ROW = "{:<14} {:<44} {:>12} {:>16} {:>11}"
 _NMS_THRESHOLD, _HIT_THRESHOLD, _BINS = 0.1, 0.5, 10

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from cannery import _SUBPACKAGES
-from cannery._opgen import reader
-from cannery._opgen.render import environment
-from cannery._opgen.spec import camel_case
+from cannery._generator.render import environment
+from cannery._spec import reader
+from cannery._spec.spec import camel_case
 
-_SCAFFOLD = Path(reader.__file__).with_name("scaffold")
+_SCAFFOLD = Path(__file__).parents[1] / "_generator" / "scaffold"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,12 @@ def _user_of(name: str, checkout: Path) -> Path | None:
     clash = re.compile(
         rf'__all__ = \[[^\]]*"{name}"|namespace (cannery::)?{name}\b|struct {camel_case(name)}Tiling\b'
     )
-    for pattern in ("python/cannery/*.py", "python/cannery/_ops/*.py", "op_*/**/*.h", "framework/**/*.h"):
+    for pattern in (
+        "python/cannery/_runtime/*.py",
+        "python/cannery/_ops/*.py",
+        "op_*/**/*.h",
+        "framework/**/*.h",
+    ):
         for path in checkout.glob(pattern):
             if clash.search(path.read_text(encoding="utf-8")):
                 return path.relative_to(checkout)

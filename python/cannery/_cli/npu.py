@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from cannery._npu.environment import virtual_environment
-from cannery._opgen.spec import CHIPS
+from cannery._spec.spec import CHIPS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

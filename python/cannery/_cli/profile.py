@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 import cannery
-from cannery._npy import load_numbers
-from cannery._opgen.spec import CHIPS, RandomTensor, Spec
-from cannery._specs import specs
+from cannery._cli._npy import load_numbers
+from cannery._runtime.specs import specs
+from cannery._spec.spec import CHIPS, RandomTensor, Spec
 from cannery.sim import CompileError, KernelError, Launch
 
 _EXAMPLES = """examples:
@@ -135,7 +135,7 @@ def _call_operator(spec: Spec, args: argparse.Namespace) -> None:
     # A kernel of the user's own is profiled without torch.
     import torch
 
-    from cannery._samples import sample_arguments, torch_op
+    from cannery._runtime.samples import sample_arguments, torch_op
 
     rows = {row[spec.inputs[0].name]: row for row in reversed(spec.npu_rows)}
     if args.dtype not in (None, *rows):

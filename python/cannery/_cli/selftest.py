@@ -5,8 +5,8 @@ import math
 
 from cannery._npu import selftest
 from cannery._npu.worker import Worker, WorkerError
-from cannery._opgen.spec import Spec, TypeRow
-from cannery._specs import specs
+from cannery._runtime.specs import specs
+from cannery._spec.spec import Spec, TypeRow
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import importlib.machinery
 import os
 from pathlib import Path
 
-from cannery._paths import BUILT
+from cannery._runtime.paths import BUILT
 
 # Laid out like a CANN installation, as far as torch_npu looks.
 VIRTUAL_CANN = BUILT / "virtual_npu"

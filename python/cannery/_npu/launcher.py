@@ -15,14 +15,14 @@ from pathlib import Path
 
 import torch
 
-from cannery import _cann
-from cannery._element_types import row_on_chip
 from cannery._npu import virtual_package
 from cannery._npu.environment import virtual_soc
-from cannery._paths import BUILT, cache_dir
-from cannery._specs import specs
+from cannery._runtime import cann as _cann
+from cannery._runtime.element_types import row_on_chip
+from cannery._runtime.paths import BUILT, cache_dir
+from cannery._runtime.specs import specs
 
-_SOURCES = BUILT / "framework" / "torch_npu"
+_SOURCES = BUILT / "framework"
 _SOC_BY_PREFIX = {
     "Ascend910_93": "ascend910_93",
     "Ascend910B": "ascend910b",
@@ -93,9 +93,9 @@ def _compile(torch_root: Path, torch_npu_root: Path, output: Path) -> Path:
     command = [
         *compiler,
         *("-std=c++20", "-O1", "-fPIC", "-shared", "-fvisibility=hidden"),
-        *(f"-I{folder}" for folder in (BUILT, _SOURCES / "include")),
+        *(f"-I{folder}" for folder in (BUILT, _SOURCES / "aclnn" / "include")),
         *(f"-isystem{root / 'include'}" for root in (torch_root, torch_npu_root)),
-        *(str(_SOURCES / "launcher.cpp"), "-o", str(output)),
+        *(str(_SOURCES / "torch_npu" / "launcher.cpp"), "-o", str(output)),
         *(f"-L{root / 'lib'}" for root in (BUILT, torch_root, torch_npu_root)),
         *("-lcannery_aclnn", "-lc10", "-ltorch_cpu", "-ltorch_npu"),
     ]

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import cannery
 from cannery._npu.environment import virtual_soc
-from cannery._opgen.spec import TypeRow
-from cannery._specs import specs
+from cannery._runtime.specs import specs
+from cannery._spec.spec import TypeRow
 
 _TIMED_CALLS = 20
 
@@ -53,7 +53,7 @@ def check(name: str, row: TypeRow, index: int) -> Result:
     import torch
     from torch.utils._pytree import tree_leaves, tree_map_only
 
-    from cannery._samples import assert_results_agree, reference_place, sample_arguments, torch_op
+    from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
 
     spec = specs()[name]
     operator = torch_op(spec)

@@ -6,17 +6,17 @@ from typing import Any
 
 import torch
 
-from cannery._element_types import row_on_chip
 from cannery._npu.environment import VIRTUAL_CANN
-from cannery._opgen.spec import ELEMENT_TYPES
-from cannery._simulate import operator_kernel
-from cannery._specs import specs
+from cannery._runtime.element_types import row_on_chip
+from cannery._runtime.simulate import operator_kernel
+from cannery._runtime.specs import specs
+from cannery._spec.spec import ELEMENT_TYPES
 
 _TYPES_BY_CODE = {element.code: getattr(torch, name) for name, element in ELEMENT_TYPES.items()}
 
 
 class _Answer(ctypes.Structure):
-    """As in framework/sim/npu/custom_operator.cpp."""
+    """As in framework/virtual_npu/custom_operator.cpp."""
 
     _fields_ = (("kernel", ctypes.c_void_p), ("failure", ctypes.c_char * 8192))
 

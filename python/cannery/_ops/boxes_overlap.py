@@ -5,8 +5,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._boxes import MODES, Z_ORIGINS, checked_angles, checked_format, needs_flat_batch, promoted_pair
 from cannery._operator import Operator
+from cannery._ops._boxes import (
+    MODES,
+    Z_ORIGINS,
+    checked_angles,
+    checked_format,
+    needs_flat_batch,
+    promoted_pair,
+)
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 from cannery._options import checked_flag, require_choice
 

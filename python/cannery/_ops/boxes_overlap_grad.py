@@ -1,7 +1,7 @@
 """The backward pass of the overlap calls."""
 
-from cannery._autograd import refuse_second_derivative
 from cannery._operator import Operator
+from cannery._runtime.autograd import refuse_second_derivative
 
 __all__: list[str] = []
 

@@ -3,9 +3,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._element_types import type_name
 from cannery._operator import Operator
 from cannery._ops.hypot_grad import HYPOT_GRAD, save_inputs
+from cannery._runtime.element_types import type_name
 from cannery._tensors import MAX_NPU_RANK, require_tensor
 
 __all__ = ["hypot"]

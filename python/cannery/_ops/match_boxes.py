@@ -2,8 +2,8 @@
 
 from torch import Tensor
 
-from cannery._boxes import MODES, checked_angles, checked_format, needs_flat_batch, promoted_pair
 from cannery._operator import Operator
+from cannery._ops._boxes import MODES, checked_angles, checked_format, needs_flat_batch, promoted_pair
 from cannery._options import require_choice
 
 __all__ = ["match_boxes"]

@@ -5,8 +5,8 @@ import sys
 import torch
 from torch import Tensor
 
-from cannery._boxes import checked_angles, checked_format, computed_type
 from cannery._operator import Operator, in_onnx_export
+from cannery._ops._boxes import checked_angles, checked_format, computed_type
 from cannery._options import checked_integer, checked_number
 from cannery._tensors import require_real, require_tensor
 

@@ -8,7 +8,7 @@ from ctypes import byref, c_char_p, c_int32, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
-from cannery._paths import BUILT
+from cannery._runtime.paths import BUILT
 
 LIBRARY = BUILT / "lib" / "libcannery_sim.so"
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cannery._paths import BUILT, cache_dir
+from cannery._runtime.paths import BUILT, cache_dir
 from cannery.sim import _lint
 from cannery.sim._library import LIBRARY
 

@@ -7,9 +7,9 @@ import powerboxes
 from torch import Tensor
 
 import cannery
-from benchmarks import workloads
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
 from benchmarks.cpu._measure import Comparison, Contender
+from reference import workloads
 
 
 def for_powerboxes(boxes: Tensor) -> np.ndarray:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from benchmarks.cpu._measure import Comparison, Contender
 from benchmarks.elementwise import CASES, Case, worst_error
-from benchmarks.workloads import ELEMENTS
+from reference.workloads import ELEMENTS
 
 
 def additions(case: Case) -> Contender:

@@ -6,9 +6,9 @@ import pygram11
 from torch import Tensor
 
 import cannery
-from benchmarks import workloads
 from benchmarks.cpu._measure import Comparison, Contender
 from benchmarks.histc_errors import count_error
+from reference import workloads
 
 LOW, HIGH = workloads.HIST_RANGE
 

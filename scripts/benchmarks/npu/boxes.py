@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import vendor_boxes, workloads
+from benchmarks import vendor_boxes
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
 from benchmarks.foreign import pieces
 from benchmarks.npu._measure import SOC, Comparison, Contender
+from reference import workloads
 
 # How much of a workload the vendor's kernels run.
 SLICE_TILES, SLICE_PAIRS, SLICE_BOXES = 960, 9600, 160

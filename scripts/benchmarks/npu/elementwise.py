@@ -11,7 +11,7 @@ import cannery
 from benchmarks import foreign, vendor_elementwise
 from benchmarks.elementwise import CASES, Case
 from benchmarks.npu._measure import CORES, SOC, Comparison, Contender
-from benchmarks.workloads import ELEMENTS, normal_values
+from reference.workloads import ELEMENTS, normal_values
 
 LINE = 128  # floats in 512 bytes
 

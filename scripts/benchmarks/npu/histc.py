@@ -15,9 +15,10 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import foreign, workloads
+from benchmarks import foreign
 from benchmarks.histc_errors import count_error
 from benchmarks.npu._measure import CORES, Comparison, Contender
+from reference import workloads
 
 MOST_CYCLES = dict(zip(workloads.HIST_BINS, (3.4, 8.5, 40), strict=True))
 VENDOR_TILE = 16320  # values, and bins of a pass: math/histogram_v2/op_host/histogram_v2_op_tiling.cpp

@@ -8,8 +8,8 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 import cannery
-from cannery._opgen.spec import RandomTensor
-from cannery._specs import specs
+from cannery._runtime.specs import specs
+from cannery._spec.spec import RandomTensor
 from support.samples import Sample, each_operator, on_tensors
 
 

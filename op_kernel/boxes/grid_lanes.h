@@ -1,0 +1,66 @@
+// Tiles that are grids: each repeat is one row against the same kRepeatLanes columns. Strides of 0 stand in
+// for copies of the rows' and the columns' values.
+#pragma once
+
+#include "../common/tile.h"
+#include "../common/tile_types.h"
+
+namespace cannery {
+
+constexpr uint64_t kWholeRepeat = kRepeatLanes;  // As the mask of a call.
+
+struct GridOperand {
+  __aicore__ inline GridOperand() {}
+  __aicore__ inline GridOperand(const Tile<float>& values, uint8_t per_block = 1,
+                                uint8_t per_repeat = kRepeatLanes / kBlockLanes)
+      : tile(values), block_stride(per_block), repeat_stride(per_repeat) {}
+
+  Tile<float> tile;
+  uint8_t block_stride;
+  uint8_t repeat_stride;
+};
+
+// Fills one block of `blocks` with each value. It covers whole groups of 8 values.
+template <class T>
+__aicore__ inline void SpreadToBlocks(const Tile<T>& blocks, const Tile<T>& values, uint32_t count) {
+  AscendC::Brcb(blocks, values, static_cast<uint8_t>((count + 7) / 8), AscendC::BrcbRepeatParams(1, 8));
+}
+
+// One value for each row, as SpreadToBlocks leaves them.
+__aicore__ inline GridOperand PerRow(const Tile<float>& blocks) { return {blocks, 0, 1}; }
+__aicore__ inline GridOperand PerColumn(const Tile<float>& values) { return {values, 1, 0}; }
+
+__aicore__ inline AscendC::BinaryRepeatParams StridesOf(const GridOperand& a, const GridOperand& b) {
+  return {1, a.block_stride, b.block_stride, kRepeatLanes / kBlockLanes, a.repeat_stride, b.repeat_stride};
+}
+
+// The mask has 8 bytes for each row.
+__aicore__ inline void CompareGrid(const Tile<uint8_t>& mask, const GridOperand& a, const GridOperand& b,
+                                   AscendC::CMPMODE order, uint32_t rows) {
+  AscendC::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
+}
+
+class GridLanes : public TileLanes {
+ public:
+  __aicore__ inline GridLanes(const TileLanes& tiles, uint32_t rows) : TileLanes(tiles), rows_(rows) {
+    set_count(rows * kRepeatLanes);
+  }
+
+#define CANNERY_GRID_VERB(Verb)                                                         \
+  using TileLanes::Verb;                                                                \
+  __aicore__ inline void Verb(In d, const GridOperand& a, const GridOperand& b) const { \
+    AscendC::Verb(d, a.tile, b.tile, kWholeRepeat, rows_, StridesOf(a, b));             \
+  }
+  CANNERY_GRID_VERB(Add)
+  CANNERY_GRID_VERB(Sub)
+  CANNERY_GRID_VERB(Mul)
+  CANNERY_GRID_VERB(Min)
+#undef CANNERY_GRID_VERB
+
+  __aicore__ inline void Copy(In d, const GridOperand& a) const { Min(d, a, a); }
+
+ private:
+  uint8_t rows_;
+};
+
+}  // namespace cannery

@@ -1,0 +1,46 @@
+"""Turns the samples of a spec into arguments, and compares the results of two backends."""
+
+import contextlib
+import importlib
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+
+from cannery._runtime.native import has_cpu_path
+from cannery._runtime.simulate import simulate
+from cannery._spec.spec import RandomTensor, Spec, TypeRow
+
+
+def torch_op(spec: Spec) -> Any:
+    importlib.import_module(f"cannery._ops.{spec.name}")
+    return getattr(torch.ops.cannery, spec.name).default
+
+
+def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:
+    """Where right answers come from: the CPU backend, or the simulator for an operator with no CPU path."""
+    return contextlib.nullcontext() if has_cpu_path(spec.name) else simulate(spec.chips[0])
+
+
+def sample_arguments(spec: Spec, row: TypeRow) -> Iterator[list[Any]]:
+    """Each sample as the operator's arguments, on the CPU, with the element types of `row`."""
+    generator = torch.Generator().manual_seed(0)
+
+    def make(name: str, value: Any) -> Any:
+        if not isinstance(value, RandomTensor):
+            return value
+        values = torch.empty(value.shape).uniform_(value.low, value.high, generator=generator)
+        dtype = getattr(torch, row[name])
+        return values.to(dtype) if dtype.is_floating_point else values.to(torch.int64).to(dtype)
+
+    for sample in spec.samples:
+        yield [make(name, value) for name, value in sample.items()]
+
+
+def assert_results_agree(spec: Spec, actual: Any, expected: Any) -> None:
+    """Integers must be equal; floats within the spec's tolerance or, if it has one, a unit of their type."""
+    pairs = zip(actual, expected, strict=True) if isinstance(expected, tuple) else [(actual, expected)]
+    for got, wanted in pairs:
+        inexact = wanted.is_floating_point() and spec.tolerance > 0
+        tolerance = max(spec.tolerance, torch.finfo(wanted.dtype).eps) if inexact else 0
+        torch.testing.assert_close(got.cpu(), wanted, rtol=tolerance, atol=tolerance, equal_nan=True)

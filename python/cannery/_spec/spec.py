@@ -1,0 +1,199 @@
+"""What an operator's spec says, and what follows from it."""
+
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cannery._spec.rules import Rule
+
+
+class ElementType(NamedTuple):
+    """One element type as each layer spells it. `code` is its value in ge::DataType and aclDataType."""
+
+    code: int
+    graph: str
+    host: str
+    kernel: str
+
+
+ELEMENT_TYPES = {
+    "float32": ElementType(0, "DT_FLOAT", "kFloat32", "float"),
+    "float16": ElementType(1, "DT_FLOAT16", "kFloat16", "half"),
+    "int8": ElementType(2, "DT_INT8", "kInt8", "int8_t"),
+    "int32": ElementType(3, "DT_INT32", "kInt32", "int32_t"),
+    "uint8": ElementType(4, "DT_UINT8", "kUint8", "uint8_t"),
+    "int16": ElementType(6, "DT_INT16", "kInt16", "int16_t"),
+    "int64": ElementType(9, "DT_INT64", "kInt64", "int64_t"),
+    "float64": ElementType(11, "DT_DOUBLE", "kFloat64", "double"),
+    "bfloat16": ElementType(27, "DT_BF16", "kBfloat16", "bfloat16_t"),
+}
+
+
+class AttributeType(NamedTuple):
+    """One attribute type as each layer spells it."""
+
+    python: type
+    schema: str
+    op_def: str
+    host: str
+    packed: str
+
+
+ATTRIBUTE_TYPES = {
+    "int": AttributeType(int, "int", "Int", "int64_t", "q"),
+    "float": AttributeType(float, "float", "Float", "double", "d"),
+    "bool": AttributeType(bool, "bool", "Bool", "bool", "q"),
+    "choice": AttributeType(str, "str", "String", "", "q"),
+}
+
+MISSING_TYPES = {
+    "ascend910b": {"float64"},
+    "ascend910_93": {"float64"},
+    "ascend950": {"float64"},
+    "ascend310p": {"float64", "bfloat16"},
+}
+CHIPS = tuple(MISSING_TYPES)
+
+# Exported models hold both, so the version rises whenever a node's inputs or attributes change meaning.
+ONNX_DOMAIN = "cannery"
+ONNX_VERSION = 1
+
+# An element type for each tensor, by name. CANN compiles the kernel once per row.
+TypeRow = dict[str, str]
+
+
+def camel_case(name: str) -> str:
+    return "".join(word.capitalize() for word in name.split("_"))
+
+
+@dataclass(frozen=True)
+class TypeVariable:
+    npu: tuple[str, ...]
+    cpu_only: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    type: str
+    optional: bool
+    strided_from: int
+
+    @property
+    def schema(self) -> str:
+        return f"Tensor{'?' if self.optional else ''} {self.name}"
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    type: str
+    shape: Rule
+    zeroed: bool
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: str
+    choices: tuple[str, ...]
+
+    @property
+    def spelling(self) -> AttributeType:
+        return ATTRIBUTE_TYPES[self.type]
+
+    @property
+    def host_type(self) -> str:
+        return self.spelling.host or camel_case(self.name)
+
+    @property
+    def schema(self) -> str:
+        return f"{self.spelling.schema} {self.name}"
+
+
+@dataclass(frozen=True)
+class Check:
+    holds: Rule
+    message: Rule
+
+
+@dataclass(frozen=True)
+class RandomTensor:
+    """A sample input: uniform values in [low, high)."""
+
+    shape: tuple[int, ...]
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    summary: str
+    chips: tuple[str, ...]
+    tolerance: float
+    types: dict[str, TypeVariable]
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    attributes: tuple[Attribute, ...]
+    checks: tuple[Check, ...]
+    samples: tuple[dict[str, Any], ...]
+
+    @property
+    def camel_name(self) -> str:
+        return camel_case(self.name)
+
+    @property
+    def op_type(self) -> str:
+        """CANN's op types share one namespace with the vendor's own."""
+        return f"Cannery{self.camel_name}"
+
+    @property
+    def onnx_name(self) -> str:
+        """The exported node as ATC looks its parser up."""
+        return f"{ONNX_DOMAIN}::{ONNX_VERSION}::{self.op_type}"
+
+    @property
+    def entry(self) -> str:
+        return f"cannery_{self.name}"
+
+    @property
+    def tensors(self) -> tuple[Input | Output, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def arguments(self) -> tuple[Input | Attribute, ...]:
+        return self.inputs + self.attributes
+
+    @property
+    def schema(self) -> str:
+        results = ", ".join("Tensor" for _ in self.outputs)
+        results = results if len(self.outputs) == 1 else f"({results})"
+        return f"{self.name}({', '.join(argument.schema for argument in self.arguments)}) -> {results}"
+
+    @cached_property
+    def cpu_rows(self) -> list[TypeRow]:
+        return self._rows({name: types.npu + types.cpu_only for name, types in self.types.items()})
+
+    @cached_property
+    def npu_rows(self) -> list[TypeRow]:
+        return self._rows({name: types.npu for name, types in self.types.items()})
+
+    def rows_on(self, chip: str) -> list[TypeRow]:
+        return [row for row in self.npu_rows if MISSING_TYPES[chip].isdisjoint(row.values())]
+
+    def type_source(self, output: Output) -> Input | None:
+        """The input whose element type `output` has, or None where its type is fixed."""
+        if output.type not in self.types:
+            return None
+        return next(tensor for tensor in self.inputs if tensor.type == output.type and not tensor.optional)
+
+    def _rows(self, variables: dict[str, tuple[str, ...]]) -> list[TypeRow]:
+        bindings = (dict(zip(variables, row, strict=True)) for row in itertools.product(*variables.values()))
+        return [{t.name: binding.get(t.type, t.type) for t in self.tensors} for binding in bindings]
+
+
+def kernel_defines(row: TypeRow) -> dict[str, str]:
+    """The macros that CANN defines when it compiles a kernel for `row`."""
+    return {f"DTYPE_{name.upper()}": ELEMENT_TYPES[element].kernel for name, element in row.items()}

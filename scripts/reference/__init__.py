@@ -1,0 +1,1 @@
+"""Oracles and workloads, which the tests and the benchmarks share."""
