@@ -8,7 +8,7 @@ namespace cannery {
 namespace boxes_overlap_grad {
 namespace {
 
-constexpr uint32_t kFewestTableLanes = 3 * kBankLanes;
+constexpr uint32_t kMinTableLanes = 3 * kBankLanes;
 
 void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
   const uint32_t columns = At(call.a.shape, -1), offsets = columns * 2 * kRepeatLanes;
@@ -24,8 +24,7 @@ void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGra
 BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
   const uint64_t batches = BatchesOf(call.a);
   const uint64_t rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
-  if (rows == 0 || columns == 0)
-    return PlanWithoutPairs(batches, rows, columns, kMostMergedBoxes, chip, plan);
+  if (rows == 0 || columns == 0) return PlanWithoutPairs(batches, rows, columns, kMaxMergedBoxes, chip, plan);
   BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, chip, plan);
   // Each batch's sums of b start on a block.
   const uint64_t fit = (kBlockBoxes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));
@@ -36,10 +35,10 @@ BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
 // Adds one side's partial sums to the workspace.
 PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, uint64_t table_lanes, Plan& plan) {
   const uint64_t fit = RoundDown(kMergeFloats / std::max<uint64_t>(copies, kVolumeRates), kBlockLanes);
-  const uint64_t shared = RoundUp(Pieces(boxes + 1, plan.blocks), kRepeatLanes);
+  const uint64_t shared = RoundUp(CeilDiv(boxes + 1, plan.blocks), kRepeatLanes);
   const PartialSumsLayout layout = {
       plan.workspace_bytes / sizeof(float),
-      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, table_lanes, kMostMergedBoxes}))};
+      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, table_lanes, kMaxMergedBoxes}))};
   plan.workspace_bytes += boxes * copies * sizeof(float);
   return layout;
 }
@@ -53,7 +52,7 @@ void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGr
       RoundUp(sums, kBankLanes) + kBlockLanes;  // So that a box's rates lie in different banks.
   tiling.own_floats = RoundUp(rates * tiling.sum_pitch, kBankLanes);
   // The last step also takes boxes apart in the table's tiles.
-  const uint32_t table_lanes = std::max(TableLanesOf(blocks), kFewestTableLanes);
+  const uint32_t table_lanes = std::max(TableLanesOf(blocks), kMinTableLanes);
   tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode),
                               chip.ub_bytes / sizeof(float) - tiling.own_floats, 0, kRateTiles, table_lanes);
   tiling.a =

@@ -14,7 +14,7 @@ constexpr double kValueCycles[] = {1.5, 4, 10, 25, 3, 35};
 constexpr double kInt64Cycles = 30;  // on top: they often need the scalar unit
 // Windows cost about 3 cycles a bin; runs cost about 15 more than they do for a value.
 constexpr int64_t kBinsWorthACopy = 5;
-constexpr int64_t kMostColumns = 1024;
+constexpr int64_t kMaxColumns = 1024;
 
 BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whole_tensor, double real,
                     int64_t whole) {
@@ -28,15 +28,15 @@ BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whol
 
 uint32_t ShareOf(const Tensor& x, const Chip& chip, uint64_t key) {
   const double cycles = kValueCycles[key] + (x.type == DType::kInt64 ? kInt64Cycles : 0);
-  const int64_t cores = Smaller(CoresThatPay(Numel(x.shape) * cycles, chip), kMostCores);
-  return static_cast<uint32_t>(RoundUp(Pieces(Larger(Numel(x.shape), 1), cores), kShareStep));
+  const int64_t cores = Smaller(CoresThatPay(Numel(x.shape) * cycles, chip), kMaxCores);
+  return static_cast<uint32_t>(RoundUp(CeilDiv(Larger(Numel(x.shape), 1), cores), kShareStep));
 }
 
 // These return the tiling key.
 uint64_t PlanCountersInUb(HistcTiling& tiling) {
   tiling.own_words = static_cast<uint32_t>(RoundUp(tiling.bins, kBankLanes));
   tiling.row_words = static_cast<uint32_t>(kBlockLanes + RoundUp(tiling.bins, kBlockLanes));
-  for (int64_t columns = kMostColumns; columns >= kBlockLanes; columns /= 2) {
+  for (int64_t columns = kMaxColumns; columns >= kBlockLanes; columns /= 2) {
     if (columns * tiling.row_words <= kCounterWords) {
       tiling.columns = static_cast<uint32_t>(columns);
       return HISTC_COLUMNS;
@@ -46,14 +46,14 @@ uint64_t PlanCountersInUb(HistcTiling& tiling) {
 }
 
 uint64_t PlanAtomicSums(const Tensor& x, const Chip& chip, HistcTiling& tiling) {
-  if (tiling.bins <= kMostGroups * kGroupBins) return HISTC_ONE_HOT;
-  if (tiling.bins <= kMostEdges) return HISTC_SORTED;
+  if (tiling.bins <= kMaxGroups * kGroupBins) return HISTC_ONE_HOT;
+  if (tiling.bins <= kMaxEdges) return HISTC_SORTED;
   const int64_t tile = x.type == DType::kInt64 ? kSortTile / 2 : kSortTile;
   const int64_t batch = Smaller(ShareOf(x, chip, HISTC_WINDOWS), kBatchTiles * tile);
   if (tiling.bins > kBinsWorthACopy * batch) return HISTC_RUNS;
-  const int64_t places = RoundUp(Pieces(tiling.bins, kWindowBins) + 1, kBankLanes);
+  const int64_t places = RoundUp(CeilDiv(tiling.bins, kWindowBins) + 1, kBankLanes);
   tiling.row_words = static_cast<uint32_t>(kKeptTileWords + places);
-  tiling.own_words = static_cast<uint32_t>(Pieces(batch, tile) * tiling.row_words);
+  tiling.own_words = static_cast<uint32_t>(CeilDiv(batch, tile) * tiling.row_words);
   return HISTC_WINDOWS;
 }
 
@@ -75,7 +75,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HistcTiling& til
 
   plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(call.x, chip, tiling);
   tiling.share = ShareOf(call.x, chip, plan.tiling_key);
-  plan.blocks = static_cast<uint32_t>(Larger(Pieces(tiling.count, tiling.share), 1));
+  plan.blocks = static_cast<uint32_t>(Larger(CeilDiv(tiling.count, tiling.share), 1));
   plan.workspace_bytes = sizeof(int32_t) * (kOwnWordsAt + size_t{plan.blocks} * tiling.own_words);
   plan.syncs_cores = counts_in_ub || call.bounds == Bounds::kData;
   return Status::Ok();

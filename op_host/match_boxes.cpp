@@ -10,7 +10,7 @@ namespace {
 PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own, const AxisCut& other,
                             uint32_t cores) {
   const uint64_t most = std::min(kMergeRows / std::max(other.regions, 1u) * kRepeatLanes, kBlockBoxes);
-  const uint64_t shared = RoundUp(Pieces(batches * own.length + 1, cores), kRepeatLanes);
+  const uint64_t shared = RoundUp(CeilDiv(batches * own.length + 1, cores), kRepeatLanes);
   return {first, batches * other.regions * own.length, static_cast<uint32_t>(std::min(most, shared))};
 }
 
@@ -18,7 +18,7 @@ PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling& tiling) {
   const uint64_t batches = BatchesOf(call.a), rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
-  if (std::max(rows, columns) > kMostMatchBoxes) {
+  if (std::max(rows, columns) > kMaxMatchBoxes) {
     return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
                           Show(columns));
   }

@@ -7,10 +7,10 @@ namespace cannery {
 namespace nms_rotated {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
-  constexpr uint64_t kLeastShare = 4;   // Below this, a core saves less than it costs to wait for.
+  constexpr uint64_t kMinShare = 4;     // Below this, a core saves less than it costs to wait for.
   constexpr uint64_t kLineWords = 128;  // Cores are served in turn where they share 512 bytes.
   const BoxLayout layout = FootprintLayout(call);
-  const uint64_t cores = std::min(chip.cores, kMostNmsCores);
+  const uint64_t cores = std::min(chip.cores, kMaxNmsCores);
 
   tiling.pairs = PlanBoxPairs(layout, Measure::kIou, chip.ub_bytes / sizeof(float) - kNmsFloats, 1);
   tiling.threshold = static_cast<float>(call.iou_threshold);
@@ -21,10 +21,10 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, NmsRotatedTiling
   // Rounds of equal length.
   const uint64_t boxes = std::max(tiling.boxes, 1u);
   const uint64_t rounds =
-      Pieces(boxes, std::min<uint64_t>(kRoundBoxes, RoundDown(cores * kRoundRows, kRepeatLanes)));
-  tiling.round_boxes = std::min(boxes, RoundUp(Pieces(boxes, rounds), kRepeatLanes));
-  tiling.share = std::max(kLeastShare, Pieces(tiling.round_boxes, cores));
-  plan.blocks = Pieces(tiling.round_boxes, tiling.share);
+      CeilDiv(boxes, std::min<uint64_t>(kRoundBoxes, RoundDown(cores * kRoundRows, kRepeatLanes)));
+  tiling.round_boxes = std::min(boxes, RoundUp(CeilDiv(boxes, rounds), kRepeatLanes));
+  tiling.share = std::max(kMinShare, CeilDiv(tiling.round_boxes, cores));
+  plan.blocks = CeilDiv(tiling.round_boxes, tiling.share);
   plan.syncs_cores = true;
 
   tiling.ballot_words = RoundUp((plan.blocks + tiling.round_boxes) * kSetFloats, kLineWords);

@@ -65,7 +65,7 @@ class PairwiseOverlap {
     const uint32_t pitch = block.packed ? block.columns : RoundUp(block.columns, kBlockLanes);
     const uint32_t step = pairs_.tile_lanes() / pitch;
     for (uint32_t row = 0; row < block.rows; row += step) {
-      StoreRows(out[row * pitch_], zeros, Least(step, block.rows - row), block.columns, pitch);
+      StoreRows(out[row * pitch_], zeros, Min(step, block.rows - row), block.columns, pitch);
     }
     results_.FreeTensor(zeros);
   }

@@ -15,7 +15,7 @@ constexpr TileBudget kColumnGradientTiles = {3, 4};
 
 // The last step adds up this many partial sums at a time, for at most this many boxes.
 constexpr uint32_t kMergeFloats = kCullFloats;
-constexpr uint32_t kMostMergedBoxes = 640;
+constexpr uint32_t kMaxMergedBoxes = 640;
 
 // Every region leaves the sums of its rows and of its columns in the workspace. For one side these are
 // [rates][regions of the other side][boxes of all batches].

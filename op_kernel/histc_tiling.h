@@ -33,16 +33,16 @@ constexpr uint32_t kWordsBesideSlots = kSlots * kRepeatLanes + 2 * kMaskWords + 
 
 // One-hot rows: a block holds a counter for each bin of a group.
 constexpr uint32_t kGroupBins = 128;
-constexpr uint32_t kMostGroups = 2;
+constexpr uint32_t kMaxGroups = 2;
 constexpr uint32_t kOneHotBatch = 512;               // keys whose rows are fetched at once
 constexpr uint32_t kOneHotTile = 15 * kOneHotBatch;  // what 4-bit counters can take
-constexpr uint32_t kOneHotTableWords = ((2 * kMostGroups - 1) * kGroupBins + 8) * kBlockLanes;
-constexpr uint32_t kOneHotTotalWords = kMostGroups * kGroupBins * kBlockLanes;
+constexpr uint32_t kOneHotTableWords = ((2 * kMaxGroups - 1) * kGroupBins + 8) * kBlockLanes;
+constexpr uint32_t kOneHotTotalWords = kMaxGroups * kGroupBins * kBlockLanes;
 
 // Sorting: a tile takes one Sort32 and 13 steps of a binary search.
 constexpr uint32_t kSortTile = 8064;
-constexpr uint32_t kMostEdges = 4096;
-constexpr uint32_t kWindowBins = kMostEdges - kBlockLanes;
+constexpr uint32_t kMaxEdges = 4096;
+constexpr uint32_t kWindowBins = kMaxEdges - kBlockLanes;
 constexpr uint32_t kBatchTiles = 64;            // sorted tiles that a core keeps in workspace
 constexpr uint32_t kKeptTileWords = kLongSlot;  // one of them, and padding
 constexpr uint32_t kLongestRun = 512;           // the most that one atomic copy adds to a bin
@@ -52,14 +52,14 @@ constexpr uint32_t kCounterWords = 40960;
 
 constexpr uint32_t kLongSlotUbWords = (1 + kSlots) * kLongSlot + kWordsBesideSlots;
 constexpr uint32_t kOneHotUbWords = kLongSlotUbWords + kOneHotTableWords + kOneHotTotalWords;
-constexpr uint32_t kSortUbWords = kLongSlotUbWords + kMostEdges + kBlockLanes + kBatchTiles * kBlockLanes;
+constexpr uint32_t kSortUbWords = kLongSlotUbWords + kMaxEdges + kBlockLanes + kBatchTiles * kBlockLanes;
 static_assert(kLongSlotUbWords + kLongestRun * kBlockLanes <= kSortUbWords,
               "runs need no more UB than windows");
 constexpr uint32_t kCounterUbWords = (1 + kSlots) * kShortSlot + kWordsBesideSlots + kCounterWords;
 
 // Workspace, in words: a block a core for SyncAll, another for its extremes, then `own_words` for each core.
-constexpr uint32_t kMostCores = 128;
-constexpr uint32_t kExtremesAt = kMostCores * kBlockLanes;
+constexpr uint32_t kMaxCores = 128;
+constexpr uint32_t kExtremesAt = kMaxCores * kBlockLanes;
 constexpr uint32_t kOwnWordsAt = 2 * kExtremesAt;
 
 }  // namespace histc

@@ -5,7 +5,7 @@
 namespace cannery {
 
 // Indices are 32 bits wide until they are stored.
-constexpr uint64_t kMostMatchBoxes = uint64_t{1} << 30;
+constexpr uint64_t kMaxMatchBoxes = uint64_t{1} << 30;
 
 // Beside a tile of results, a block takes a best value and an index for each row and each column, and the
 // same for each row within the current columns.

@@ -37,7 +37,7 @@ class NmsCore {
       Vote(round);
       AscendC::SyncAll();  // for every core's part of the ballot
       const uint32_t newly_kept =
-          Least(verdict_.Reach(pairs_.spare(), round.ballot, cores_, round.boxes), tiling_.most_kept - kept);
+          Min(verdict_.Reach(pairs_.spare(), round.ballot, cores_, round.boxes), tiling_.most_kept - kept);
       if (core_ == 0)
         verdict_.Announce(pairs_.spare(), pairs_.ramp(), keep[kept], newly_kept, round.first, round.boxes);
       kept += newly_kept;
@@ -62,13 +62,13 @@ class NmsCore {
   // A core may vote in the next round while another still reads this one's ballot, so they take two in turn.
   __aicore__ inline Round RoundOf(uint32_t number) const {
     const uint32_t first = number * tiling_.round_boxes,
-                   boxes = Least(tiling_.round_boxes, tiling_.boxes - first);
-    const uint32_t share_first = Least(core_ * tiling_.share, boxes);
+                   boxes = Min(tiling_.round_boxes, tiling_.boxes - first);
+    const uint32_t share_first = Min(core_ * tiling_.share, boxes);
     const AscendC::GlobalTensor<uint32_t> ballot = workspace_[number % 2 * tiling_.ballot_words];
     return {first,
             boxes,
             share_first,
-            Least(tiling_.share, boxes - share_first),
+            Min(tiling_.share, boxes - share_first),
             {ballot, ballot[cores_ * kSetFloats]}};
   }
 
@@ -102,7 +102,7 @@ class NmsCore {
     dropped_.Clear(1);
     uint32_t undecided = round.share;
     for (uint32_t end = own_kept_ + round.share; end > 0; undecided = 0) {
-      const uint32_t rows = Least(end, kRoundRows), kept_rows = rows - undecided;
+      const uint32_t rows = Min(end, kRoundRows), kept_rows = rows - undecided;
       end -= rows;
       pairs_.Load(boxes_.list(), end, boxes_.all(), round.first, PairBlock{1, rows, round.boxes, false});
       conflicts_.Find(rows);
@@ -139,7 +139,7 @@ class NmsCore {
     if (core_ == 0) CopyOut(count, total, 1);
     for (uint32_t first = kept + core_ * kRoundBoxes; first < tiling_.most_kept;
          first += cores_ * kRoundBoxes) {
-      CopyOut(keep[first], unused, Least(kRoundBoxes, tiling_.most_kept - first));
+      CopyOut(keep[first], unused, Min(kRoundBoxes, tiling_.most_kept - first));
     }
   }
 

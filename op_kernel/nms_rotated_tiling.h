@@ -12,7 +12,7 @@ constexpr uint32_t kRoundRows = kBlockPairs / kRoundBoxes / kBlockLanes * kBlock
 // A set of a round's boxes has one bit for each.
 constexpr uint32_t kSetFloats = kRoundBoxes / 32;
 // The vector unit folds the sets of all cores.
-constexpr uint32_t kMostNmsCores = 128;
+constexpr uint32_t kMaxNmsCores = 128;
 
 // What a core holds beside its BoxPairs and a tile of results.
 constexpr uint32_t kTileOverrunFloats = kBankLanes;  // Each row of the tile is compared in a whole repeat.
@@ -21,7 +21,7 @@ constexpr uint32_t kStagedFloats = kRoundRows * kBlockLanes;  // One block for e
 constexpr uint32_t kNmsFloats = kTileOverrunFloats + kConflictFloats + kSetFloats + 2 * kStagedFloats;
 
 // The verdict borrows the arena of the BoxPairs.
-constexpr uint32_t kVerdictFloats = (kMostNmsCores + kRoundBoxes) * kSetFloats;
+constexpr uint32_t kVerdictFloats = (kMaxNmsCores + kRoundBoxes) * kSetFloats;
 
 static_assert(kSetFloats % kBlockLanes == 0, "every set starts on a block");
 static_assert(kRoundBoxes + kRoundRows <= kBlockBoxes, "rows and columns share a table");

@@ -5,7 +5,7 @@
 namespace cannery::boxes_overlap {
 namespace {
 
-constexpr int64_t kAlignedPairsPerPiece = 1 << 15;
+constexpr int64_t kAlignedPairsPerTask = 1 << 15;
 
 // Writes a tile whose lines are rows of the result.
 template <class T>
@@ -70,7 +70,7 @@ void RunAs(const Call& call, int threads) {
   const BoxMeasurer<T> measurer(LayoutOf(call), MeasureOf(call.mode));
   if (!call.aligned) return RunPairwise(call, measurer, threads);
   const int columns = ColumnsOf(measurer.layout());
-  ParallelFor(threads, Numel(call.out.shape), kAlignedPairsPerPiece, [&](int64_t begin, int64_t end) {
+  ParallelFor(threads, Numel(call.out.shape), kAlignedPairsPerTask, [&](int64_t begin, int64_t end) {
     measurer.Aligned(call.out.As<T>() + begin, call.a.As<T>() + begin * columns,
                      call.b.As<T>() + begin * columns, end - begin);
   });

@@ -6,7 +6,7 @@
 namespace cannery::boxes_overlap_grad {
 namespace {
 
-constexpr int64_t kAlignedPairsPerPiece = 1 << 14;
+constexpr int64_t kAlignedPairsPerTask = 1 << 14;
 constexpr int kAlignedGroups = 4;  // Few, so that reading, computing and writing overlap.
 
 // At most kAlignedGroups registers of pairs.
@@ -32,7 +32,7 @@ void RunAs(const Call& call, int threads) {
     return PairwiseGradient<T>(differentiator, a, b, BatchesOf(call.a), incoming, view).Run(threads);
   }
   const int64_t row = view.columns;
-  ParallelFor(threads, Numel(call.grad.shape), kAlignedPairsPerPiece, [&](int64_t first, int64_t end) {
+  ParallelFor(threads, Numel(call.grad.shape), kAlignedPairsPerTask, [&](int64_t first, int64_t end) {
     while (first < end) {
       const int64_t count =
           std::min<int64_t>({kAlignedGroups * simd::kLanes<T>, end - first, row - first % row});

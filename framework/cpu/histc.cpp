@@ -9,13 +9,13 @@
 namespace cannery::histc {
 namespace {
 
-constexpr int64_t kLeastPerThread = 1 << 17;
+constexpr int64_t kMinPerThread = 1 << 17;
 
 // Calls work(begin, end) once a thread, on no more threads than get `least` values each.
 template <class Work>
 void SplitAmongThreads(int threads, int64_t count, int64_t least, const Work& work) {
   const int64_t parts = std::clamp<int64_t>(count / least, 1, threads);
-  ParallelFor(threads, count, Pieces(count, parts), work);
+  ParallelFor(threads, count, CeilDiv(count, parts), work);
 }
 
 template <class Real>
@@ -48,7 +48,7 @@ Range<double> DataRange(const Tensor& x, int threads) {
   ForEachChunk<Value>(x, 0, 1, [&](const Value* values, int64_t) { first = {*values, *values}; });
   Extremes<Value> all = first;
   std::mutex merging;
-  SplitAmongThreads(threads, Numel(x.shape), kLeastPerThread, [&](int64_t begin, int64_t end) {
+  SplitAmongThreads(threads, Numel(x.shape), kMinPerThread, [&](int64_t begin, int64_t end) {
     Extremes<Value> own = first;
     ForEachChunk<Value>(x, begin, end,
                         [&](const Value* values, int64_t count) { Include(own, values, count); });
@@ -88,7 +88,7 @@ void Count(const Call& call, const Rule& rule, int threads) {
     });
   }
   std::mutex merging;
-  SplitAmongThreads(threads, total, kLeastPerThread + rule.bins, [&](int64_t begin, int64_t end) {
+  SplitAmongThreads(threads, total, kMinPerThread + rule.bins, [&](int64_t begin, int64_t end) {
     Tally tally(rule);
     ForEachChunk<Value>(call.x, begin, end,
                         [&](const Value* values, int64_t count) { tally.Add(values, count); });

@@ -20,7 +20,7 @@ class TileMatcher {
   template <class Write>
   void Stretch(int line, Span span, const Write& write) {
     simd::Vector<T> values[PairTiles::kLongestLine / kLanes];
-    const int64_t groups = Pieces(span.count, kLanes);
+    const int64_t groups = CeilDiv(span.count, kLanes);
     values[groups - 1] = simd::Vector<T>{};
     write(reinterpret_cast<T*>(values));
 

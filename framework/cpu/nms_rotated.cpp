@@ -12,8 +12,8 @@
 namespace cannery::nms_rotated {
 namespace {
 
-constexpr int64_t kBoxesPerPiece = 2048;  // Worth starting a thread for.
-constexpr int64_t kFewBoxes = 256;        // Sorting so few costs more than it saves.
+constexpr int64_t kBoxesPerTask = 2048;  // Worth starting a thread for.
+constexpr int64_t kFewBoxes = 256;       // Sorting so few costs more than it saves.
 
 // The boxes of one label, as rising indices into the call's boxes.
 struct Members {
@@ -55,7 +55,7 @@ class Sweep {
         measurer_(FootprintLayout(call), Measure::kIou),
         boxes_(members.count),
         places_(members.count),
-        undecided_(Pieces(members.count, kWordBits), ~uint64_t{0}) {
+        undecided_(CeilDiv(members.count, kWordBits), ~uint64_t{0}) {
     const BoxLayout& layout = measurer_.layout();
     const int64_t columns = ColumnsOf(layout);
     const std::vector<int32_t> order = OrderByPosition(call.boxes.As<T>(), members, layout);
@@ -110,7 +110,7 @@ std::vector<uint8_t> FindKept(const Call& call, int threads) {
 
   // A piece of work is the labels that start inside it.
   std::vector<uint8_t> kept(count);
-  ParallelFor(call.labels.present ? threads : 1, count, kBoxesPerPiece, [&](int64_t begin, int64_t end) {
+  ParallelFor(call.labels.present ? threads : 1, count, kBoxesPerTask, [&](int64_t begin, int64_t end) {
     for (int64_t first = begin; first < end; ++first) {
       if (!starts_label(first)) continue;
       Members members = {&by_label[first], 1};

@@ -60,7 +60,7 @@ inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure meas
   const uint32_t fields = FieldsOf(layout), columns = ColumnsOf(layout);
   const uint32_t lasting = 1 + fields + columns;
   const uint32_t passing =
-      std::max<uint32_t>(columns + TilesOf(kPrepareTiles), Pieces(TilesOf(formula_tiles), 2));
+      std::max<uint32_t>(columns + TilesOf(kPrepareTiles), CeilDiv(TilesOf(formula_tiles), 2));
   const uint32_t padding = (lasting + passing + 3) * kBankLanes;
   const uint32_t lanes = RoundDown((floats - padding) / (2 * (lasting + passing) + result_tiles), kBankLanes);
   return {layout, measure, fields, floats - result_tiles * lanes, lanes, 0, 0};
@@ -70,10 +70,10 @@ inline AlignedPairsTiling PlanAlignedPairs(const BoxLayout& layout, Measure meas
 inline void CutAlignedPairs(uint64_t pairs, const Chip& chip, Plan& plan, AlignedPairsTiling& tiling) {
   constexpr uint64_t kCyclesPerAlignedPair = 7;
   const uint64_t cores = CoresThatPay(pairs * kCyclesPerAlignedPair, chip);
-  const uint64_t tiles = RoundUp(Pieces(pairs, tiling.tile_lanes), cores);
+  const uint64_t tiles = RoundUp(CeilDiv(pairs, tiling.tile_lanes), cores);
   tiling.pairs = pairs;
-  tiling.step = RoundUp(Pieces(pairs, tiles), kRepeatLanes);
-  plan.blocks = std::min(cores, Pieces(pairs, tiling.step));
+  tiling.step = RoundUp(CeilDiv(pairs, tiles), kRepeatLanes);
+  plan.blocks = std::min(cores, CeilDiv(pairs, tiling.step));
 }
 
 namespace box_tiling_detail {
@@ -90,15 +90,15 @@ constexpr uint64_t kCyclesPerListedPair = 7;
 constexpr uint64_t kFewPairs = 1024;
 constexpr uint64_t kPackedBoxes = kBlockBoxes - 2 * kRepeatLanes;
 
-inline uint64_t MostRows(uint64_t columns) {
+inline uint64_t MaxRows(uint64_t columns) {
   const uint64_t lanes = RoundUp(columns, kRepeatLanes);
   const uint64_t rows = std::min(kBlockBoxes - lanes, RoundDown(kBlockPairs / lanes, kRepeatLanes));
   return columns > kBlockShortSide ? std::min<uint64_t>(rows, kBlockShortSide) : rows;
 }
 
 inline AxisCut CutIntoRegions(uint64_t length, uint64_t regions, uint64_t step) {
-  const uint64_t region = std::min(length, RoundUp(Pieces(length, regions), step));
-  return {length, region, static_cast<uint32_t>(Pieces(length, region)), 0};
+  const uint64_t region = std::min(length, RoundUp(CeilDiv(length, regions), step));
+  return {length, region, static_cast<uint32_t>(CeilDiv(length, region)), 0};
 }
 
 // Sets the blocks of both cuts, and returns the cycles of a region.
@@ -108,14 +108,14 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
   for (uint64_t width = kRepeatLanes; width <= std::min<uint64_t>(lanes, kBlockBoxes - kRepeatLanes);
        width += kRepeatLanes) {
     const uint64_t block_columns = std::min(width, columns.region);
-    const uint64_t across = Pieces(columns.region, width),
-                   down = Pieces(rows.region, MostRows(block_columns));
+    const uint64_t across = CeilDiv(columns.region, width),
+                   down = CeilDiv(rows.region, MaxRows(block_columns));
     const uint64_t cycles = across * down * kCyclesPerBlock +
                             (across * rows.region + down * lanes) * kCyclesPerBox +
                             rows.region * lanes * kCyclesPerPair;
     if (cycles >= least) continue;
     least = cycles;
-    rows.block = Pieces(rows.region, down);
+    rows.block = CeilDiv(rows.region, down);
     columns.block = block_columns;
   }
   return least;
@@ -124,7 +124,7 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
 // Whole batches share a block, the same number of blocks for every core.
 inline BoxBlocks PackBatches(uint64_t batches, uint32_t rows, uint32_t columns, uint64_t cores) {
   const uint64_t fit = kPackedBoxes / (rows + columns);
-  const uint32_t block_batches = Pieces(batches, RoundUp(Pieces(batches, fit), cores));
+  const uint32_t block_batches = CeilDiv(batches, RoundUp(CeilDiv(batches, fit), cores));
   return {batches, block_batches, {rows, rows, 1, rows}, {columns, columns, 1, columns}};
 }
 
@@ -136,7 +136,7 @@ inline BoxBlocks CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, u
     BoxBlocks cut = {batches, 1, CutIntoRegions(rows, down, 1),
                      CutIntoRegions(columns, across, kRepeatLanes)};
     const uint64_t cycles = CutIntoBlocks(cut.rows, cut.columns) *
-                            Pieces(batches * cut.rows.regions * cut.columns.regions, cores);
+                            CeilDiv(batches * cut.rows.regions * cut.columns.regions, cores);
     if (cycles >= least) continue;
     least = cycles;
     best = cut;
@@ -149,7 +149,7 @@ inline BoxBlocks CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, u
 // With one side empty, the other side's results are still written, `step` boxes at a time.
 inline BoxBlocks PlanWithoutPairs(uint64_t batches, uint64_t rows, uint64_t columns, uint32_t step,
                                   const Chip& chip, Plan& plan) {
-  plan.blocks = std::min<uint64_t>(chip.cores, Pieces(batches * (rows + columns), step));
+  plan.blocks = std::min<uint64_t>(chip.cores, CeilDiv(batches * (rows + columns), step));
   return {batches, 1, {rows, 0, 0, 0}, {columns, 0, 0, 0}};
 }
 
@@ -166,7 +166,7 @@ inline BoxBlocks PlanBoxBlocks(uint64_t batches, uint64_t rows, uint64_t columns
   const BoxBlocks blocks =
       packs ? PackBatches(batches, rows, columns, cores) : CutBatches(batches, rows, columns, cores);
   plan.blocks =
-      std::min(cores, Pieces(batches, blocks.block_batches) * blocks.rows.regions * blocks.columns.regions);
+      std::min(cores, CeilDiv(batches, blocks.block_batches) * blocks.rows.regions * blocks.columns.regions);
   return blocks;
 }
 

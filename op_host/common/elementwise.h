@@ -16,8 +16,8 @@ constexpr uint32_t kBankTurn = kBankLanes * sizeof(float);
 // Tiles in these steps start on 512-byte lines in GM, and their masks are whole blocks.
 constexpr uint32_t kTileStep = 256;
 // A shorter tile spends more time starting instructions and copies than running them.
-constexpr uint32_t kLeastTile = 2048;
-constexpr uint32_t kMostRows = 4095;   // of one copy
+constexpr uint32_t kMinTile = 2048;
+constexpr uint32_t kMaxRows = 4095;    // of one copy
 constexpr double kBytesPerCycle = 30;  // of one core: between what its copies and a long formula reach
 
 // Places the tiles of one capacity in UB, and returns the bytes they take.
@@ -63,13 +63,13 @@ inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
   const uint64_t* shape = tiling.walk.shape;
   const uint64_t slabs = shape[0] * shape[1] * shape[2], rows = shape[kRowAxis], columns = shape[kColumnAxis];
   const uint64_t row_lanes = std::max(pitch, columns), lanes = slabs * rows * row_lanes;
-  const uint64_t even_share = Pieces(lanes, RoundUp(Pieces(lanes, tiling.capacity), cores));
+  const uint64_t even_share = CeilDiv(lanes, RoundUp(CeilDiv(lanes, tiling.capacity), cores));
   const uint64_t size =
-      std::min<uint64_t>(RoundUp(std::max<uint64_t>(even_share, kLeastTile), kTileStep), tiling.capacity);
-  tiling.tile_rows = std::max<uint64_t>(std::min<uint64_t>({size / row_lanes, rows, kMostRows}), 1);
-  tiling.tile_columns = RoundUp(Pieces(columns, Pieces(columns, size)), kTileStep);
+      std::min<uint64_t>(RoundUp(std::max<uint64_t>(even_share, kMinTile), kTileStep), tiling.capacity);
+  tiling.tile_rows = std::max<uint64_t>(std::min<uint64_t>({size / row_lanes, rows, kMaxRows}), 1);
+  tiling.tile_columns = RoundUp(CeilDiv(columns, CeilDiv(columns, size)), kTileStep);
   tiling.pitch = tiling.tile_rows > 1 ? pitch : 0;
-  return slabs * Pieces(rows, tiling.tile_rows) * Pieces(columns, tiling.tile_columns);
+  return slabs * CeilDiv(rows, tiling.tile_rows) * CeilDiv(columns, tiling.tile_columns);
 }
 
 }  // namespace elementwise_detail

@@ -38,7 +38,7 @@ class AlignedPairs {
 
   __aicore__ inline const BoxTable& table() const { return table_; }
   __aicore__ inline uint64_t first() const { return first_; }
-  __aicore__ inline uint32_t count() const { return Clipped(tiling_.step, tiling_.pairs - first_); }
+  __aicore__ inline uint32_t count() const { return ChunkLength(tiling_.step, tiling_.pairs - first_); }
   __aicore__ inline Box<Tile<float>> a() const { return table_.From(0); }
   __aicore__ inline Box<Tile<float>> b() const { return table_.From(b_first_); }
 
@@ -68,7 +68,7 @@ class AlignedPairs {
 
   __aicore__ inline void FetchNext() const {
     if (next_ >= tiling_.pairs) return;
-    const uint32_t boxes = Clipped(tiling_.step, tiling_.pairs - next_);
+    const uint32_t boxes = ChunkLength(tiling_.step, tiling_.pairs - next_);
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the vector unit to be done with the raw boxes
     table_.Fetch(raw_, 0, a_, next_, boxes);
     table_.Fetch(raw_, b_first_, b_, next_, boxes);

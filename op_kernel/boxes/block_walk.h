@@ -37,7 +37,7 @@ class BlockWalk {
 
   __aicore__ inline uint64_t batch() const { return batch_; }
   __aicore__ inline uint32_t batches() const {
-    return Clipped(sizes_.block_batches, sizes_.batches - batch_);
+    return ChunkLength(sizes_.block_batches, sizes_.batches - batch_);
   }
   __aicore__ inline const AxisPlace& rows() const { return rows_; }
   __aicore__ inline const AxisPlace& columns() const { return columns_; }
@@ -48,15 +48,15 @@ class BlockWalk {
 
  private:
   __aicore__ static inline AxisPlace Enter(const AxisCut& cut, uint32_t region) {
-    const uint64_t first = region * cut.region, end = Least(first + cut.region, cut.length);
-    return {region, first, end, first, Clipped(cut.block, end - first)};
+    const uint64_t first = region * cut.region, end = Min(first + cut.region, cut.length);
+    return {region, first, end, first, ChunkLength(cut.block, end - first)};
   }
 
   // Goes on to the next block, or back to the region's first and says false.
   __aicore__ static inline bool Step(AxisPlace& place, const AxisCut& cut) {
     const bool more = place.first + place.count < place.region_end;
     place.first = more ? place.first + place.count : place.region_first;
-    place.count = Clipped(cut.block, place.region_end - place.first);
+    place.count = ChunkLength(cut.block, place.region_end - place.first);
     return more;
   }
 

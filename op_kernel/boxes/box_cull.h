@@ -62,8 +62,8 @@ class BoxCull {
   // culling.
   __aicore__ inline bool LooksDense(const MeetingBits& meeting, const Tile<uint64_t>& bits,
                                     const BoundTiles& bounds, const GridOperand* per_row) const {
-    constexpr uint32_t kRows = 8, kDenseShare = 4, kFewestWords = 256;
-    if (longer_.count < kRepeatLanes || words_ < kFewestWords) return false;
+    constexpr uint32_t kRows = 8, kDenseShare = 4, kMinWords = 256;
+    if (longer_.count < kRepeatLanes || words_ < kMinWords) return false;
     GridOperand some_rows[kBoundSides], some_lanes[kBoundSides];
     for (uint32_t side = 0; side < kBoundSides; ++side) {
       some_rows[side] = {per_row[side].tile, 0, static_cast<uint8_t>(rows_ / kRows)};
@@ -92,7 +92,7 @@ class BoxCull {
     const MeetingBits meeting(arena, bits, kPairBitsFloats);
     if (LooksDense(meeting, As<uint64_t>(bits), bounds, per_row)) return false;
 
-    const uint32_t chunks = Pieces(longer_.count, kRepeatLanes);
+    const uint32_t chunks = CeilDiv(longer_.count, kRepeatLanes);
     for (uint32_t chunk = 0; chunk < chunks; ++chunk) {
       for (uint32_t side = 0; side < kBoundSides; ++side) {
         per_lane[side] = PerColumn(bounds.From(side, longer_.first + chunk * kRepeatLanes));

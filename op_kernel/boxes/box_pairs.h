@@ -80,7 +80,7 @@ class BoxPairs {
   template <class Formula>
   __aicore__ inline bool NextHits(PairHits& hits, const Formula& formula) {
     if (listed_ == near_) return false;
-    const uint32_t count = Least(near_ - listed_, tiling_.list_lanes);
+    const uint32_t count = Min(near_ - listed_, tiling_.list_lanes);
     Arena arena = arena_;
     const auto numbers = arena.Take<int16_t>(kNearListFloats)[listed_];
     listed_ += count;
@@ -100,14 +100,14 @@ class BoxPairs {
     }
     const uint32_t rows = boxes_.a.count - tile.first_row, columns = block_.columns - tile.first_column;
     if (UsesGrids()) {
-      tile.columns = Least(columns, kRepeatLanes);
+      tile.columns = Min(columns, kRepeatLanes);
       tile.pitch = kRepeatLanes;
-      tile.rows = Pieces(rows, Pieces(rows, tiling_.grid_rows));
+      tile.rows = CeilDiv(rows, CeilDiv(rows, tiling_.grid_rows));
     } else {
-      tile.columns = Least(columns, Least(most_columns, tiling_.list_lanes));
+      tile.columns = Min(columns, Min(most_columns, tiling_.list_lanes));
       tile.pitch =
           block_.packed && tile.columns == block_.columns ? columns : RoundUp(tile.columns, kBlockLanes);
-      tile.rows = Least(rows, tiling_.list_lanes / tile.pitch);
+      tile.rows = Min(rows, tiling_.list_lanes / tile.pitch);
     }
     return true;
   }
@@ -138,9 +138,9 @@ class BoxPairs {
 
   // A grid gathers nothing, which pays unless most of its lanes or rows stay empty.
   __aicore__ inline bool UsesGrids() const {
-    constexpr uint32_t kFewestGridPairs = 400, kFewestGridColumns = 28;
-    const uint32_t columns = Least(block_.columns, kRepeatLanes);
-    return block_.batches == 1 && columns >= kFewestGridColumns && columns * block_.rows >= kFewestGridPairs;
+    constexpr uint32_t kMinGridPairs = 400, kMinGridColumns = 28;
+    const uint32_t columns = Min(block_.columns, kRepeatLanes);
+    return block_.batches == 1 && columns >= kMinGridColumns && columns * block_.rows >= kMinGridPairs;
   }
 
   template <class Formula>

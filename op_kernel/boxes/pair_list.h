@@ -1,7 +1,7 @@
 // Any pairs of a block, one to a lane, computed from gathered boxes.
 #pragma once
 
-#include "../common/divide_whole.h"
+#include "../common/div_mod.h"
 #include "box_cull.h"
 
 namespace cannery {
@@ -58,24 +58,24 @@ class PairList {
     v.Fill(number, static_cast<float>(BoxCull::kNumberBias));
     AscendC::Cast(number, numbers, AscendC::RoundMode::CAST_NONE, count_);
     v.Adds(longer, number, static_cast<float>(-BoxCull::kNumberBias));
-    DivideWhole(v, shorter, longer, kRepeatLanes);
-    DivideWhole(v, chunk, shorter, RoundUp(boxes_.shorter().count, kBlockLanes));
-    v.Axpy(longer, chunk, AsFloat(kRepeatLanes));
+    DivMod(v, shorter, longer, kRepeatLanes);
+    DivMod(v, chunk, shorter, RoundUp(boxes_.shorter().count, kBlockLanes));
+    v.Axpy(longer, chunk, ToFloat(kRepeatLanes));
   }
 
   // All pairs of a tile, padding included.
   __aicore__ inline void Cover(const PairBlock& block, const PairTile& tile) const {
     TileLanes v = lanes_;
     AscendC::Cast(column_, table_.ramp(), kIntegerToFloat, v.count());
-    v.Mins(column_, column_, AsFloat(count_ - 1));
-    DivideWhole(v, row_, column_, tile.pitch);
-    v.Adds(row_, row_, AsFloat(tile.first_row));
-    v.Adds(column_, column_, AsFloat(tile.first_column));
+    v.Mins(column_, column_, ToFloat(count_ - 1));
+    DivMod(v, row_, column_, tile.pitch);
+    v.Adds(row_, row_, ToFloat(tile.first_row));
+    v.Adds(column_, column_, ToFloat(tile.first_column));
     if (block.batches == 1) return;
     const Tile<float> batch = v.Even(), row = v.Odd();
     v.Copy(row, row_);
-    DivideWhole(v, batch, row, block.rows);
-    v.Axpy(column_, batch, AsFloat(block.columns));
+    DivMod(v, batch, row, block.rows);
+    v.Axpy(column_, batch, ToFloat(block.columns));
   }
 
   template <class Formula>
@@ -83,7 +83,7 @@ class PairList {
     TileLanes v = lanes_;
     XyLanes<TileLanes> xy(v);
     Xy<Tile<float>> bytes = xy.Even(), offsets = xy.Even();
-    xy.Muls(bytes, Xy<Tile<float>>{row_, column_}, AsFloat(sizeof(float)));
+    xy.Muls(bytes, Xy<Tile<float>>{row_, column_}, ToFloat(sizeof(float)));
     AscendC::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
     AscendC::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
     Arena arena = arena_;
@@ -102,7 +102,7 @@ class PairList {
     const auto places = As<int32_t>(v.Even());
     const auto zero = v.NewMask();
     const auto hit = As<uint16_t>(zero);
-    v.Axpy(column_, row_, AsFloat(kPlacesPerRow));
+    v.Axpy(column_, row_, ToFloat(kPlacesPerRow));
     v.EqualTo(zero, values, 0.0f);
     AscendC::Cast(places, column_, AscendC::RoundMode::CAST_RINT, v.count());
     AscendC::Not(hit, hit, v.count() / 16);  // NaN is a hit.

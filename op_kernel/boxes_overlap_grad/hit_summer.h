@@ -32,14 +32,14 @@ class HitSummer {
     const auto lanes = static_cast<int32_t>(RoundUp(hits.count, kRepeatLanes));
     const Tile<uint32_t> offsets = As<uint32_t>(hits.values);
     AscendC::Adds(hits.values, hits.values, -1.0f, lanes);
-    AscendC::Muls(hits.values, hits.values, AsFloat(sizeof(float)), lanes);
+    AscendC::Muls(hits.values, hits.values, ToFloat(sizeof(float)), lanes);
     AscendC::Cast(As<int32_t>(offsets), hits.values, AscendC::RoundMode::CAST_RINT, lanes);
 
     const Tile<float> incoming = hits.spare.Take(kChunk * kBlockLanes);
     const Tile<float> of_a = hits.spare.Take(rate_count_ * kSpreadPitch);
     const Tile<float> of_b = hits.spare.Take(rate_count_ * kSpreadPitch);
     for (uint32_t first = 0; first < hits.count; first += kChunk) {
-      const uint32_t count = Least(kChunk, hits.count - first);
+      const uint32_t count = Min(kChunk, hits.count - first);
       Spread(hits.spare, of_a, of_b, offsets[first], count);
       WaitFor<AscendC::HardEvent::S_MTE2>();  // for the last chunk's gradients to be read
       for (uint32_t hit = 0; hit < count; ++hit) {

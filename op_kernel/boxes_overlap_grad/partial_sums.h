@@ -58,10 +58,10 @@ class PartialSums {
   // would.
   __aicore__ inline uint64_t Finish(const Arena& spare, const BoxTable& table, const GradientSide& side,
                                     uint64_t piece) const {
-    const uint64_t pieces = Pieces(boxes_, step_);
+    const uint64_t pieces = CeilDiv(boxes_, step_);
     for (; piece < pieces; piece += AscendC::GetBlockNum()) {
       const uint64_t first = piece * step_;
-      const uint32_t count = Clipped(step_, boxes_ - first), lanes = RoundUp(step_, kBankLanes);
+      const uint32_t count = ChunkLength(step_, boxes_ - first), lanes = RoundUp(step_, kBankLanes);
       Arena arena = spare;
       const Tile<float> merged = arena.Take(rates_ * lanes);
       const Tile<float> raw = arena.Take(table.columns() * lanes);

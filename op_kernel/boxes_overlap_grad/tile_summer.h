@@ -43,7 +43,7 @@ class TileSummer {
 
   __aicore__ inline BatchRows BatchFrom(uint32_t tile_row) const {
     const uint32_t row = tile_.first_row + tile_row, rows = block_.walk.rows().count;
-    return {row / rows, row % rows, Least(rows - row % rows, tile_.rows - tile_row)};
+    return {row / rows, row % rows, Min(rows - row % rows, tile_.rows - tile_row)};
   }
 
   __aicore__ inline void FetchIncoming(const Tile<float>& incoming) const {

@@ -46,7 +46,7 @@ __aicore__ inline void FillRamp(const Tile<int32_t>& ramp, uint32_t count) {
   WaitFor<AscendC::HardEvent::S_V>();  // for the first block
   for (uint32_t done = kBlockLanes; done < count; done *= 2) {
     AscendC::Adds(ramp[done], ramp, static_cast<int32_t>(done),
-                  static_cast<int32_t>(Least(done, count - done)));
+                  static_cast<int32_t>(Min(done, count - done)));
   }
 }
 

@@ -22,8 +22,8 @@ class Elementwise {
       : plan_(plan),
         inputs_(kInputs),
         operands_(kInputs + kOutputs),
-        row_tiles_(Pieces(plan.walk.shape[kRowAxis], plan.tile_rows)),
-        column_tiles_(Pieces(plan.walk.shape[kColumnAxis], plan.tile_columns)),
+        row_tiles_(CeilDiv(plan.walk.shape[kRowAxis], plan.tile_rows)),
+        column_tiles_(CeilDiv(plan.walk.shape[kColumnAxis], plan.tile_columns)),
         next_tile_(AscendC::GetBlockIdx()) {
     static_assert(kInputs + kOutputs <= kMaxOperands, "too many inputs and outputs");
     for (uint32_t i = 0; i < kInputs; ++i) global_[i] = inputs[i];
@@ -66,7 +66,7 @@ class Elementwise {
   __aicore__ inline uint32_t ColumnsOf(uint32_t operand) const {
     const uint64_t length = plan_.walk.operands[operand].columns;
     if (length <= first_[kColumnAxis]) return 0;
-    return Clipped(columns_, length - first_[kColumnAxis]);
+    return ChunkLength(columns_, length - first_[kColumnAxis]);
   }
 
  private:
@@ -75,7 +75,7 @@ class Elementwise {
   // Where a piece begins. The last one borrows from its neighbour rather than be under a block (see CopyOut).
   __aicore__ inline static uint64_t Edge(uint64_t piece, uint32_t size, uint64_t total) {
     if (piece * size >= total) return total;
-    return piece == 0 ? 0 : Least(piece * size, total - Least(kBlockBytes, size / 2));
+    return piece == 0 ? 0 : Min(piece * size, total - Min(kBlockBytes, size / 2));
   }
 
   __aicore__ inline uint32_t Cut(uint32_t axis, uint64_t piece, uint32_t size) {
@@ -131,7 +131,7 @@ class Elementwise {
     const Tile<uint8_t> tile = Input<uint8_t>(index);
     const uint32_t row = plan_.pitch * plan_.walk.operands[index].element_bytes, all = rows_ * row;
     for (uint32_t done = row; done < all; done *= 2)
-      AscendC::DataCopy(tile[done], tile, Least(done, all - done));
+      AscendC::DataCopy(tile[done], tile, Min(done, all - done));
   }
 
   __aicore__ inline void Load() {

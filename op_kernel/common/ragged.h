@@ -5,7 +5,7 @@
 #pragma once
 
 #include "../formulas/float_range.h"
-#include "divide_whole.h"
+#include "div_mod.h"
 #include "elementwise.h"
 #include "kernel_operator.h"
 #include "tile_types.h"
@@ -71,7 +71,7 @@ class RaggedPair {
     v.set_count(count);
     const TileLanes::Value place = As<float>(sources_), row = v.Odd();
     AscendC::CreateVecIndex(place, 0.0f, count);
-    DivideWhole(v, row, place, long_row);
+    DivMod(v, row, place, long_row);
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);
     AscendC::Axpy(place, row, paired, count);
     AscendC::Muls(place, place, sizeof(Word) == 2 ? 2.0f : 4.0f, count);

@@ -6,25 +6,25 @@
 namespace cannery {
 
 template <class T>
-__aicore__ inline T Least(T a, T b) {
+__aicore__ inline T Min(T a, T b) {
   return a < b ? a : b;
 }
 
 // How many pieces of `size` cover `total`.
 template <class T>
-__aicore__ inline T Pieces(T total, uint32_t size) {
+__aicore__ inline T CeilDiv(T total, uint32_t size) {
   return (total + size - 1) / size;
 }
 
-__aicore__ inline uint32_t RoundUp(uint32_t count, uint32_t step) { return Pieces(count, step) * step; }
+__aicore__ inline uint32_t RoundUp(uint32_t count, uint32_t step) { return CeilDiv(count, step) * step; }
 
 // The size of a piece when only `left` elements remain.
-__aicore__ inline uint32_t Clipped(uint32_t size, uint64_t left) {
-  return static_cast<uint32_t>(Least<uint64_t>(size, left));
+__aicore__ inline uint32_t ChunkLength(uint32_t size, uint64_t left) {
+  return static_cast<uint32_t>(Min<uint64_t>(size, left));
 }
 
 // The device has no cast from an unsigned type to float.
-__aicore__ inline float AsFloat(uint32_t count) { return static_cast<float>(static_cast<int32_t>(count)); }
+__aicore__ inline float ToFloat(uint32_t count) { return static_cast<float>(static_cast<int32_t>(count)); }
 
 template <class T>
 __aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {

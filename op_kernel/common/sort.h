@@ -6,16 +6,16 @@
 
 namespace cannery {
 
-constexpr uint32_t kSortPiece = 32;  // Keys that Sort32 takes at a time.
+constexpr uint32_t kSortGroup = 32;  // Keys that Sort32 takes at a time.
 constexpr uint32_t kRecordBytes = 8;
 
 // `groups` times, merges `length` records that lie in up to four sorted runs.
 __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from, uint32_t length,
                                  uint32_t run, uint32_t groups) {
-  const uint32_t runs = Pieces(length, run);
+  const uint32_t runs = CeilDiv(length, run);
   if (runs == 1) return AscendC::DataCopy(to, from, 2 * length);
   uint16_t lengths[4] = {};
-  for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Least(run, length - i * run));
+  for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Min(run, length - i * run));
   const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
                                                from[runs > 3 ? 6 * run : 0]);
   AscendC::MrgSort(to, sources,
@@ -24,9 +24,9 @@ __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from,
 }
 
 // Merges the pieces that Sort32 left in buffers[0], and says which of the two buffers holds the result.
-__aicore__ inline uint32_t MergePieces(const Tile<float>* buffers, uint32_t count) {
+__aicore__ inline uint32_t MergeGroups(const Tile<float>* buffers, uint32_t count) {
   uint32_t from = 0;
-  for (uint32_t run = kSortPiece; run < count; run *= 4, from = 1 - from) {
+  for (uint32_t run = kSortGroup; run < count; run *= 4, from = 1 - from) {
     const uint32_t groups = count / (4 * run), rest = count % (4 * run), last = 2 * (count - rest);
     if (groups > 0) MergeRuns(buffers[1 - from], buffers[from], 4 * run, run, groups);
     if (rest > 0) MergeRuns(buffers[1 - from][last], buffers[from][last], rest, run, 1);
@@ -34,11 +34,11 @@ __aicore__ inline uint32_t MergePieces(const Tile<float>* buffers, uint32_t coun
   return from;
 }
 
-// `count` is a multiple of kSortPiece. Returns the one of the two buffers that holds the records.
+// `count` is a multiple of kSortGroup. Returns the one of the two buffers that holds the records.
 __aicore__ inline Tile<float> SortRecords(const Tile<float>* buffers, const Tile<float>& keys,
                                           const Tile<int32_t>& payloads, uint32_t count) {
-  AscendC::Sort32(buffers[0], keys, As<uint32_t>(payloads), static_cast<int32_t>(count / kSortPiece));
-  return buffers[MergePieces(buffers, count)];
+  AscendC::Sort32(buffers[0], keys, As<uint32_t>(payloads), static_cast<int32_t>(count / kSortGroup));
+  return buffers[MergeGroups(buffers, count)];
 }
 
 }  // namespace cannery

@@ -12,7 +12,7 @@ namespace cannery {
 
 // Less than any two slants differ by, and than an edge of a parallel box runs unless it lies on one of a's.
 template <class Scalar>
-constexpr Scalar kTie = kLeastSlant<Scalar> * kRoundoff<Scalar>;
+constexpr Scalar kTie = kMinSlant<Scalar> * kRoundoff<Scalar>;
 
 // What clipping needs to know about the angle between two boxes.
 template <class Value>
@@ -59,29 +59,29 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   // How far each edge can run from its midpoint, either way, before it ends or leaves one of a's two slabs.
   Clearances(v, behind.x, behind.y, across);
   Clearances(v, kAcrossY ? run.y : run.x, kAcrossY ? run.x : run.y, along);
-  xy.Mul(lead, Twice(distance), incline.ratio);
+  xy.Mul(lead, Splat(distance), incline.ratio);
   if constexpr (Lanes::kFusesMulAdd) {
-    xy.MulAdd(ahead, Swapped(behind), Twice(incline.inverse.y), Twice(lead.x));
-    xy.MulAdd(limit, Swapped(run), Twice(incline.inverse.x), Twice(lead.y));
-    xy.MulSub(behind, behind, Twice(incline.inverse.y), Twice(lead.x));
-    xy.MulSub(run, run, Twice(incline.inverse.x), Twice(lead.y));
+    xy.MulAdd(ahead, Swapped(behind), Splat(incline.inverse.y), Splat(lead.x));
+    xy.MulAdd(limit, Swapped(run), Splat(incline.inverse.x), Splat(lead.y));
+    xy.MulSub(behind, behind, Splat(incline.inverse.y), Splat(lead.x));
+    xy.MulSub(run, run, Splat(incline.inverse.x), Splat(lead.y));
   } else {
-    xy.Mul(behind, behind, Twice(incline.inverse.y));
-    xy.Mul(run, run, Twice(incline.inverse.x));
-    xy.Add(ahead, Swapped(behind), Twice(lead.x));
-    xy.Add(limit, Swapped(run), Twice(lead.y));
-    xy.Sub(behind, behind, Twice(lead.x));
-    xy.Sub(run, run, Twice(lead.y));
+    xy.Mul(behind, behind, Splat(incline.inverse.y));
+    xy.Mul(run, run, Splat(incline.inverse.x));
+    xy.Add(ahead, Swapped(behind), Splat(lead.x));
+    xy.Add(limit, Swapped(run), Splat(lead.y));
+    xy.Sub(behind, behind, Splat(lead.x));
+    xy.Sub(run, run, Splat(lead.y));
   }
-  xy.Min(limit, limit, Twice(half));
-  xy.Min(run, run, Twice(half));
+  xy.Min(limit, limit, Splat(half));
+  xy.Min(run, run, Splat(half));
 
   // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
   // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
   auto &tied = lead, &length = run;
   if constexpr (kMayTie) {
     xy.Abs(tied, behind);
-    xy.SubRelu(tied, Twice(incline.tie), tied);
+    xy.SubRelu(tied, Splat(incline.tie), tied);
   }
   xy.Min(ahead, ahead, run);
   if constexpr (kMayTie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
@@ -126,8 +126,8 @@ __aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incl
   v.Muls(incline.tie, slant.y, -1.0f);
   v.Mul(product, slant.x, slant.y);
   v.Div(product, one, product);
-  v.Adds(incline.tie, incline.tie, kLeastSlant<Scalar>);
-  xy.Mul(incline.inverse, Swapped(slant), Twice(product));
+  v.Adds(incline.tie, incline.tie, kMinSlant<Scalar>);
+  xy.Mul(incline.inverse, Swapped(slant), Splat(product));
   xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
   v.Select(mirror, mirrors, minus_one, one);
   v.Adds(incline.tie, incline.tie, kTie<Scalar>);
@@ -162,7 +162,7 @@ __aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename 
   const Xy<Slab<Value, Field>> slabs{{a.half.x, pose.offset.x}, {a.half.y, mirrored_y}};
   const Xy<EdgePair<Value>> edges{{of_b[kStretchX], of_b[kShiftX], of_b[kSpin]},
                                   {of_b[kStretchY], of_b[kShiftY], of_a[kSpin]}};
-  if (v.MayBeAtMost(slant.y, kLeastSlant<typename Lanes::Scalar>)) {
+  if (v.MayBeAtMost(slant.y, kMinSlant<typename Lanes::Scalar>)) {
     ClipEdges<true>(v, edges, slabs, b.half, incline);
   } else {
     ClipEdges<false>(v, edges, slabs, b.half, incline);

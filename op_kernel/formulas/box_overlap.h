@@ -28,8 +28,8 @@ __aicore__ inline void Slant(Lanes v, Xy<typename Lanes::Value>& slant,
   XyLanes<Lanes> xy(v);
   xy.Abs(slant, turn);
   v.Muls(slant.x, slant.x, 1 + 4 * kRoundoff<Scalar>);
-  v.Maxs(slant.y, slant.y, kLeastSlant<Scalar>);
-  v.Maxs(slant.x, slant.x, kLeastSlant<Scalar>);
+  v.Maxs(slant.y, slant.y, kMinSlant<Scalar>);
+  v.Maxs(slant.x, slant.x, kMinSlant<Scalar>);
   v.Mins(slant.x, slant.x, 1.0f);
 }
 
@@ -92,8 +92,8 @@ __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
   auto& q = cut;
 
   // The window's sides, projected on the normal of the edges.
-  xy.Mul(q, Swapped(window.sides), Twice(window.slant.y));
-  xy.Mul(p, window.sides, Twice(window.slant.x));
+  xy.Mul(q, Swapped(window.sides), Splat(window.slant.y));
+  xy.Mul(p, window.sides, Splat(window.slant.x));
 
   // How deep the nearer and the farther edge lie in the window.
   auto &near = window.slant, &far = window.offset, &between = window.sides, &leg = odd_spare;

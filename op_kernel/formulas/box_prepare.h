@@ -12,7 +12,7 @@ constexpr float kBoxScale = 0.25f;
 
 // The sine and cosine of the angle between two boxes count as at least this.
 template <class Scalar>
-constexpr Scalar kLeastSlant = kRoundoff<Scalar> / 4096;
+constexpr Scalar kMinSlant = kRoundoff<Scalar> / 4096;
 
 template <class Value>
 struct Box {
@@ -100,7 +100,7 @@ template <class Lanes>
 __aicore__ inline void PrepareBox(Lanes v, Box<typename Lanes::Value>& box,
                                   const typename Lanes::Value* columns, const BoxLayout& layout) {
   using Scalar = typename Lanes::Scalar;
-  constexpr Scalar kAbsorber = kSmallestNormal<Scalar> / kLeastSlant<Scalar> / kRoundoff<Scalar>;
+  constexpr Scalar kAbsorber = kSmallestNormal<Scalar> / kMinSlant<Scalar> / kRoundoff<Scalar>;
   XyLanes<Lanes> xy(v);
   const auto& angle = columns[layout.has_z ? 6 : 4];
   Xy<typename Lanes::Value> half{v.Even(), v.Odd()};

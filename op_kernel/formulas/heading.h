@@ -38,7 +38,7 @@ __aicore__ inline void AddTaylorTerms(Lanes& v, Xy<typename Lanes::Value>& sum,
                                       const typename Lanes::Value& square) {
   v.Adds(sum.x, sum.x, kTaylor<typename Lanes::Scalar, 2 * kTerm>);
   v.Adds(sum.y, sum.y, kTaylor<typename Lanes::Scalar, 2 * kTerm + 1>);
-  XyLanes<Lanes>(v).Mul(sum, sum, Twice(square));
+  XyLanes<Lanes>(v).Mul(sum, sum, Splat(square));
   if constexpr (kTerm > 1) AddTaylorTerms<kTerm - 1>(v, sum, square);
 }
 

@@ -14,7 +14,7 @@ __aicore__ inline Xy<Value> Swapped(const Xy<Value>& p) {
 }
 
 template <class Value>
-__aicore__ inline Xy<Value> Twice(const Value& value) {
+__aicore__ inline Xy<Value> Splat(const Value& value) {
   return {value, value};
 }
 
@@ -83,12 +83,12 @@ class XyLanes {
   // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
   template <bool kFuse = Lanes::kFusesMulAdd, class A, class B>
   __aicore__ inline void TurnBack(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {
-    Mul(spare, Swapped(p), Twice(heading.y));
+    Mul(spare, Swapped(p), Splat(heading.y));
     if constexpr (kFuse) {
       v_.MulAdd(d.x, p.x, heading.x, spare.x);
       v_.MulSub(d.y, p.y, heading.x, spare.y);
     } else {
-      Mul(d, p, Twice(heading.x));
+      Mul(d, p, Splat(heading.x));
       v_.Add(d.x, d.x, spare.x);
       v_.Sub(d.y, d.y, spare.y);
     }
@@ -97,8 +97,8 @@ class XyLanes {
   // d = half the sides of the upright rectangle around a box with half sides `half`; slant is (|cos|, |sin|).
   template <class A>
   __aicore__ inline void Reach(Value& d, const Xy<A>& half, const Value& slant, Value& spare) {
-    Mul(spare, Swapped(half), Twice(slant.y));
-    MulAdd(d, half, Twice(slant.x), spare);
+    Mul(spare, Swapped(half), Splat(slant.y));
+    MulAdd(d, half, Splat(slant.x), spare);
   }
 
  private:

@@ -15,7 +15,7 @@ using GlobalWords = AscendC::GlobalTensor<int32_t>;
 
 class Core {
  public:
-  __aicore__ Core(AscendC::TPipe& pipe, const HistcTiling& tiling, GM_ADDR counts, GM_ADDR workspace)
+  __aicore__ inline Core(AscendC::TPipe& pipe, const HistcTiling& tiling, GM_ADDR counts, GM_ADDR workspace)
       : pipe_(pipe),
         tiling_(tiling),
         counts_(GlobalAt<int32_t>(counts)),
@@ -34,7 +34,7 @@ class Core {
   static constexpr uint32_t kSlotWords = kLongSlot;
 #endif
 
-  __aicore__ Words Allocate(uint32_t words) {
+  __aicore__ inline Words Allocate(uint32_t words) {
     AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
     pipe_.InitBuffer(buffer, words * sizeof(int32_t));
     return buffer.Get<int32_t>();
@@ -42,24 +42,24 @@ class Core {
 
   // Slot 0 with 1 or 3, and 2 with 3, have no bank conflicts. Neighbours may be used as one long slot.
   template <class T = int32_t>
-  __aicore__ Tile<T> Slot(uint32_t slot) const {
+  __aicore__ inline Tile<T> Slot(uint32_t slot) const {
     return As<T>(slots_[slot * kSlotStride]);
   }
 
-  __aicore__ Tile<uint8_t> Mask(uint32_t mask) const { return As<uint8_t>(masks_[mask * kMaskWords]); }
+  __aicore__ inline Tile<uint8_t> Mask(uint32_t mask) const { return As<uint8_t>(masks_[mask * kMaskWords]); }
 
   // dst[i] = first + i * step, in whole repeats.
-  __aicore__ void Ramp(const Words& dst, int32_t first, int32_t step, uint32_t count) const {
+  __aicore__ inline void Ramp(const Words& dst, int32_t first, int32_t step, uint32_t count) const {
     AscendC::Muls(dst, ramp_, step, kRepeatLanes);
     AscendC::Adds(dst, dst, first, kRepeatLanes);
     for (uint32_t done = kRepeatLanes; done < count; done *= 2) {
-      const uint32_t more = Least(done, RoundUp(count, kRepeatLanes) - done);
+      const uint32_t more = Min(done, RoundUp(count, kRepeatLanes) - done);
       AscendC::Adds(dst[done], dst, static_cast<int32_t>(done) * step, more);
     }
   }
 
   // Waits until every core has come here and has finished its copies. Slot 3 is lost.
-  __aicore__ void MeetOthers() {
+  __aicore__ inline void MeetOthers() {
     const uint32_t cores = AscendC::GetBlockNum();
     if (!has_met_) {
       // The software barrier wants its flags cleared by every core.
@@ -72,15 +72,15 @@ class Core {
     AscendC::SyncAll(workspace_, Slot(3), static_cast<int32_t>(cores));
   }
 
-  __aicore__ GlobalWords SharedExtremes() const { return workspace_[kExtremesAt]; }
+  __aicore__ inline GlobalWords SharedExtremes() const { return workspace_[kExtremesAt]; }
 
-  __aicore__ GlobalWords WorkspaceOf(uint64_t core) const {
+  __aicore__ inline GlobalWords WorkspaceOf(uint64_t core) const {
     return workspace_[kOwnWordsAt + core * tiling_.own_words];
   }
 
-  __aicore__ const HistcTiling& tiling() const { return tiling_; }
-  __aicore__ const GlobalWords& counts() const { return counts_; }
-  __aicore__ AscendC::TQue<AscendC::TPosition::VECIN, 1>& input() { return input_; }
+  __aicore__ inline const HistcTiling& tiling() const { return tiling_; }
+  __aicore__ inline const GlobalWords& counts() const { return counts_; }
+  __aicore__ inline AscendC::TQue<AscendC::TPosition::VECIN, 1>& input() { return input_; }
 
  private:
   static constexpr uint32_t kSlotStride = kSlotWords + kRepeatLanes;

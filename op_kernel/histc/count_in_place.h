@@ -17,7 +17,7 @@ __aicore__ inline void SumKeptCounts(Core& core) {
   const Words sums = core.Slot(1);
   core.MeetOthers();
   for (uint32_t first = AscendC::GetBlockIdx() * kShortSlot; first < all_bins; first += cores * kShortSlot) {
-    const uint32_t bins = Least(kShortSlot, all_bins - first), words = RoundUp(bins, kBlockLanes);
+    const uint32_t bins = Min(kShortSlot, all_bins - first), words = RoundUp(bins, kBlockLanes);
     AscendC::Duplicate(sums, 0, words);
     for (uint32_t other = 0; other < cores; ++other) {
       Words kept = core.input().AllocTensor<int32_t>();
@@ -36,7 +36,7 @@ __aicore__ inline void SumKeptCounts(Core& core) {
 // Each lane has its own copy of the histogram, a column, so that no two lanes scatter to one counter.
 class ColumnCounter {
  public:
-  __aicore__ explicit ColumnCounter(Core& core)
+  __aicore__ inline explicit ColumnCounter(Core& core)
       : core_(core),
         counters_(core.Allocate(kCounterWords)),
         columns_(core.tiling().columns),
@@ -45,7 +45,7 @@ class ColumnCounter {
   }
 
   // The keys in slot 2: a multiple of the columns.
-  __aicore__ void Add(uint32_t count) const {
+  __aicore__ inline void Add(uint32_t count) const {
     const Words offsets = core_.Slot(2), starts = core_.Slot(1), counts = core_.Slot(0);
     // A column begins with a block that skipped keys count in.
     core_.Ramp(starts, kBlockBytes, static_cast<int32_t>(column_words_ * sizeof(int32_t)), columns_);
@@ -60,7 +60,7 @@ class ColumnCounter {
     }
   }
 
-  __aicore__ void Finish() const {
+  __aicore__ inline void Finish() const {
     FoldByHalves(counters_, columns_, column_words_);
     KeepCounts(core_, 0, counters_[kBlockLanes], core_.tiling().bins);
   }
@@ -74,21 +74,22 @@ class ColumnCounter {
 // One window of bins a pass: the vector unit marks the window's keys, the scalar unit counts them.
 class ScalarCounter {
  public:
-  __aicore__ explicit ScalarCounter(Core& core) : core_(core), counters_(core.Allocate(kCounterWords)) {}
+  __aicore__ inline explicit ScalarCounter(Core& core)
+      : core_(core), counters_(core.Allocate(kCounterWords)) {}
 
-  __aicore__ void Start(uint32_t first_bin) {
+  __aicore__ inline void Start(uint32_t first_bin) {
     first_bin_ = first_bin;
-    bins_ = Least(kCounterWords, core_.tiling().bins - first_bin);
+    bins_ = Min(kCounterWords, core_.tiling().bins - first_bin);
     AscendC::Duplicate(counters_, 0, RoundUp(bins_, kBlockLanes));
   }
 
   // The keys in slot 2: whole repeats.
-  __aicore__ void Add(uint32_t count) const {
+  __aicore__ inline void Add(uint32_t count) const {
     const Words bins = core_.Slot(2);
     const auto as_floats = core_.Slot<float>(1);
     AscendC::Adds(bins, bins, -kFirstKey - static_cast<int32_t>(first_bin_), count);
     AscendC::Cast(as_floats, bins, kIntegerToFloat, count);
-    MarkBetween(core_, as_floats, 0.0f, AsFloat(bins_ - 1), count);
+    MarkBetween(core_, as_floats, 0.0f, ToFloat(bins_ - 1), count);
     WaitFor<HardEvent::V_S>();  // for the bins and their marks
     const auto marks = As<uint64_t>(core_.Mask(0));
     for (uint32_t at = 0; at < count; at += kRepeatLanes) {
@@ -100,7 +101,7 @@ class ScalarCounter {
     WaitFor<HardEvent::S_V>();  // for the counting, before the slots are reused
   }
 
-  __aicore__ void Finish() const { KeepCounts(core_, first_bin_, counters_, bins_); }
+  __aicore__ inline void Finish() const { KeepCounts(core_, first_bin_, counters_, bins_); }
 
  private:
   const Core& core_;

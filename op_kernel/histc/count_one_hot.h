@@ -9,11 +9,11 @@ namespace cannery::histc {
 
 class OneHotCounter {
  public:
-  __aicore__ explicit OneHotCounter(Core& core)
+  __aicore__ inline explicit OneHotCounter(Core& core)
       : core_(core),
         table_(core.Allocate(kOneHotTableWords)),
         totals_(core.Allocate(kOneHotTotalWords)),
-        groups_(Pieces(core.tiling().bins, kGroupBins)),
+        groups_(CeilDiv(core.tiling().bins, kGroupBins)),
         bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
         planes_(32 / bits_) {
     AscendC::Duplicate(table_, 0, kOneHotTableWords);
@@ -31,7 +31,7 @@ class OneHotCounter {
   }
 
   // The keys in slot 2: a multiple of three batches, which is what 2-bit counters can take.
-  __aicore__ void Add(uint32_t count) const {
+  __aicore__ inline void Add(uint32_t count) const {
     const Words offsets = core_.Slot(2), nibbles = core_.Slot(3);
     const uint32_t nibble_words = kBatchWords * (4 / bits_);
     AscendC::Adds(offsets, offsets, -kSkippedKey, count);
@@ -47,7 +47,7 @@ class OneHotCounter {
     }
   }
 
-  __aicore__ void Finish() const {
+  __aicore__ inline void Finish() const {
     // A repeat of the totals holds eight partial counts for each of eight bins.
     const uint8_t repeats = static_cast<uint8_t>(groups_ * planes_);
     const Words counts = core_.Slot(0);
@@ -62,10 +62,10 @@ class OneHotCounter {
  private:
   static constexpr uint32_t kBatchWords = kOneHotBatch * kBlockLanes;
   // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
-  static constexpr uint32_t kFirstRow = (kMostGroups - 1) * kGroupBins + 1;
+  static constexpr uint32_t kFirstRow = (kMaxGroups - 1) * kGroupBins + 1;
 
   // Counters of `bits` bits in `words` become counters of twice that in twice the room. `src` is lost.
-  __aicore__ void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
+  __aicore__ inline void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
     const auto even_fields = As<uint16_t>(core_.Mask(0));
     const auto repeats = static_cast<uint8_t>(words / kRepeatLanes);
     const AscendC::BinaryRepeatParams every_other(1, 1, 1, 16, 8, 0);
@@ -77,13 +77,14 @@ class OneHotCounter {
                  repeats, every_other);
   }
 
-  __aicore__ static void Fetch(const Words& rows, const Words& table, const Words& offsets) {
+  __aicore__ inline static void Fetch(const Words& rows, const Words& table, const Words& offsets) {
     AscendC::Gatherb(As<uint32_t>(rows), As<uint32_t>(table), As<uint32_t>(offsets),
                      kBatchWords / kRepeatLanes, AscendC::GatherRepeatParams(1, 8));
   }
 
   // Leaves 4-bit counters in `nibbles`, which may be slot 0.
-  __aicore__ void SumThreeBatches(const Words& nibbles, const Words& table, const Words& offsets) const {
+  __aicore__ inline void SumThreeBatches(const Words& nibbles, const Words& table,
+                                         const Words& offsets) const {
     const Words sum = core_.Slot(1), second = core_.Slot(0), third = second[kBatchWords];
     Fetch(sum, table, offsets);
     Fetch(second, table, offsets[kOneHotBatch]);
@@ -93,7 +94,7 @@ class OneHotCounter {
     if (bits_ == 2) Widen(nibbles, sum, kBatchWords, 2);
   }
 
-  __aicore__ void AddToTotals(const Words& totals, const Words& nibbles, uint32_t words) const {
+  __aicore__ inline void AddToTotals(const Words& totals, const Words& nibbles, uint32_t words) const {
     const Words bytes = core_.Slot(0), shorts = bytes[words], ints = bytes;
     Widen(bytes, nibbles, words, 4);
     FoldByHalves(bytes, 16, words / 8);

@@ -9,14 +9,14 @@ namespace cannery::histc {
 
 class RunCounter {
  public:
-  __aicore__ explicit RunCounter(Core& core)
+  __aicore__ inline explicit RunCounter(Core& core)
       : core_(core), lengths_(core.Allocate(kLongestRun * kBlockLanes)) {
     core.Ramp(core.Slot(0), 1, 1, kLongestRun);
     AscendC::Brcb(lengths_, core.Slot(0), kLongestRun / 8, AscendC::BrcbRepeatParams(1, 8));
     WaitFor<HardEvent::V_MTE3>();  // for the lengths
   }
 
-  __aicore__ void Add(const SortedTile& tile) const {
+  __aicore__ inline void Add(const SortedTile& tile) const {
     const Words records = tile.Records();
     WaitFor<HardEvent::V_S>();  // for the sort
     AscendC::SetAtomicAdd<int32_t>();
@@ -40,7 +40,7 @@ class RunCounter {
 template <class T>
 __aicore__ inline void CountRuns(Core& core, Keys<T>& keys) {
   const RunCounter counter(core);
-  for (keys.Start(kSortTile); keys.AreLeft();) counter.Add(SortKeys(core, keys.Next(kSortPiece)));
+  for (keys.Start(kSortTile); keys.AreLeft();) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
 }
 
 }  // namespace cannery::histc

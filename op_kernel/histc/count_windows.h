@@ -8,20 +8,20 @@ namespace cannery::histc {
 
 class WindowCounter {
  public:
-  __aicore__ explicit WindowCounter(Core& core)
+  __aicore__ inline explicit WindowCounter(Core& core)
       : core_(core),
         window_(core),
         places_(core.Allocate(kBatchTiles * kBlockLanes)),
         kept_(core.WorkspaceOf(AscendC::GetBlockIdx())),
-        windows_(Pieces(core.tiling().bins, kWindowBins)) {}
+        windows_(CeilDiv(core.tiling().bins, kWindowBins)) {}
 
   // At most kBatchTiles before each Finish.
-  __aicore__ void Add(const SortedTile& tile) {
+  __aicore__ inline void Add(const SortedTile& tile) {
     const GlobalWords kept = kept_[tiles_++ * core_.tiling().row_words];
     const Words places = tile.CountAtLeast(kFirstKey, kWindowBins, windows_ + 1), keys = tile.Spare(1);
     // Adding each record's zero to its key packs the keys. Pieces are read in whole blocks, hence the
     // padding.
-    AscendC::PairReduceSum(As<float>(keys), As<float>(tile.Records()), tile.count() / kSortPiece,
+    AscendC::PairReduceSum(As<float>(keys), As<float>(tile.Records()), tile.count() / kSortGroup,
                            kRepeatLanes, 1, 1, 8);
     AscendC::Duplicate(keys[tile.count()], kSkippedKey, kBlockLanes);
     WaitFor<HardEvent::V_MTE3>();  // for keys and places
@@ -31,11 +31,11 @@ class WindowCounter {
   }
 
   // Counts the tiles added so far. The input queue must be idle.
-  __aicore__ void Finish() {
+  __aicore__ inline void Finish() {
     WaitFor<HardEvent::MTE3_MTE2>();  // for the kept tiles
     for (uint32_t window = 0; window < windows_; ++window) {
       const uint32_t first_bin = window * kWindowBins;
-      window_.Start(first_bin, Least(kWindowBins, core_.tiling().bins - first_bin));
+      window_.Start(first_bin, Min(kWindowBins, core_.tiling().bins - first_bin));
       CountWindow(window);
       window_.Finish();
     }
@@ -44,7 +44,7 @@ class WindowCounter {
   }
 
  private:
-  __aicore__ void CountWindow(uint32_t window) {
+  __aicore__ inline void CountWindow(uint32_t window) {
     const uint32_t stride = core_.tiling().row_words;
     WaitFor<HardEvent::S_MTE2>();  // for the reads of the last window's places
     CopyRowsIn(places_, kept_[kKeptTileWords + window], Rows{tiles_, 2, stride, kBlockLanes});
@@ -53,7 +53,7 @@ class WindowCounter {
       const auto end = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes));
       for (auto at = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes + 1)); at < end;) {
         if (collected_ == 0) pieces_ = core_.input().AllocTensor<int32_t>();
-        const uint32_t length = Least(RoundUp(end - at, kBlockLanes), kSortTile - collected_);
+        const uint32_t length = Min(RoundUp(end - at, kBlockLanes), kSortTile - collected_);
         AscendC::DataCopy(pieces_[collected_], kept_[tile * stride + at], length);
         at += length;
         collected_ += length;
@@ -63,10 +63,10 @@ class WindowCounter {
     if (collected_ > 0) CountCollected();
   }
 
-  __aicore__ void CountCollected() {
+  __aicore__ inline void CountCollected() {
     core_.input().EnQue(pieces_);
     pieces_ = core_.input().DeQue<int32_t>();
-    const uint32_t padded = RoundUp(collected_, kSortPiece);
+    const uint32_t padded = RoundUp(collected_, kSortGroup);
     if (padded > collected_) AscendC::Duplicate(pieces_[collected_], kSkippedKey, padded - collected_);
     SortedTile tile(core_, pieces_, padded);
     core_.input().FreeTensor(pieces_);
@@ -87,7 +87,7 @@ template <class T>
 __aicore__ inline void CountInWindows(Core& core, Keys<T>& keys) {
   WindowCounter counter(core);
   for (uint32_t batch = 0; keys.Start(kSortTile, batch, kBatchTiles); ++batch) {
-    while (keys.AreLeft()) counter.Add(SortKeys(core, keys.Next(kSortPiece)));
+    while (keys.AreLeft()) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
     counter.Finish();
   }
 }

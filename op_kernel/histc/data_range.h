@@ -42,7 +42,7 @@ __aicore__ inline Extremes<Wide> VectorExtremes(const Core& core, Values<T>& val
     AscendC::Max(highs, is_first ? tile : highs, tile, values.count());
   }
   while (live > kBlockLanes) {
-    const uint32_t kept = RoundUp(Pieces(live, 2), kBlockLanes);
+    const uint32_t kept = RoundUp(CeilDiv(live, 2), kBlockLanes);
     AscendC::Min(lows, lows, lows[kept], live - kept);
     AscendC::Max(highs, highs, highs[kept], live - kept);
     live = kept;

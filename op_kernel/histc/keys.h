@@ -11,7 +11,7 @@ constexpr bool kCastsInt64 = __NPU_ARCH__ != 2002;
 template <class T>
 class Keys {
  public:
-  __aicore__ Keys(Core& core, Values<T>& values, const Range<float>& range)
+  __aicore__ inline Keys(Core& core, Values<T>& values, const Range<float>& range)
       : core_(core),
         values_(values),
         is_whole_(Values<T>::kAreIntegers && NeedsWholeRule(range, static_cast<int32_t>(core.tiling().bins))),
@@ -20,15 +20,15 @@ class Keys {
         vector_real_(real_),
         vector_whole_(whole_) {}
 
-  __aicore__ bool HaveRange() const { return is_whole_ ? whole_.usable : real_.usable; }
-  __aicore__ bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
+  __aicore__ inline bool HaveRange() const { return is_whole_ ? whole_.usable : real_.usable; }
+  __aicore__ inline bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
     return values_.Start(tile, batch, batch_tiles);
   }
-  __aicore__ bool AreLeft() const { return values_.AreLeft(); }
+  __aicore__ inline bool AreLeft() const { return values_.AreLeft(); }
 
   // Fills slot 2 with keys, skipped ones up to a multiple of `piece`, and returns how many. Other slots are
   // lost.
-  __aicore__ uint32_t Next(uint32_t piece) {
+  __aicore__ inline uint32_t Next(uint32_t piece) {
     const uint32_t count = values_.count(), padded = RoundUp(count, piece);
     const auto tile = values_.Take();
     const bool is_vector = ApplyVectorRule(tile, count);
@@ -50,8 +50,8 @@ class Keys {
  private:
   using Wide = typename Values<T>::Wide;
 
-  __aicore__ bool ApplyVectorRule([[maybe_unused]] const Tile<Wide>& tile,
-                                  [[maybe_unused]] uint32_t count) const {
+  __aicore__ inline bool ApplyVectorRule([[maybe_unused]] const Tile<Wide>& tile,
+                                         [[maybe_unused]] uint32_t count) const {
     constexpr bool kIsLong = sizeof(T) == sizeof(int64_t);
     if (is_whole_) {
       if constexpr (Values<T>::kAreIntegers && !kIsLong) {
@@ -65,7 +65,7 @@ class Keys {
     return false;
   }
 
-  __aicore__ Tile<float> Floats(const Tile<Wide>& tile, [[maybe_unused]] uint32_t count) const {
+  __aicore__ inline Tile<float> Floats(const Tile<Wide>& tile, [[maybe_unused]] uint32_t count) const {
     if constexpr (Values<T>::kAreIntegers) {
       AscendC::Cast(core_.Slot<float>(1), tile, kIntegerToFloat, count);
       return core_.Slot<float>(1);
@@ -75,7 +75,7 @@ class Keys {
   }
 
   template <class Rule>
-  __aicore__ void ApplyScalarRule(const Rule& rule, const Tile<Wide>& tile, uint32_t count) const {
+  __aicore__ inline void ApplyScalarRule(const Rule& rule, const Tile<Wide>& tile, uint32_t count) const {
     const Words keys = core_.Slot(3);
     WaitFor<HardEvent::V_S>();  // for the tile, and for the last user of the slot
     for (uint32_t i = 0; i < count; ++i) {

@@ -20,9 +20,9 @@ struct Bound {
   int64_t whole;
   Real real;
 
-  __aicore__ static Bound Of(int64_t value) { return {true, value, Real{0}}; }
+  __aicore__ inline static Bound Of(int64_t value) { return {true, value, Real{0}}; }
 
-  __aicore__ static Bound Of(Real value) {
+  __aicore__ inline static Bound Of(Real value) {
     constexpr Real kInt64End = 0x1p63f;
     const bool fits = value >= -kInt64End && value < kInt64End;
     const int64_t whole = fits ? static_cast<int64_t>(value) : 0;
@@ -30,7 +30,7 @@ struct Bound {
   }
 
   template <class To>
-  __aicore__ To Rounded() const {
+  __aicore__ inline To Rounded() const {
     return is_whole ? static_cast<To>(whole) : static_cast<To>(real);
   }
 };
@@ -45,13 +45,13 @@ template <class Value>
 struct Extremes {
   Value least, greatest;
 
-  __aicore__ void Include(Value low, Value high) {
+  __aicore__ inline void Include(Value low, Value high) {
     if (low < least || low != low) least = low;
     if (high > greatest) greatest = high;
   }
 
   template <class Real>
-  __aicore__ Range<Real> AsRange() const {
+  __aicore__ inline Range<Real> AsRange() const {
     using Exact = std::conditional_t<std::is_integral_v<Value>, int64_t, Real>;
     return {Bound<Real>::Of(Exact{least}), Bound<Real>::Of(Exact{greatest})};
   }
@@ -70,10 +70,10 @@ struct RealRule {
   int32_t bins;
 
   template <class Given>
-  __aicore__ RealRule(const Range<Given>& range, int32_t bin_count)
+  __aicore__ inline RealRule(const Range<Given>& range, int32_t bin_count)
       : RealRule(range.low.template Rounded<Real>(), range.high.template Rounded<Real>(), bin_count) {}
 
-  __aicore__ RealRule(Real min, Real max, int32_t bin_count)
+  __aicore__ inline RealRule(Real min, Real max, int32_t bin_count)
       : usable(IsFinite(min) && IsFinite(max) && min <= max),
         low(min == max ? Beside(min, Real{-1}) : min),
         high(min == max ? Beside(max, Real{1}) : max),
@@ -84,19 +84,19 @@ struct RealRule {
 
   // For a Real or a SIMD register of them.
   template <class Lanes>
-  __aicore__ Lanes Position(Lanes value) const {
+  __aicore__ inline Lanes Position(Lanes value) const {
     return ((value * scale - origin) * static_cast<Real>(bins)) / width;
   }
 
   // For a value in [low, high].
-  __aicore__ int32_t Bin(Real value) const {
+  __aicore__ inline int32_t Bin(Real value) const {
     const auto bin = static_cast<int32_t>(Position(value));
     return bin < bins ? bin : bins - 1;
   }
 
  private:
   // One away, or the neighbouring float where 1 is lost; the largest float stays.
-  __aicore__ static Real Beside(Real value, Real direction) {
+  __aicore__ inline static Real Beside(Real value, Real direction) {
     const Real over_half_a_gap = (value < 0 ? -value : value) * (kRoundoff<Real> * (1 + 2 * kRoundoff<Real>));
     const Real moved = value + direction * (over_half_a_gap > 1 ? over_half_a_gap : Real{1});
     return IsFinite(moved) ? moved : value;
@@ -113,7 +113,7 @@ struct WholeRule {
   uint64_t origin, width;  // modulo 2^64: a range of zero width may grow past int64
   int32_t bins;
 
-  __aicore__ WholeRule(int64_t min, int64_t max, int32_t bin_count)
+  __aicore__ inline WholeRule(int64_t min, int64_t max, int32_t bin_count)
       : usable(min <= max),
         low(min == max && min > INT64_MIN ? min - 1 : min),
         high(min == max && max < INT64_MAX ? max + 1 : max),
@@ -127,7 +127,7 @@ struct WholeRule {
   }
 
   // For a value in [low, high].
-  __aicore__ int32_t Bin(int64_t value) const {
+  __aicore__ inline int32_t Bin(int64_t value) const {
     const uint64_t offset = static_cast<uint64_t>(value) - origin;
     const uint64_t quarters = (Steps(offset) * quarters_per_step_ >> kPoint) + 1;
     const uint64_t remainder = offset * static_cast<uint64_t>(bins) - (quarters >> 2) * width;
@@ -140,7 +140,7 @@ struct WholeRule {
   static constexpr uint32_t kPoint = 36;  // fraction bits of quarters_per_step_
 
   // The 32 bits of `offset` that line up with the leading bits of the width.
-  __aicore__ uint64_t Steps(uint64_t offset) const { return offset << leading_zeros_ >> 32; }
+  __aicore__ inline uint64_t Steps(uint64_t offset) const { return offset << leading_zeros_ >> 32; }
 
   uint32_t leading_zeros_ = 0;
   uint32_t quarters_per_step_ = 0;

@@ -31,28 +31,28 @@ class Values {
   static constexpr bool kAreIntegers = std::is_integral_v<T>;
   using Wide = std::conditional_t<kAreIntegers, std::conditional_t<sizeof(T) == 8, int64_t, int32_t>, float>;
 
-  __aicore__ Values(Core& core, GM_ADDR x) : core_(core) {
+  __aicore__ inline Values(Core& core, GM_ADDR x) : core_(core) {
     const HistcTiling& tiling = core.tiling();
     const uint32_t first = AscendC::GetBlockIdx() * tiling.share;
     share_ = GlobalAt<T>(x)[first];
-    size_ = Least(tiling.share, tiling.count - first);
+    size_ = Min(tiling.share, tiling.count - first);
   }
 
   // Begins a pass over a batch of tiles, or over the whole share. False if the batch is empty. A pass must
   // run to its end.
-  __aicore__ bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
+  __aicore__ inline bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
     tile_ = sizeof(T) == sizeof(int64_t) ? tile / 2 : tile;
     at_ = batch * batch_tiles * tile_;
-    end_ = batch_tiles > 0 ? Least(at_ + batch_tiles * tile_, size_) : size_;
+    end_ = batch_tiles > 0 ? Min(at_ + batch_tiles * tile_, size_) : size_;
     if (AreLeft()) Load();
     return AreLeft();
   }
 
-  __aicore__ bool AreLeft() const { return at_ < end_; }
-  __aicore__ uint32_t count() const { return Least(tile_, end_ - at_); }
+  __aicore__ inline bool AreLeft() const { return at_ < end_; }
+  __aicore__ inline uint32_t count() const { return Min(tile_, end_ - at_); }
 
   // The next count() values. Slots 2 and 3 are lost; the result may lie in slot 2.
-  __aicore__ Tile<Wide> Take() {
+  __aicore__ inline Tile<Wide> Take() {
     using AscendC::RoundMode;
     raw_ = core_.input().template DeQue<T>();
     if constexpr (std::is_same_v<T, Wide>) {
@@ -71,14 +71,14 @@ class Values {
   }
 
   // Gives back what was taken. The next tile loads while this one is counted.
-  __aicore__ void Release() {
+  __aicore__ inline void Release() {
     core_.input().FreeTensor(raw_);
     at_ += count();
     if (AreLeft()) Load();
   }
 
  private:
-  __aicore__ void Load() {
+  __aicore__ inline void Load() {
     const auto tile = core_.input().template AllocTensor<T>();
     CopyIn(tile, share_[at_], count());
     core_.input().EnQue(tile);

@@ -36,7 +36,7 @@ __aicore__ inline void MarkBetween(const Core& core, const Tile<float>& values, 
 // its own, and in mask 0 which values are in range.
 class VectorRealRule {
  public:
-  __aicore__ explicit VectorRealRule(const RealRule<float>& rule) : rule_(rule) {
+  __aicore__ inline explicit VectorRealRule(const RealRule<float>& rule) : rule_(rule) {
     if (!Applies()) return;
     // Veltkamp's split, into pieces so short that an edge's number times a piece is exact.
     int32_t edge_end = 2;
@@ -47,9 +47,9 @@ class VectorRealRule {
     }
   }
 
-  __aicore__ bool Applies() const { return rule_.usable && rule_.bins <= kMostBins; }
+  __aicore__ inline bool Applies() const { return rule_.usable && rule_.bins <= kMaxBins; }
 
-  __aicore__ void Apply(const Core& core, const Tile<float>& values, uint32_t count) const {
+  __aicore__ inline void Apply(const Core& core, const Tile<float>& values, uint32_t count) const {
     const auto numerator = core.Slot<float>(0), edge = core.Slot<float>(1), below = core.Slot<float>(2);
     const auto keys = core.Slot<float>(3);
     MarkBetween(core, values, rule_.low, rule_.high, count);
@@ -73,24 +73,24 @@ class VectorRealRule {
   }
 
  private:
-  static constexpr int32_t kMostBins = 1 << 21;  // the estimate stays within 3/8 of a bin
-  static constexpr uint32_t kMostPieces = 8;     // of 3 bits each
+  static constexpr int32_t kMaxBins = 1 << 21;  // the estimate stays within 3/8 of a bin
+  static constexpr uint32_t kMaxPieces = 8;     // of 3 bits each
 
   const RealRule<float>& rule_;
-  float pieces_[kMostPieces] = {};
+  float pieces_[kMaxPieces] = {};
   uint32_t piece_count_ = 0;
 };
 
 class VectorWholeRule {
  public:
-  __aicore__ explicit VectorWholeRule(const WholeRule& rule) : rule_(rule) {}
+  __aicore__ inline explicit VectorWholeRule(const WholeRule& rule) : rule_(rule) {}
 
-  __aicore__ bool Applies() const {
-    return rule_.bins <= kMostBins && rule_.width <= kWidest && rule_.low <= INT32_MAX &&
+  __aicore__ inline bool Applies() const {
+    return rule_.bins <= kMaxBins && rule_.width <= kWidest && rule_.low <= INT32_MAX &&
            rule_.high >= INT32_MIN;
   }
 
-  __aicore__ void Apply(const Core& core, const Words& values, uint32_t count) const {
+  __aicore__ inline void Apply(const Core& core, const Words& values, uint32_t count) const {
     const int64_t low = rule_.low > INT32_MIN ? rule_.low : INT32_MIN;
     const int64_t high = rule_.high < INT32_MAX ? rule_.high : INT32_MAX;
     // Measured from the middle, even the whole range of int32 fits int32.
@@ -129,10 +129,10 @@ class VectorWholeRule {
   }
 
  private:
-  static constexpr int32_t kMostBins = 1 << 18;  // the estimate stays within 1/8 of a bin
+  static constexpr int32_t kMaxBins = 1 << 18;  // the estimate stays within 1/8 of a bin
   static constexpr uint64_t kWidest = uint64_t{1} << 32;
 
-  __aicore__ static int32_t Wrapped(uint64_t value) {
+  __aicore__ inline static int32_t Wrapped(uint64_t value) {
     return static_cast<int32_t>(static_cast<uint32_t>(value));
   }
 

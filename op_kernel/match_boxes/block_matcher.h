@@ -26,7 +26,7 @@ class BlockMatcher {
 
   // Whether to load a block as packed. So few rows or columns leave the reductions of tiles nearly empty.
   __aicore__ static inline bool Packs(uint32_t batches, uint32_t rows, uint32_t columns) {
-    return batches > 1 || Least(rows, columns) < 3;
+    return batches > 1 || Min(rows, columns) < 3;
   }
 
   // The block is loaded. Its boxes have the indices from `first_row` and from `first_column` on.
@@ -87,7 +87,7 @@ class BlockMatcher {
     v.set_count(RoundUp(count, kRepeatLanes));
     const Tile<float> index = v.Even(), batch = v.Odd();
     AscendC::Cast(index, indices, kIntegerToFloat, v.count());
-    DivideWhole(v, batch, index, batch_boxes);
+    DivMod(v, batch, index, batch_boxes);
     AscendC::Cast(indices, index, AscendC::RoundMode::CAST_RINT, v.count());
   }
 
@@ -99,8 +99,8 @@ class BlockMatcher {
   }
 
   __aicore__ inline void TakeHits(const PairHits& hits, int32_t first_row, int32_t first_column) const {
-    constexpr uint32_t kFewestToSort = 48;
-    if (hits.count < kFewestToSort) return TakeHitsInTurn(hits, first_row, first_column);
+    constexpr uint32_t kMinToSort = 48;
+    if (hits.count < kMinToSort) return TakeHitsInTurn(hits, first_row, first_column);
     // The hits lie in the middle of the arena, which sorting needs whole.
     const uint32_t padded = RoundUp(hits.count, kRepeatLanes);
     const Matches copy{values_, As<int32_t>(row_tops_)};
@@ -118,7 +118,7 @@ class BlockMatcher {
   __aicore__ inline void TakeHitsInTurn(const PairHits& hits, int32_t first_row, int32_t first_column) const {
     const Tile<uint32_t> value_bits = As<uint32_t>(hits.values);
     for (uint32_t hit = 0; hit < hits.count; ++hit) {
-      const uint32_t place = hits.places.GetValue(hit), bits = Least(value_bits.GetValue(hit), kInfinityBits);
+      const uint32_t place = hits.places.GetValue(hit), bits = Min(value_bits.GetValue(hit), kInfinityBits);
       const uint32_t row = place / kPlacesPerRow, column = place % kPlacesPerRow;
       Improve(rows_, row, bits, first_column + column);
       Improve(columns_, column, bits, first_row + row);
@@ -134,7 +134,7 @@ class BlockMatcher {
     if (!strips.Find()) return false;
     blocks_without_strips_ = 0;
     const bool tall = pairs_.boxes().RowsAreLonger();
-    const Tile<int32_t> boxes = As<int32_t>(row_tops_[2 * kMostStrips]);
+    const Tile<int32_t> boxes = As<int32_t>(row_tops_[2 * kMaxStrips]);
     for (StripList list; strips.Next(list);) {
       strips.Evaluate(values_, boxes, list);
       ReplaceNan(pairs_.spare(), list.count * kRepeatLanes);

@@ -12,7 +12,7 @@ namespace cannery {
 // NaN; no overlap of finite boxes is infinite.
 using Matches = Indexed<float, int32_t>;
 constexpr uint32_t kInfinityBits = 0x7f800000;
-constexpr auto kIndexLimit = static_cast<int32_t>(kMostMatchBoxes);
+constexpr auto kIndexLimit = static_cast<int32_t>(kMaxMatchBoxes);
 
 __aicore__ inline Matches TakeMatches(Arena& arena, uint32_t lanes) {
   return {arena.Take(lanes), arena.Take<int32_t>(lanes)};

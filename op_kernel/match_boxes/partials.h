@@ -45,12 +45,12 @@ class Partials {
   // Merges the regions, unless Save has stored the final matches. Piece `piece` falls to this core; returns
   // the next one that would.
   __aicore__ inline uint64_t Finish(Arena arena, uint64_t piece) const {
-    const uint64_t per_batch = regions_ == 1 ? 0 : Pieces(boxes_, step_);
+    const uint64_t per_batch = regions_ == 1 ? 0 : CeilDiv(boxes_, step_);
     const Matches merged = TakeMatches(arena, kBlockBoxes);
     const Tile<int64_t> wide = arena.Take<int64_t>(2 * kBlockBoxes);
     for (; piece < batches_ * per_batch; piece += AscendC::GetBlockNum()) {
       const uint64_t batch = piece / per_batch, box = piece % per_batch * step_;
-      const uint32_t count = Clipped(step_, boxes_ - box);
+      const uint32_t count = ChunkLength(step_, boxes_ - box);
       MergeRegions(arena, merged, At(batch, 0, box), count);
       Publish(merged, wide, batch * boxes_ + box, count);
       WaitFor<AscendC::HardEvent::MTE3_V>();  // for the results to be stored, before the arena is used again
@@ -79,11 +79,11 @@ class Partials {
     if (regions_ == 0) return FillMatches(merged, count, -1);
     const Matches all = TakeMatches(arena, kMergeRows * kRepeatLanes);
     Stack stacks[kBlockBoxes / kRepeatLanes];
-    const uint32_t stack_count = Pieces(count, kRepeatLanes);
+    const uint32_t stack_count = CeilDiv(count, kRepeatLanes);
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the arena's last user
     for (uint32_t i = 0; i < stack_count; ++i) {
       const uint32_t box = i * kRepeatLanes;
-      const Rows rows{regions_, Least(count - box, kRepeatLanes), boxes_, kRepeatLanes};
+      const Rows rows{regions_, Min(count - box, kRepeatLanes), boxes_, kRepeatLanes};
       stacks[i] = StackOf(i * regions_, regions_, box);
       CopyRowsIn(all.values[box * regions_], values_[first + box], rows);
       CopyRowsIn(all.indices[box * regions_], indices_[first + box], rows);

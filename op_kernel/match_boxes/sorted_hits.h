@@ -18,7 +18,7 @@ class SortedHits {
         values_(arena.Take(kBlockBoxes + kBankLanes)),
         rows_(arena.Take<int32_t>(kBlockBoxes + kBankLanes)),
         columns_(arena.Take<int32_t>(kBlockBoxes + kBankLanes)),
-        record_offsets_(arena.Take<int32_t>(kMostRecords)),
+        record_offsets_(arena.Take<int32_t>(kMaxRecords)),
         arena_(arena) {
     constexpr int32_t kPlaceBits = 10;
     static_assert(kPlacesPerRow == 1 << kPlaceBits, "a shift divides a place");
@@ -49,8 +49,8 @@ class SortedHits {
   }
 
  private:
-  static constexpr uint32_t kMostRecords = 2 * kBlockBoxes;
-  static_assert(kNearListFloats + 4 * (kBlockBoxes + kBankLanes) + 7 * kMostRecords <= kCullFloats,
+  static constexpr uint32_t kMaxRecords = 2 * kBlockBoxes;
+  static_assert(kNearListFloats + 4 * (kBlockBoxes + kBankLanes) + 7 * kMaxRecords <= kCullFloats,
                 "the sorted hits and the buffers of Improve must fit beside the list of near pairs");
 
   // Sorts the hits by box, behind a marker for each box. What follows a marker is then its box's best hit, or
@@ -60,10 +60,10 @@ class SortedHits {
     const uint32_t markers = RoundUp(boxes + 1, kRepeatLanes), total = markers + count_;
     const auto none = static_cast<int32_t>(count_ * sizeof(float));
     Arena arena = arena_;
-    const Tile<float> keys = arena.Take(kMostRecords);
-    const Tile<int32_t> hit_offsets = arena.Take<int32_t>(kMostRecords);
+    const Tile<float> keys = arena.Take(kMaxRecords);
+    const Tile<int32_t> hit_offsets = arena.Take<int32_t>(kMaxRecords);
     const Arena after_sort = arena;
-    const Tile<float> buffers[] = {arena.Take(2 * kMostRecords), arena.Take(2 * kMostRecords)};
+    const Tile<float> buffers[] = {arena.Take(2 * kMaxRecords), arena.Take(2 * kMaxRecords)};
     const Tile<int32_t> marker_offsets = arena.Take<int32_t>(kBlockBoxes);
     const Tile<uint32_t> is_marker = arena.Take<uint32_t>(kBankLanes);
 

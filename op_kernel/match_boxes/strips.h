@@ -8,14 +8,14 @@
 
 namespace cannery {
 
-constexpr uint32_t kMostStrips = 32;
+constexpr uint32_t kMaxStrips = 32;
 
 // One strip to a row. For any one chunk or box, they come in rising order.
 struct StripList {
   uint32_t count;
   uint32_t stack_count;
-  uint16_t box[kMostStrips];  // Of the shorter side.
-  Stack stacks[kMostStrips];  // The strips of one chunk.
+  uint16_t box[kMaxStrips];  // Of the shorter side.
+  Stack stacks[kMaxStrips];  // The strips of one chunk.
 };
 
 class Strips {
@@ -24,8 +24,8 @@ class Strips {
       : pairs_(pairs),
         longer_(pairs.boxes().longer()),
         shorter_(pairs.boxes().shorter()),
-        chunks_(Pieces(longer_.count, kRepeatLanes)),
-        words_(chunks_ * Pieces(shorter_.count, kRepeatLanes)) {}
+        chunks_(CeilDiv(longer_.count, kRepeatLanes)),
+        words_(chunks_ * CeilDiv(shorter_.count, kRepeatLanes)) {}
 
   // Finds the strips whose bounds meet, and says whether they are few enough to pay.
   __aicore__ inline bool Find() {
@@ -35,10 +35,9 @@ class Strips {
     WaitFor<AscendC::HardEvent::V_S>();  // for the bits
     uint32_t near = 0;
     for (uint32_t word = 0; word < words_; ++word) {
-      const uint32_t group = word / chunks_,
-                     boxes = Least(shorter_.count - group * kRepeatLanes, kRepeatLanes);
+      const uint32_t group = word / chunks_, boxes = Min(shorter_.count - group * kRepeatLanes, kRepeatLanes);
       near_[word] =
-          bits.GetValue(group * kMostChunks + word % chunks_) & (UINT64_MAX >> (kRepeatLanes - boxes));
+          bits.GetValue(group * kMaxChunks + word % chunks_) & (UINT64_MAX >> (kRepeatLanes - boxes));
       near += AscendC::ScalarGetCountOfValue<1>(near_[word]);
     }
     WaitFor<AscendC::HardEvent::S_V>();  // for the bits to be read, before the arena is used again
@@ -69,8 +68,8 @@ class Strips {
     Arena arena = pairs_.spare();
     const GridLanes v(arena.TakeLanes(kOverlapTiles, lanes), list.count);
     const Tile<float> chunks = arena.Take(table.fields() * lanes);
-    const Tile<int32_t> offsets = arena.Take<int32_t>(kMostStrips);
-    const Tile<float> picked = arena.Take(table.fields() * kMostStrips);
+    const Tile<int32_t> offsets = arena.Take<int32_t>(kMaxStrips);
+    const Tile<float> picked = arena.Take(table.fields() * kMaxStrips);
 
     const AscendC::CopyRepeatParams field_by_field(1, 1, lanes / kBlockLanes, table.capacity() / kBlockLanes);
     WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of `boxes`
@@ -85,31 +84,31 @@ class Strips {
     WaitFor<AscendC::HardEvent::S_V>();  // for `boxes`
     AscendC::Muls(offsets, boxes, static_cast<int32_t>(sizeof(float)), static_cast<int32_t>(list.count));
     for (uint32_t field = 0; field < table.fields(); ++field) {
-      AscendC::Gather(picked[field * kMostStrips], table.Field(field, shorter_.first), As<uint32_t>(offsets),
+      AscendC::Gather(picked[field * kMaxStrips], table.Field(field, shorter_.first), As<uint32_t>(offsets),
                       0, list.count);
     }
-    const Tile<float> blocks = arena.Take(table.fields() * kMostStrips * kBlockLanes);
-    SpreadToBlocks(blocks, picked, table.fields() * kMostStrips);
+    const Tile<float> blocks = arena.Take(table.fields() * kMaxStrips * kBlockLanes);
+    SpreadToBlocks(blocks, picked, table.fields() * kMaxStrips);
 
     GridOperand a[kMaxBoxFields], b[kMaxBoxFields];
     const bool a_is_longer = pairs_.boxes().RowsAreLonger();
     for (uint32_t field = 0; field < table.fields(); ++field) {
       (a_is_longer ? a : b)[field] = chunks[field * lanes];
-      (a_is_longer ? b : a)[field] = PerRow(blocks[field * kMostStrips * kBlockLanes]);
+      (a_is_longer ? b : a)[field] = PerRow(blocks[field * kMaxStrips * kBlockLanes]);
     }
     pairs_.Overlap()(v, values, BoxOf(a, table.layout()), BoxOf(b, table.layout()));
   }
 
  private:
-  static constexpr uint32_t kMostChunks = kBlockBoxes / kRepeatLanes;
-  static constexpr uint32_t kMostWords = kMostChunks * (kBlockShortSide / kRepeatLanes + 1);
+  static constexpr uint32_t kMaxChunks = kBlockBoxes / kRepeatLanes;
+  static constexpr uint32_t kMaxWords = kMaxChunks * (kBlockShortSide / kRepeatLanes + 1);
   static constexpr uint32_t kSparseStripShare = 4;
 
   // The chunks' fields and the small buffers come out of what a grid would have for temporaries.
   __aicore__ inline uint32_t Capacity() const {
     constexpr uint32_t kTiles = kOverlapTiles.even + kOverlapTiles.odd;
     const uint32_t lanes = pairs_.tile_lanes() * kTiles / (kTiles + pairs_.table().fields() + 1);
-    return Least(lanes / kBankLanes * kBankLanes / kRepeatLanes, kMostStrips);
+    return Min(lanes / kBankLanes * kBankLanes / kRepeatLanes, kMaxStrips);
   }
 
   // The outermost bound on one side of each chunk.
@@ -121,33 +120,33 @@ class Strips {
     AscendC::WholeReduceMax(outer, bounds, lanes, chunks, 1, 1, 8, kOnlyValue);
   }
 
-  // A word for each chunk, with a bit for each of a group of 64 boxes. A group has room for kMostChunks
+  // A word for each chunk, with a bit for each of a group of 64 boxes. A group has room for kMaxChunks
   // words.
   __aicore__ inline void MarkNearStrips(Arena arena, const Tile<uint16_t>& bits) const {
     const BoundTiles bounds(arena, pairs_.table(), pairs_.boxes().lanes);
-    const Tile<float> outer = arena.Take(kBoundSides * kMostChunks);
-    const Tile<float> blocks = arena.Take(kBoundSides * kMostChunks * kBlockLanes);
+    const Tile<float> outer = arena.Take(kBoundSides * kMaxChunks);
+    const Tile<float> blocks = arena.Take(kBoundSides * kMaxChunks * kBlockLanes);
     const uint32_t whole = longer_.count / kRepeatLanes;
     for (uint32_t side = 0; side < kBoundSides; ++side) {
-      ReduceChunks(outer[side * kMostChunks], bounds.From(side, longer_.first), side, kRepeatLanes, whole);
+      ReduceChunks(outer[side * kMaxChunks], bounds.From(side, longer_.first), side, kRepeatLanes, whole);
     }
     for (uint32_t side = 0; side < kBoundSides; ++side) {
-      ReduceChunks(outer[side * kMostChunks + whole], bounds.From(side, longer_.first + whole * kRepeatLanes),
+      ReduceChunks(outer[side * kMaxChunks + whole], bounds.From(side, longer_.first + whole * kRepeatLanes),
                    side, longer_.count % kRepeatLanes, 1);
     }
-    SpreadToBlocks(blocks, outer, kBoundSides * kMostChunks);
+    SpreadToBlocks(blocks, outer, kBoundSides * kMaxChunks);
 
     const MeetingBits meeting(arena, bits, kBankLanes);
     const uint32_t groups = words_ / chunks_;
     for (uint32_t group = 0; group < groups; ++group) {
       GridOperand of_chunks[kBoundSides], of_boxes[kBoundSides];
       for (uint32_t side = 0; side < kBoundSides; ++side) {
-        of_chunks[side] = PerRow(blocks[side * kMostChunks * kBlockLanes]);
+        of_chunks[side] = PerRow(blocks[side * kMaxChunks * kBlockLanes]);
         of_boxes[side] = PerColumn(bounds.From(side, shorter_.first + group * kRepeatLanes));
       }
-      meeting.Compare(group * kMostChunks, chunks_, of_chunks, of_boxes);
+      meeting.Compare(group * kMaxChunks, chunks_, of_chunks, of_boxes);
     }
-    meeting.Combine(groups * kMostChunks);
+    meeting.Combine(groups * kMaxChunks);
   }
 
   const BoxPairs& pairs_;
@@ -156,7 +155,7 @@ class Strips {
   const uint32_t chunks_;
   const uint32_t words_;
   uint32_t word_ = 0;
-  uint64_t near_[kMostWords];
+  uint64_t near_[kMaxWords];
 };
 
 }  // namespace cannery

@@ -10,7 +10,7 @@ constexpr uint32_t kBitsPerWord = 64;
 
 // The lowest `count` bits; any count from 1 up will do.
 __aicore__ inline uint64_t FirstBits(uint32_t count) {
-  return UINT64_MAX >> (kBitsPerWord - Least(count, kBitsPerWord));
+  return UINT64_MAX >> (kBitsPerWord - Min(count, kBitsPerWord));
 }
 
 class BoxSets {

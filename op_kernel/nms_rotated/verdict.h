@@ -24,7 +24,7 @@ class Verdict {
   // Returns how many of the round's `boxes` are kept. The scalar unit settles one word at a time, going from
   // kept box to kept box, while the vector unit carries what they drop to the later words.
   __aicore__ inline uint32_t Reach(Arena arena, const Ballot& ballot, uint32_t cores, uint32_t boxes) const {
-    const BoxSets dropped(arena, kMostNmsCores), drops(arena, kRoundBoxes);
+    const BoxSets dropped(arena, kMaxNmsCores), drops(arena, kRoundBoxes);
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the arena's last user
     CopyIn(dropped.Bits<uint32_t>(), ballot.of_cores, cores * kSetFloats);
     CopyIn(drops.Bits<uint32_t>(), ballot.of_boxes, boxes * kSetFloats);

@@ -29,8 +29,8 @@ class BoundsTree {
 
  public:
   explicit BoundsTree(int64_t capacity)
-      : groups_(new Bounds<Value>[Pieces(capacity, kWordBits) * kGroupsPerWord]),
-        parent_(capacity > kWordBits ? new BoundsTree(Pieces(capacity, kWordBits)) : nullptr) {}
+      : groups_(new Bounds<Value>[CeilDiv(capacity, kWordBits) * kGroupsPerWord]),
+        parent_(capacity > kWordBits ? new BoundsTree(CeilDiv(capacity, kWordBits)) : nullptr) {}
 
   // The entries from index * kLanes on. Fill them, then call Build.
   Bounds<Value>& Group(int64_t index) { return groups_[index]; }
@@ -57,8 +57,8 @@ class BoundsTree {
   }
 
   void Build(int64_t count) {
-    words_ = Pieces(count, kWordBits);
-    const int64_t groups = Pieces(count, kLanes);
+    words_ = CeilDiv(count, kWordBits);
+    const int64_t groups = CeilDiv(count, kLanes);
     for (int64_t index = count; index < groups * kLanes; ++index) Set(index, Nowhere());
     std::fill(&groups_[0] + groups, &groups_[0] + words_ * kGroupsPerWord, Broadcast(Nowhere()));
     if (words_ <= 1) return;

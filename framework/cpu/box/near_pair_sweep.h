@@ -21,7 +21,7 @@ class NearPairSweep {
   static_assert(PairTiles::kLongestLine < kWordBits * kWordBits, "a line's words are the bits of one word");
 
  public:
-  static constexpr int kMostStrays = kStrayBatch + PairTiles::kLongestLine / kWordBits * kCrowd + kLanes;
+  static constexpr int kMaxStrays = kStrayBatch + PairTiles::kLongestLine / kWordBits * kCrowd + kLanes;
 
   NearPairSweep(const PreparedBoxes<T>& outer, const PreparedBoxes<T>& inner)
       : outer_(outer), inner_(inner) {}
@@ -86,8 +86,8 @@ class NearPairSweep {
 
   const PreparedBoxes<T>& outer_;
   const PreparedBoxes<T>& inner_;
-  int32_t stray_lines_[kMostStrays];
-  int32_t stray_indices_[kMostStrays];
+  int32_t stray_lines_[kMaxStrays];
+  int32_t stray_indices_[kMaxStrays];
   int stray_count_ = 0;
 };
 

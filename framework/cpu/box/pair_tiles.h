@@ -21,7 +21,7 @@ struct PairTile {
 class PairTiles {
  public:
   static constexpr int64_t kLongestLine = 512;  // Its prepared boxes stay in the first-level cache.
-  static constexpr int64_t kMostLines = 512;
+  static constexpr int64_t kMaxLines = 512;
   static constexpr int64_t kShortestRow = 128;
 
   PairTiles(const Tensor& a, const Tensor& b, int threads)
@@ -33,9 +33,9 @@ class PairTiles {
         inner_count_(BoxesPerBatch(inner_)),
         line_(std::clamp<int64_t>(inner_count_, 1, kLongestLine)),
         threads_(threads) {
-    const int64_t lines_per_thread = Pieces(batches_ * outer_count_ * Pieces(inner_count_, line_), threads);
-    const int64_t lines = threads == 1 ? kMostLines : std::max(kPairsPerPiece / line_, lines_per_thread / 4);
-    lines_ = std::max<int64_t>(1, std::min({lines, kMostLines, outer_count_}));
+    const int64_t lines_per_thread = CeilDiv(batches_ * outer_count_ * CeilDiv(inner_count_, line_), threads);
+    const int64_t lines = threads == 1 ? kMaxLines : std::max(kPairsPerTask / line_, lines_per_thread / 4);
+    lines_ = std::max<int64_t>(1, std::min({lines, kMaxLines, outer_count_}));
   }
 
   // Lines run along the rows of the result, unless those are too short to fill the lanes.
@@ -44,10 +44,10 @@ class PairTiles {
   // Calls work(tile, its outer boxes, its inner boxes) for each tile.
   template <class T, class Work>
   void ForEach(const BoxLayout& layout, const Work& work) const {
-    const int64_t down = Pieces(outer_count_, lines_), across = Pieces(inner_count_, line_);
+    const int64_t down = CeilDiv(outer_count_, lines_), across = CeilDiv(inner_count_, line_);
     const int64_t tiles = batches_ * down * across;
     const int64_t grain =
-        std::max<int64_t>(Pieces(kPairsPerPiece, lines_ * line_), tiles / (8 * int64_t{threads_}));
+        std::max<int64_t>(CeilDiv(kPairsPerTask, lines_ * line_), tiles / (8 * int64_t{threads_}));
     ParallelFor(threads_, tiles, grain, [&](int64_t begin, int64_t end) {
       PreparedBoxes<T> outer(lines_), inner(line_);
       for (int64_t index = begin; index < end; ++index) {
@@ -61,8 +61,8 @@ class PairTiles {
   }
 
  private:
-  static constexpr int64_t kPairsPerPiece = 1 << 17;  // Worth starting a thread for.
-  static_assert(kShortestRow * kLongestLine <= kPairsPerPiece, "a tile of short rows holds them whole");
+  static constexpr int64_t kPairsPerTask = 1 << 17;  // Worth starting a thread for.
+  static_assert(kShortestRow * kLongestLine <= kPairsPerTask, "a tile of short rows holds them whole");
 
   static Span Piece(int64_t index, int64_t length, int64_t total) {
     return {index * length, std::min(length, total - index * length)};

@@ -42,7 +42,7 @@ class SidePart {
       : side_(side),
         batches_(batches),
         boxes_(boxes),
-        groups_(Pieces(boxes.count, simd::kLanes<T>)),
+        groups_(CeilDiv(boxes.count, simd::kLanes<T>)),
         sums_(batches.count * groups_) {}
   SidePart(const GradientSide<T>& side, Span batches) : SidePart(side, batches, {0, side.count}) {}
 
@@ -97,20 +97,20 @@ class PairwiseGradient {
   }
 
  private:
-  static constexpr int64_t kMostSlabs = 64;
-  static constexpr int64_t kFewestLines = 128;  // To pay for preparing the other side once more.
-  static constexpr int64_t kPairsPerPiece = 1 << 16;
+  static constexpr int64_t kMaxSlabs = 64;
+  static constexpr int64_t kMinLines = 128;  // To pay for preparing the other side once more.
+  static constexpr int64_t kPairsPerTask = 1 << 16;
 
   int64_t SlabsOf(const Side& cut, const Side& whole) const {
     const bool gives_lines = cut.is_a && whole.count >= PairTiles::kShortestRow;
-    const int64_t fewest = std::max(gives_lines ? kFewestLines : PairTiles::kLongestLine,
-                                    kPairsPerPiece / std::max<int64_t>(whole.count, 1));
-    return std::clamp<int64_t>(cut.count / fewest, 1, Pieces(kMostSlabs, batches_));
+    const int64_t fewest = std::max(gives_lines ? kMinLines : PairTiles::kLongestLine,
+                                    kPairsPerTask / std::max<int64_t>(whole.count, 1));
+    return std::clamp<int64_t>(cut.count / fewest, 1, CeilDiv(kMaxSlabs, batches_));
   }
 
   void RunBatches(int threads) const {
     const int64_t padded_pairs = (a_.count + simd::kLanes<T>)*(b_.count + simd::kLanes<T>);
-    ParallelFor(threads, batches_, Pieces(kPairsPerPiece, padded_pairs), [&](int64_t begin, int64_t end) {
+    ParallelFor(threads, batches_, CeilDiv(kPairsPerTask, padded_pairs), [&](int64_t begin, int64_t end) {
       SidePart<T> of_a(a_, {begin, end - begin}), of_b(b_, {begin, end - begin});
       Sweep(of_a, of_b);
       of_a.Write(differentiator_);

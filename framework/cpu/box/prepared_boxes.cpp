@@ -29,7 +29,7 @@ template <class T>
 void PreparedBoxes<T>::Prepare(const T* boxes, int64_t count, const BoxLayout& layout) {
   count_ = count;
   PrepareGroups(groups_.get(), boxes, count, layout);
-  for (int64_t group = 0, group_count = Pieces(count, kLanes); group < group_count; ++group) {
+  for (int64_t group = 0, group_count = CeilDiv(count, kLanes); group < group_count; ++group) {
     BoxBounds(SimdLanes<T>(), bounds_.Group(group).low, bounds_.Group(group).high, groups_[group], layout);
   }
   bounds_.Build(count);

@@ -63,7 +63,7 @@ class PreparedBoxes {
   static constexpr int kLanes = simd::kLanes<T>;
 
   explicit PreparedBoxes(int64_t capacity)
-      : groups_(new Box<Value>[Pieces(capacity, kLanes)]), bounds_(capacity) {}
+      : groups_(new Box<Value>[CeilDiv(capacity, kLanes)]), bounds_(capacity) {}
 
   // Replaces the list.
   void Prepare(const T* boxes, int64_t count, const BoxLayout& layout);

@@ -49,7 +49,7 @@ class RateSweep {
 
   void Strays(const int32_t* lines, const int32_t* indices, int count) {
     // Read all at once, the scattered gradients wait for memory together.
-    T incoming[NearPairSweep<T>::kMostStrays];
+    T incoming[NearPairSweep<T>::kMaxStrays];
     for (int k = 0; k < count; ++k) incoming[k] = Incoming(lines[k], indices[k]);
     for (int first = 0; first < count; first += kStraysAtOnce) {
       AddStrays(lines + first, indices + first, incoming + first, std::min(kStraysAtOnce, count - first));

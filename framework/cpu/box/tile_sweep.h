@@ -29,7 +29,7 @@ class TileSweep {
   void Gap(int line, Span span) { sink_.Gap(line, span); }
 
   void Strays(const int32_t* lines, const int32_t* indices, int count) {
-    T values[NearPairSweep<T>::kMostStrays];
+    T values[NearPairSweep<T>::kMaxStrays];
     if (a_is_outer_) {
       measurer_.Listed(values, outer_, lines, inner_, indices, count);
     } else {

@@ -10,7 +10,7 @@
 namespace cannery {
 
 void RunPieces(int threads, int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
-  const int64_t pieces = Pieces(count, grain);
+  const int64_t pieces = CeilDiv(count, grain);
   std::atomic<int64_t> next_piece{0};
   const auto drain = [&] {
     for (int64_t piece = next_piece++; piece < pieces; piece = next_piece++) {

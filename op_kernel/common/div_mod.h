@@ -9,13 +9,13 @@
 namespace cannery {
 
 // Divides whole numbers below 2^17 that are held as floats, leaving the remainder in `number`.
-__aicore__ inline void DivideWhole(const TileLanes& v, const Tile<float>& quotient, const Tile<float>& number,
-                                   uint32_t divisor) {
-  v.Adds(quotient, number, AsFloat(divisor - 1) * -0.5f);  // From the middle, so that nearest is floor.
-  v.Muls(quotient, quotient, 1.0f / AsFloat(divisor));
+__aicore__ inline void DivMod(const TileLanes& v, const Tile<float>& quotient, const Tile<float>& number,
+                              uint32_t divisor) {
+  v.Adds(quotient, number, ToFloat(divisor - 1) * -0.5f);  // From the middle, so that nearest is floor.
+  v.Muls(quotient, quotient, 1.0f / ToFloat(divisor));
   v.Adds(quotient, quotient, kRounder<float>);
   v.Adds(quotient, quotient, -kRounder<float>);
-  v.Axpy(number, quotient, -AsFloat(divisor));
+  v.Axpy(number, quotient, -ToFloat(divisor));
 }
 
 }  // namespace cannery
