@@ -16,7 +16,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CANNERY_WERROR}>:-Werror>)
 
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
 set(CANNERY_GENERATED ${PROJECT_BINARY_DIR}/generated)

@@ -14,7 +14,7 @@ install_once() {
 }
 
 if [ ! -x "$venv/bin/cannery" ]; then
-  python3 -c 'import sys; sys.exit("cannery needs Python 3.11 or later" if sys.version_info < (3, 11) else 0)'
+  python3 -c 'import sys; sys.exit("cannery needs Python 3.10 or later" if sys.version_info < (3, 10) else 0)'
   python3 -m venv "$venv"
   # What an editable install would write, without its full rebuild after each change.
   echo "$checkout/python" >"$("$venv/bin/python" -c 'import site; print(site.getsitepackages()[0])')/cannery.pth"
@@ -24,5 +24,5 @@ fi
 export PATH=$venv/bin:$PATH
 # Only the modules in use get compiled, on their first import.
 unset PYTHONDONTWRITEBYTECODE
-install_once torch==2.13.0 numpy jinja2 cmake ninja
+install_once torch==2.13.0 numpy jinja2 cmake ninja nanobind nanobind-backend tomli
 "$checkout/scripts/build" >&2

@@ -2,10 +2,11 @@
 
 import keyword
 import re
-import tomllib
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, NoReturn
+
+import tomli
 
 from cannery._spec import rules
 from cannery._spec.spec import (
@@ -155,8 +156,8 @@ def _open(path: Path) -> _Table:
     if not is_valid_name(path.stem):
         raise SpecError(f"{path}: an operator's name {NAME_RULE}")
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        values = tomli.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomli.TOMLDecodeError, UnicodeDecodeError) as error:
         raise SpecError(f"{path}: is not TOML in UTF-8: {error}") from None
     # The version comes first: a later format may have keys that this one lacks.
     unchecked = _Table(values, path, "", values)
