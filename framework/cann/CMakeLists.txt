@@ -7,7 +7,7 @@ find_package(ASC REQUIRED HINTS $ENV{ASCEND_HOME_PATH}/lib64/cmake)
 cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 execute_process(
-  COMMAND ${ASCEND_PYTHON_EXECUTABLE} -B -m cannery._generator ${root}/op_host ${generated}
+  COMMAND ${ASCEND_PYTHON_EXECUTABLE} -B -m cannery._generator cannery ${root} ${generated}
   WORKING_DIRECTORY ${root}/python
   COMMAND_ERROR_IS_FATAL ANY)
 set(include_dirs ${root} ${generated}/host)

@@ -15,6 +15,7 @@ enum class DType : int32_t {
   kInt16 = 6,
   kInt64 = 9,
   kFloat64 = 11,
+  kBool = 12,
   kBfloat16 = 27,
 };
 
@@ -41,6 +42,8 @@ inline DTypeInfo InfoOf(DType type) {
       return {"int64", 8};
     case DType::kFloat64:
       return {"float64", 8};
+    case DType::kBool:
+      return {"bool", 1};
     case DType::kBfloat16:
       return {"bfloat16", 2};
   }

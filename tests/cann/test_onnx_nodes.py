@@ -13,6 +13,7 @@ import torch
 import cannery
 from cannery._generator.render import render
 from cannery._operator import Operator
+from cannery._package import CANNERY
 from cannery._runtime.samples import reference_place, sample_arguments
 from cannery._runtime.specs import specs
 from support.checkout import ROOT
@@ -63,7 +64,7 @@ def nodes_of(model, spec):
 @pytest.fixture(scope="module")
 def parse_node(tmp_path_factory):
     folder = tmp_path_factory.mktemp("parsers")
-    render(list(specs().values()), folder)
+    render(CANNERY, folder)
     parsers = [flag for source in folder.glob("onnx/*.cpp") for flag in ("-include", source)]
     program = folder / "parse_node"
     flags = ["-std=c++11", "-Wall", "-Wextra", "-Wshadow", "-Werror", f"-I{ATC}", f"-I{ROOT}"]

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from cannery._generator.render import render
+from cannery._package import source_package_named
 from cannery._spec.reader import SpecError, read_spec
 
 SPEC = """\
@@ -114,19 +115,31 @@ def test_a_wrong_spec_names_the_file_and_the_key(tmp_path, old, new, complaint):
 
 
 def test_rendering_again_touches_nothing_and_drops_a_removed_operator(tmp_path):
-    kept, removed = (read_spec(write_spec(tmp_path, name=name)) for name in ("kept", "removed"))
-    render([kept, removed], tmp_path / "out")
+    (tmp_path / "op_host").mkdir()
+    _, removed = (write_spec(tmp_path / "op_host", name=name) for name in ("kept", "removed"))
+    render(source_package_named("acme", tmp_path), tmp_path / "out")
     header = tmp_path / "out/host/kept_call.h"
     written = header.stat().st_mtime_ns
     assert list((tmp_path / "out").rglob("*removed*"))
-    render([kept], tmp_path / "out")
+    removed.unlink()
+    render(source_package_named("acme", tmp_path), tmp_path / "out")
     assert header.stat().st_mtime_ns == written
     assert not list((tmp_path / "out").rglob("*removed*"))
 
 
 def test_the_generator_reports_without_a_traceback_and_needs_no_torch(tmp_path):
-    path = write_spec(tmp_path, SPEC.replace("summary", "sumary"))
-    command = [sys.executable, "-X", "importtime", "-m", "cannery._generator", tmp_path, tmp_path / "out"]
+    (tmp_path / "op_host").mkdir()
+    path = write_spec(tmp_path / "op_host", SPEC.replace("summary", "sumary"))
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "cannery._generator",
+        "acme",
+        tmp_path,
+        tmp_path / "out",
+    ]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.splitlines()[-1].startswith(f"{path}: sumary: unknown key")

@@ -5,13 +5,13 @@ from typing import Any
 
 import torch
 
-from cannery._spec.spec import ONNX_DOMAIN, ONNX_VERSION, Spec
+from cannery._spec.spec import ONNX_VERSION, Spec
 
 
 def add_node(spec: Spec, arguments: Sequence[Any], like: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """For the default exporter. The results have the shapes, types and device of `like`."""
     results = torch.onnx.ops.symbolic_multi_out(
-        f"{ONNX_DOMAIN}::{spec.op_type}",
+        f"{spec.onnx_domain}::{spec.op_type}",
         arguments[: len(spec.inputs)],
         dict(_attributes(spec, arguments)),
         dtypes=[tensor.dtype for tensor in like],
@@ -31,7 +31,7 @@ def register_symbolic(spec: Spec) -> None:
             for name, value in _attributes(spec, constants).items()
         }
         inputs, count = arguments[: len(spec.inputs)], len(spec.outputs)
-        results = graph.op(f"{ONNX_DOMAIN}::{spec.op_type}", *inputs, outputs=count, **attributes)
+        results = graph.op(f"{spec.onnx_domain}::{spec.op_type}", *inputs, outputs=count, **attributes)
         for result, traced in zip(
             results if count > 1 else [results], graph.original_node.outputs(), strict=True
         ):

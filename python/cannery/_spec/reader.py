@@ -101,11 +101,11 @@ class _Table:
         return value
 
 
-def read_specs(folder: Path) -> list[Spec]:
-    return [read_spec(path) for path in sorted(folder.glob("*.toml"))]
+def read_specs(folder: Path, package: str) -> list[Spec]:
+    return [read_spec(path, package) for path in sorted(folder.glob("*.toml"))]
 
 
-def read_spec(path: Path) -> Spec:
+def read_spec(path: Path, package: str = "cannery") -> Spec:
     top = _open(path)
     types = {name: _type_variable(table) for name, table in top.named_tables("types", ("npu", "cpu_only"))}
     type_names = [*types, *ELEMENT_TYPES]
@@ -131,10 +131,12 @@ def read_spec(path: Path) -> Spec:
         for name, table in top.named_tables("outputs", ("type", "shape", "zeroed"))
     )
     spec = Spec(
+        package=package,
         name=path.stem,
         summary=top.get("summary", str),
         chips=top.items("chips", str, among=CHIPS),
         tolerance=top.get("tolerance", float, 0.0),
+        auto_sync=top.get("auto_sync", bool, True),
         types=types,
         inputs=inputs,
         outputs=outputs,
@@ -165,7 +167,9 @@ def _open(path: Path) -> _Table:
     if version != FORMAT_VERSION:
         unchecked.fail("format_version", f"this release reads version {FORMAT_VERSION}, got {version}")
     sections = ("types", "inputs", "outputs", "attributes", "checks", "samples")
-    return _Table(values, path, "", ("format_version", "summary", "chips", "tolerance", *sections))
+    return _Table(
+        values, path, "", ("format_version", "summary", "chips", "tolerance", "auto_sync", *sections)
+    )
 
 
 def _type_variable(table: _Table) -> TypeVariable:

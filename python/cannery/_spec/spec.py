@@ -1,6 +1,7 @@
 """What an operator's spec says, and what follows from it."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,25 +27,33 @@ ELEMENT_TYPES = {
     "int16": ElementType(6, "DT_INT16", "kInt16", "int16_t"),
     "int64": ElementType(9, "DT_INT64", "kInt64", "int64_t"),
     "float64": ElementType(11, "DT_DOUBLE", "kFloat64", "double"),
+    "bool": ElementType(12, "DT_BOOL", "kBool", "bool"),
     "bfloat16": ElementType(27, "DT_BF16", "kBfloat16", "bfloat16_t"),
 }
 
 
 class AttributeType(NamedTuple):
-    """One attribute type as each layer spells it."""
+    """One attribute type as each layer spells it. For a list, `python` is the type of its items."""
 
     python: type
     schema: str
     op_def: str
     host: str
-    packed: str
+    aclnn: str
+    packed: str = ""
+
+    @property
+    def is_list(self) -> bool:
+        return self.schema.endswith("[]")
 
 
 ATTRIBUTE_TYPES = {
-    "int": AttributeType(int, "int", "Int", "int64_t", "q"),
-    "float": AttributeType(float, "float", "Float", "double", "d"),
-    "bool": AttributeType(bool, "bool", "Bool", "bool", "q"),
-    "choice": AttributeType(str, "str", "String", "", "q"),
+    "int": AttributeType(int, "int", "Int", "int64_t", "int64_t", "q"),
+    "float": AttributeType(float, "float", "Float", "double", "double", "d"),
+    "bool": AttributeType(bool, "bool", "Bool", "bool", "bool", "q"),
+    "choice": AttributeType(str, "str", "String", "", "char*", "q"),
+    "int_list": AttributeType(int, "int[]", "ListInt", "std::vector<int64_t>", "const aclIntArray*"),
+    "float_list": AttributeType(float, "float[]", "ListFloat", "std::vector<double>", "const aclFloatArray*"),
 }
 
 MISSING_TYPES = {
@@ -55,8 +64,7 @@ MISSING_TYPES = {
 }
 CHIPS = tuple(MISSING_TYPES)
 
-# Exported models hold both, so the version rises whenever a node's inputs or attributes change meaning.
-ONNX_DOMAIN = "cannery"
+# Exported models hold it, so it rises whenever a node's inputs or attributes change meaning.
 ONNX_VERSION = 1
 
 # An element type for each tensor, by name. CANN compiles the kernel once per row.
@@ -98,6 +106,7 @@ class Attribute:
     name: str
     type: str
     choices: tuple[str, ...]
+    default: Any = None  # None where the attribute is required.
 
     @property
     def spelling(self) -> AttributeType:
@@ -129,10 +138,12 @@ class RandomTensor:
 
 @dataclass(frozen=True)
 class Spec:
+    package: str
     name: str
     summary: str
     chips: tuple[str, ...]
     tolerance: float
+    auto_sync: bool
     types: dict[str, TypeVariable]
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
@@ -147,16 +158,37 @@ class Spec:
     @property
     def op_type(self) -> str:
         """CANN's op types share one namespace with the vendor's own."""
-        return f"Cannery{self.camel_name}"
+        return camel_case(self.entry)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.package}.{self.name}"
+
+    @property
+    def torch_name(self) -> str:
+        return f"{self.package}::{self.name}"
+
+    @property
+    def namespace(self) -> str:
+        """The C++ namespace of the operator's Call, MakePlan and Run."""
+        return f"{self.package}::{self.name}"
+
+    @property
+    def tiling_struct(self) -> str:
+        return f"{self.package}::{self.camel_name}Tiling"
+
+    @property
+    def onnx_domain(self) -> str:
+        return self.package
 
     @property
     def onnx_name(self) -> str:
         """The exported node as ATC looks its parser up."""
-        return f"{ONNX_DOMAIN}::{ONNX_VERSION}::{self.op_type}"
+        return f"{self.onnx_domain}::{ONNX_VERSION}::{self.op_type}"
 
     @property
     def entry(self) -> str:
-        return f"cannery_{self.name}"
+        return f"{self.package}_{self.name}"
 
     @property
     def tensors(self) -> tuple[Input | Output, ...]:
@@ -171,6 +203,32 @@ class Spec:
         results = ", ".join("Tensor" for _ in self.outputs)
         results = results if len(self.outputs) == 1 else f"({results})"
         return f"{self.name}({', '.join(argument.schema for argument in self.arguments)}) -> {results}"
+
+    @property
+    def graph_refusal(self) -> str | None:
+        """Why ATC and torchair cannot run the operator, or None if they can."""
+        zeroed = [output.name for output in self.outputs if output.zeroed]
+        if not zeroed:
+            return None
+        return (
+            f"{self.full_name} cannot run in a CANN graph, where nothing clears {' and '.join(zeroed)} "
+            "before the kernel starts. Let the kernel write the zeros, and remove `zeroed` from the spec"
+        )
+
+    def with_defaults(self, arguments: Sequence[Any]) -> tuple[Any, ...]:
+        """The arguments of a call that may leave out attributes at its end."""
+        declared = self.arguments
+        if len(arguments) > len(declared):
+            raise TypeError(f"{self.name} takes {len(declared)} arguments, got {len(arguments)}")
+        defaults = []
+        for missing in declared[len(arguments) :]:
+            if isinstance(missing, Attribute) and missing.default is not None:
+                defaults.append(missing.default)
+            elif isinstance(missing, Input) and missing.optional:
+                defaults.append(None)
+            else:
+                raise TypeError(f"{self.name} is missing the argument {missing.name}")
+        return (*arguments, *defaults)
 
     @cached_property
     def cpu_rows(self) -> list[TypeRow]:
