@@ -1,7 +1,12 @@
 # The AscendC simulator: a shared library, and the headers that kernels are compiled against.
-file(GLOB sources CONFIGURE_DEPENDS api.cpp calls/*.cpp checks/*.cpp machine/*.cpp model/*.cpp report/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../chips.toml)
+execute_process(COMMAND ${Python3_EXECUTABLE} -B -m cannery._chips OUTPUT_VARIABLE chips
+                WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/python COMMAND_ERROR_IS_FATAL ANY)
+file(CONFIGURE OUTPUT chips.inc CONTENT "${chips}")
+
+file(GLOB sources CONFIGURE_DEPENDS api.cpp base/*.cpp calls/*.cpp checks/*.cpp machine/*.cpp model/*.cpp report/*.cpp)
 add_library(cannery_sim SHARED ${sources})
-target_include_directories(cannery_sim PUBLIC . PRIVATE include)
+target_include_directories(cannery_sim PUBLIC . PRIVATE include ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_features(cannery_sim PRIVATE cxx_std_17)
 # Source lines are found by walking frame pointers, and UB is bytes that are read as any type.
 target_compile_options(cannery_sim PRIVATE -fno-omit-frame-pointer -fno-strict-aliasing

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "base/text.h"
 #include "report/report.h"
-#include "report/text.h"
 
 namespace sim = cannery::sim;
 
@@ -51,6 +51,15 @@ int FindImageEnd(dl_phdr_info* binary, size_t, void* data) {
 }  // namespace
 
 const char* cannery_sim_error() { return last_error; }
+
+const CannerySimChip* cannery_sim_find_chip(const char* soc) {
+  const CannerySimChip* chip = nullptr;
+  Guarded([&] {
+    chip = &sim::FindChip(soc);
+    return CANNERY_SIM_OK;
+  });
+  return chip;
+}
 
 int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes) {
   return Guarded([&] {
@@ -114,8 +123,13 @@ int cannery_sim_launch(const CannerySimKernel* kernel, const CannerySimBuffer* b
   CannerySimLaunch* handle;
   int status = cannery_sim_start(kernel, buffers, count, options, &handle);
   if (status != CANNERY_SIM_OK) return status;
-  do status = cannery_sim_advance(handle, nullptr);
-  while (status == CANNERY_SIM_RUNNING);
+  while ((status = cannery_sim_advance(handle, nullptr)) == CANNERY_SIM_RUNNING) {
+    if (options->should_stop && options->should_stop(options->context)) {
+      last_error = "the launch was stopped";
+      status = CANNERY_SIM_STOPPED;
+      break;
+    }
+  }
   const double cycles = std::rint(handle->launch.Cycles());
   if (duration) *duration = {static_cast<uint64_t>(cycles), cycles / handle->launch.chip.megahertz * 1e-6};
   cannery_sim_free(handle);

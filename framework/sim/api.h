@@ -18,6 +18,7 @@ enum {
   CANNERY_SIM_BROKEN_RULE = 2,
   CANNERY_SIM_BAD_ARGUMENT = 3,
   CANNERY_SIM_NO_MEMORY = 4,
+  CANNERY_SIM_STOPPED = 5,
 };
 
 // How vector Div and Sqrt round. All but NOMINAL also swap fused and split multiply-add.
@@ -40,10 +41,24 @@ typedef struct {
   int32_t timeline;        // report every instruction
   int32_t barrier_always;  // model a compiler that puts a barrier between any two vector instructions
   const char* scale;       // factors on groups of model constants, as "scalar=2 launch=0.5"
+  // cannery_sim_launch asks this every few milliseconds, and gives up with STOPPED if it is not 0.
+  int (*should_stop)(void* context);
+  void* context;
 } CannerySimOptions;
+
+// A row of framework/chips.toml, which explains each fact.
+typedef struct {
+  const char *soc, *part, *part_prefix;
+  uint32_t architecture, core_version, cores, megahertz, tick_megahertz;
+  uint32_t ub_bytes, scratch_address, reported_ub_bytes;
+  uint64_t l2_bytes, system_workspace_bytes;
+} CannerySimChip;
 
 // Why this thread's last call failed. A broken rule comes with its file, line, core and remedy.
 const char* cannery_sim_error(void);
+
+// Null if there is no such chip.
+const CannerySimChip* cannery_sim_find_chip(const char* soc);
 
 // `ub_bytes` is what CANN's GetCoreMemSize reports: it includes any scratch of the API.
 int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes);

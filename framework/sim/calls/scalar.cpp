@@ -44,8 +44,8 @@ bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
   }
   gm.Load(value, span);
   if (AnySet(value.undefined, bytes)) {
-    core.findings.Report(Rule::kUnwritten, "the scalar unit reads " + gm.Describe(span) +
-                                               ", which were made from unwritten UB");
+    core.findings.Report(Rule::kUnwritten,
+                         "the scalar unit reads " + Describe(span) + ", which were made from unwritten UB");
   }
   return true;
 }

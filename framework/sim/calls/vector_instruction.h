@@ -2,8 +2,8 @@
 // store.
 #pragma once
 
+#include "base/lanes.h"
 #include "calls/numbers.h"
-#include "machine/lanes.h"
 
 namespace cannery::sim {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/sites.h"
+#include "base/sites.h"
 
 namespace cannery::sim {
 

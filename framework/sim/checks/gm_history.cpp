@@ -1,7 +1,7 @@
 #include "checks/gm_history.h"
 
-#include "machine/global_memory.h"
-#include "report/text.h"
+#include "base/chip.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 
@@ -17,11 +17,11 @@ uint64_t GmHistory::Check(GmSpan span, const Touch& now, Kind kind, const Clock&
     const bool earlier_wrote = earlier_kind != kRead;
     if (kind == earlier_kind && (kind == kRead || kind == kAtomic)) return;
     if (IsConcurrent(earlier) && (kind != earlier_kind || kind == kWrite)) {
-      findings_.Report(Rule::kCoreRace,
-                       Format("it %s %s, which core %u %s with no SyncAll in between",
-                              writes ? "writes" : "reads", GlobalMemory::Describe(part).c_str(),
-                              earlier.place.block, earlier_wrote ? "writes" : "reads"),
-                       earlier.place);
+      findings_.Report(
+          Rule::kCoreRace,
+          Format("it %s %s, which core %u %s with no SyncAll in between", writes ? "writes" : "reads",
+                 Describe(part).c_str(), earlier.place.block, earlier_wrote ? "writes" : "reads"),
+          earlier.place);
     }
     if (earlier.place.block == now.place.block &&
         earlier.number > std::max(known[earlier.pipe], found[earlier.pipe].number)) {
@@ -52,7 +52,7 @@ void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
     findings_.Report(
         Rule::kCacheLine,
         Format("core %u writes the cache line around %s too, and one of the two does so by scalar store",
-               earlier.place.block, GlobalMemory::Describe(part).c_str()),
+               earlier.place.block, Describe(part).c_str()),
         earlier.place);
   };
   scalar_lines_.Visit(span, check);

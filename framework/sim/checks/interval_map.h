@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "machine/instruction.h"
+#include "base/instruction.h"
 
 namespace cannery::sim {
 

@@ -1,7 +1,7 @@
 // When a vector instruction may write where it reads.
 #pragma once
 
-#include "machine/lanes.h"
+#include "base/lanes.h"
 
 namespace cannery::sim {
 

@@ -4,8 +4,9 @@
 #include <array>
 #include <memory>
 
+#include "base/chip.h"
+#include "base/instruction.h"
 #include "checks/findings.h"
-#include "machine/instruction.h"
 
 namespace cannery::sim {
 
@@ -14,8 +15,6 @@ using Clock = std::array<uint32_t, kPipeCount>;
 
 class PipeOrder {
  public:
-  static constexpr int32_t kEventIds = 8;
-
   explicit PipeOrder(Findings& findings)
       : findings_(findings), recent_(new Recent[kPipeCount * kRemembered]) {}
 

@@ -1,6 +1,6 @@
 #include "checks/scalar_cache.h"
 
-#include "machine/global_memory.h"
+#include "base/chip.h"
 
 namespace cannery::sim {
 namespace {
@@ -30,15 +30,13 @@ void ScalarCaches::Access(uint32_t core, GmSpan span, bool scalar, bool writes) 
     // its own.
     const uint64_t affected = writes ? ~uint64_t{0} : bytes;
     if ((line.dirty_bytes & affected) && !(scalar && line.dirty_core == core)) {
-      findings_.Report(
-          Rule::kStaleCache,
-          "a scalar store to the line of " + GlobalMemory::Describe(span) + " has not been written back",
-          line.scalar_store);
+      findings_.Report(Rule::kStaleCache,
+                       "a scalar store to the line of " + Describe(span) + " has not been written back",
+                       line.scalar_store);
     } else if (scalar && (line.outdated_holders & self) && (line.outdated_bytes & affected)) {
-      findings_.Report(
-          Rule::kStaleCache,
-          "the core cached " + GlobalMemory::Describe(span) + " before their line was last written",
-          line.last_store);
+      findings_.Report(Rule::kStaleCache,
+                       "the core cached " + Describe(span) + " before their line was last written",
+                       line.last_store);
     }
     if (!writes) continue;
     line.last_store = findings_.place;

@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "base/instruction.h"
 #include "checks/findings.h"
-#include "machine/instruction.h"
 
 namespace cannery::sim {
 

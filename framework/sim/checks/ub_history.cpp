@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/chip.h"
+#include "base/chip.h"
 
 namespace cannery::sim {
 

@@ -89,9 +89,8 @@ void Core::Resolve(Pipe earlier_pipe, const Dependency& dependency) {
     timeline.Await(pipe, earlier_pipe);
     return;
   }
-  const std::string where = dependency.in_gm
-                                ? GlobalMemory::Describe({dependency.address, dependency.address + 1})
-                                : Format("the UB block at byte %lu", dependency.address);
+  const std::string where = dependency.in_gm ? Describe({dependency.address, dependency.address + 1})
+                                             : Format("the UB block at byte %lu", dependency.address);
   findings.Report(pipe == earlier_pipe ? Rule::kCopyHazard : Rule::kPipeHazard,
                   Format("%s %s %s, which an earlier instruction on %s may still be %s", kPipeNames[pipe],
                          dependency.now_writes ? "writes" : "reads", where.c_str(), kPipeNames[earlier_pipe],

@@ -3,12 +3,12 @@
 
 #include <deque>
 
+#include "base/text.h"
 #include "checks/ub_history.h"
 #include "machine/fiber.h"
 #include "machine/launch.h"
 #include "machine/queues.h"
 #include "model/timeline.h"
-#include "report/text.h"
 
 namespace cannery::sim {
 
@@ -70,7 +70,7 @@ class Core {
   // Working memory that lasts until the next call.
   Values Scratch(size_t bytes);
   void FreeScratch() { scratch_used_ = 0; }
-  bool Is(Architecture architecture) const { return launch.chip.architecture == architecture; }
+  bool Is(Architecture architecture) const { return ArchitectureOf(launch.chip) == architecture; }
   void CheckRange(const char* name, int64_t value, int64_t low, int64_t high);
 
   Launch& launch;

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 
@@ -22,7 +22,7 @@ uint64_t GlobalMemory::AddressOf(const void* pointer) const {
     // Of two views of one tensor, the one that reaches further serves both.
     const bool reaches_further =
         distance == 0 && nearest == 0 &&
-        sizes_[i] - offset > StartOf(address >> kRangeBits) + sizes_[address >> kRangeBits] - address;
+        sizes_[i] - offset > StartOf(ArgumentAt(address)) + sizes_[ArgumentAt(address)] - address;
     if (distance < nearest || reaches_further) {
       nearest = distance;
       address = StartOf(i) + offset;
@@ -34,7 +34,7 @@ uint64_t GlobalMemory::AddressOf(const void* pointer) const {
 }
 
 GmSpan GlobalMemory::Checked(GmSpan span) {
-  const uint64_t argument = span.begin >> kRangeBits;
+  const uint64_t argument = ArgumentAt(span.begin);
   if (argument >= sizes_.size()) findings_.Fail(Rule::kGmBounds, "a stride leads far outside every argument");
   const uint64_t begin = StartOf(argument), end = begin + sizes_[argument];
   if (span.begin >= begin && span.end <= end) return span;
@@ -44,14 +44,8 @@ GmSpan GlobalMemory::Checked(GmSpan span) {
 }
 
 uint8_t* GlobalMemory::Bytes(uint64_t address) const {
-  const uint64_t argument = address >> kRangeBits;
+  const uint64_t argument = ArgumentAt(address);
   return static_cast<uint8_t*>(pointers_[argument]) + (address - StartOf(argument));
-}
-
-std::string GlobalMemory::Describe(GmSpan span) {
-  const uint64_t argument = span.begin >> kRangeBits;
-  return Format("bytes %ld to %ld of argument %lu", static_cast<int64_t>(span.begin - StartOf(argument)),
-                static_cast<int64_t>(span.end - StartOf(argument)), argument);
 }
 
 void GlobalMemory::Load(Values dst, GmSpan src) const {
@@ -81,7 +75,7 @@ void GlobalMemory::MarkWorkspace(const void* pointer) {
 
 void GlobalMemory::CheckOutputsDefined() {
   undefined_.Visit({0, UINT64_MAX}, [&](GmSpan part, Place store) {
-    if (is_workspace_[part.begin >> kRangeBits]) return;
+    if (is_workspace_[ArgumentAt(part.begin)]) return;
     findings_.place = store;
     findings_.Report(Rule::kUnwritten,
                      Format("%s end up holding values made from unwritten UB", Describe(part).c_str()));

@@ -22,8 +22,7 @@ class GlobalMemory {
   // Checks the bounds, and returns the part that lies inside.
   GmSpan Checked(GmSpan span);
   uint8_t* Bytes(uint64_t address) const;
-  uint64_t SizeAround(uint64_t address) const { return sizes_[address >> kRangeBits]; }
-  static std::string Describe(GmSpan span);
+  uint64_t SizeAround(uint64_t address) const { return sizes_[ArgumentAt(address)]; }
 
   void Load(Values dst, GmSpan src) const;
   // Undefined bytes may pass through a workspace or be overwritten, so they are only noted here.
@@ -32,10 +31,6 @@ class GlobalMemory {
   void CheckOutputsDefined();
 
  private:
-  // Each argument lies in the middle of its own range of 2^48 addresses.
-  static constexpr int kRangeBits = 48;
-  static constexpr uint64_t StartOf(uint64_t argument) { return (2 * argument + 1) << (kRangeBits - 1); }
-
   Findings& findings_;
   std::vector<void*> pointers_;
   std::vector<uint64_t> sizes_;

@@ -32,7 +32,7 @@ Launch::Launch(const CannerySimKernel& to_run, const CannerySimBuffer* buffers, 
     throw std::invalid_argument(
         Format("the kernel takes %u arguments, got %u", kernel.entry->arguments, count));
   }
-  if (kernel.entry->architecture != static_cast<uint32_t>(chip.architecture)) {
+  if (kernel.entry->architecture != chip.architecture) {
     throw std::invalid_argument(
         Format("the kernel was compiled for another architecture than that of %s", chip.soc));
   }

@@ -53,7 +53,7 @@ UbRef Queues::Allocate(int32_t id) {
     if (other.closed || other.producer != queue.producer || other.consumer != queue.consumer) continue;
     for (const Slot& slot : other.slots) live += slot.state != State::kFree;
   }
-  if (live == PipeOrder::kEventIds)
+  if (live == kEventIds)
     core_.findings.Report(Rule::kQueue, Format("%zu tensors of this position are in use already", live));
 
   for (size_t tried = 0; tried < queue.slots.size(); ++tried) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "ascendc/instructions.h"
-#include "report/sites.h"
+#include "base/sites.h"
 
 namespace cannery::sim {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 

@@ -1,7 +1,7 @@
 // UB's bank conflicts.
 #pragma once
 
-#include "machine/lanes.h"
+#include "base/lanes.h"
 #include "model/costs.h"
 
 namespace cannery::sim {

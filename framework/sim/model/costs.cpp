@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 namespace {
@@ -67,7 +67,6 @@ Costs Ascend910() {
   costs.chip_bytes_per_cycle = 805;  // EX data_copy: 1.49 TB/s
   costs.shared_slowdown = 2.6;       // EX data_copy: 0.57 TB/s when all cores load the same bytes
   costs.l2_bytes_per_cycle = 2810;   // OPT: 5.2 TB/s
-  costs.l2_bytes = 192 << 20;        // INI
   costs.request_bytes = 128;         // OPT
 
   // 1.4 us for the smallest kernels, and 13 us for 48 cores in EX data_copy. Of that, EX add_high_performance
@@ -94,8 +93,7 @@ Costs Ascend950() {
   costs.store_bytes_per_cycle = 47;
   costs.chip_bytes_per_cycle = 988;  // EX data_copy: 1.63 TB/s
   costs.shared_slowdown = 1;         // EX data_copy
-  costs.l2_bytes = 128 << 20;
-  costs.launch = 1485;  // 0.9 us for 64 cores
+  costs.launch = 1485;               // 0.9 us for 64 cores
   costs.launch_per_core = costs.cold_start_per_core = 0;
   return costs;
 }
@@ -105,7 +103,6 @@ Costs Ascend310p() {
   costs[Op::kGatherMask] = {34, 2, 2};                            // KPP, for the older instruction
   costs.load_bytes_per_cycle = costs.store_bytes_per_cycle = 17;  // INI
   costs.chip_bytes_per_cycle = 8 * 17;
-  costs.l2_bytes = 0;  // no shortcut is modelled
   return costs;
 }
 
@@ -146,9 +143,11 @@ void Scale(Costs& costs, const std::string& group, double factor) {
 }  // namespace
 
 Costs CostsOf(const ChipFacts& chip, const char* scale) {
-  Costs costs = chip.architecture == Architecture::k910   ? Ascend910()
-                : chip.architecture == Architecture::k950 ? Ascend950()
-                                                          : Ascend310p();
+  Costs costs = ArchitectureOf(chip) == Architecture::k910   ? Ascend910()
+                : ArchitectureOf(chip) == Architecture::k950 ? Ascend950()
+                                                             : Ascend310p();
+  // No shortcut through L2 is modelled for the 310P.
+  costs.l2_bytes = ArchitectureOf(chip) == Architecture::k310p ? 0 : chip.l2_bytes;
   while (scale && *scale) {
     char group[64];
     double factor;

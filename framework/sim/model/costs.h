@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascendc/instructions.h"
-#include "machine/chip.h"
+#include "base/chip.h"
 
 namespace cannery::sim {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "machine/instruction.h"
+#include "base/instruction.h"
 
 namespace cannery::sim {
 

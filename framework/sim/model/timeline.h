@@ -1,7 +1,6 @@
 // The clocks of one core's pipes. Instructions enter a pipe in order and overlap until something waits.
 #pragma once
 
-#include "checks/pipe_order.h"
 #include "model/costs.h"
 #include "model/profile.h"
 
@@ -33,7 +32,7 @@ class Timeline {
   uint32_t core_;
   PipeCycles free_, done_;  // when each pipe can start more, and when its results are ready
   double memory_free_;
-  double flags_[kPipeCount][kPipeCount][PipeOrder::kEventIds] = {};
+  double flags_[kPipeCount][kPipeCount][kEventIds] = {};
 };
 
 }  // namespace cannery::sim

@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 namespace {

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cannery import _chips
 from cannery._spec.rules import Rule
 
 
@@ -56,13 +57,7 @@ ATTRIBUTE_TYPES = {
     "float_list": AttributeType(float, "float[]", "ListFloat", "std::vector<double>", "const aclFloatArray*"),
 }
 
-MISSING_TYPES = {
-    "ascend910b": {"float64"},
-    "ascend910_93": {"float64"},
-    "ascend950": {"float64"},
-    "ascend310p": {"float64", "bfloat16"},
-}
-CHIPS = tuple(MISSING_TYPES)
+CHIPS = tuple(_chips.CHIPS)
 
 # Exported models hold it, so it rises whenever a node's inputs or attributes change meaning.
 ONNX_VERSION = 1
@@ -239,7 +234,8 @@ class Spec:
         return self._rows({name: types.npu for name, types in self.types.items()})
 
     def rows_on(self, chip: str) -> list[TypeRow]:
-        return [row for row in self.npu_rows if MISSING_TYPES[chip].isdisjoint(row.values())]
+        missing = set(_chips.CHIPS[chip].missing_types)
+        return [row for row in self.npu_rows if missing.isdisjoint(row.values())]
 
     def type_source(self, output: Output) -> Input | None:
         """The input whose element type `output` has, or None where its type is fixed."""

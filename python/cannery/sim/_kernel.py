@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cannery._chips import CHIPS
 from cannery._options import checked_integer, require_choice
 from cannery.sim import _library
 from cannery.sim._launch import KernelError, Launch
-from cannery.sim._toolchain import ARCHITECTURES, Binary, build
+from cannery.sim._toolchain import Binary, build
 
 _ARITHMETIC = ("nominal", "perturbed", "ulp_up", "ulp_down")
 
@@ -76,7 +77,7 @@ def compile(
     include_dirs: Iterable[str | os.PathLike[str]] = (),
 ) -> Kernel:
     """Compiles the AscendC file `path` for `soc`, or finds it in the cache, and loads its kernel `entry`."""
-    require_choice("soc", soc, tuple(ARCHITECTURES))
+    require_choice("soc", soc, tuple(CHIPS))
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must map macro names to values, got {type(defines).__name__}")
     if isinstance(include_dirs, str | os.PathLike):

@@ -30,6 +30,8 @@ class Options(ctypes.Structure):
         ("timeline", c_int32),
         ("barrier_always", c_int32),
         ("scale", c_char_p),
+        ("should_stop", c_void_p),
+        ("context", c_void_p),
     )
 
 

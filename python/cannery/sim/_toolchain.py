@@ -9,17 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from cannery._chips import CHIPS
 from cannery._runtime.paths import BUILT, cache_dir
 from cannery.sim import _lint
 from cannery.sim._library import LIBRARY
-
-# __NPU_ARCH__ and __CCE_AICORE__.
-ARCHITECTURES = {
-    "ascend910b": (2201, 220),
-    "ascend910_93": (2201, 220),
-    "ascend950": (3510, 310),
-    "ascend310p": (2002, 200),
-}
 
 COMPILER = "g++"
 
@@ -86,7 +79,7 @@ def build(source: Path, soc: str, defines: Mapping[str, object], include_dirs: S
     folders |= {"/kernel": source.parent, "/cannery-sim": BUILT.resolve() / "include"}
     # Of two folders that hold a file, the inner one names it; g++ tries the last prefix map first.
     by_depth = sorted(folders.items(), key=lambda item: len(item[1].parts))
-    macros = dict(zip(("__NPU_ARCH__", "__CCE_AICORE__"), ARCHITECTURES[soc], strict=True)) | dict(defines)
+    macros = {"__NPU_ARCH__": CHIPS[soc].architecture, "__CCE_AICORE__": CHIPS[soc].core_version, **defines}
     options = [
         *FLAGS,
         *(f"-D{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()),

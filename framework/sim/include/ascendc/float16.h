@@ -7,8 +7,31 @@
 
 namespace cannery::sim {
 
+#if __has_builtin(__builtin_bit_cast)
 CANNERY_SIM_INLINE uint32_t FloatBits(float value) { return __builtin_bit_cast(uint32_t, value); }
 CANNERY_SIM_INLINE float FloatFromBits(uint32_t bits) { return __builtin_bit_cast(float, bits); }
+#else
+// g++ 10 cannot copy bytes in a constant expression, so there it takes the number apart.
+CANNERY_SIM_INLINE uint32_t FloatBits(float value) {
+  uint32_t bits = 0;
+  if (!__builtin_is_constant_evaluated()) return __builtin_memcpy(&bits, &value, sizeof(bits)), bits;
+  const uint32_t sign = __builtin_signbit(value) ? 0x80000000u : 0;
+  if (!__builtin_isfinite(value)) return sign | (__builtin_isnan(value) ? 0x7fc00000u : 0x7f800000u);
+  const float size = __builtin_fabsf(value);
+  const int exponent = size < 0x1p-126f ? -126 : __builtin_ilogbf(size);
+  return sign | (((exponent + 126) << 23) + static_cast<uint32_t>(__builtin_ldexpf(size, 23 - exponent)));
+}
+
+CANNERY_SIM_INLINE float FloatFromBits(uint32_t bits) {
+  float value = 0;
+  if (!__builtin_is_constant_evaluated()) return __builtin_memcpy(&value, &bits, sizeof(bits)), value;
+  const int32_t exponent = (bits >> 23) & 0xff, fraction = bits & 0x7fffff;
+  value = exponent == 0xff ? (fraction ? __builtin_nanf("") : __builtin_inff())
+          : exponent == 0  ? __builtin_ldexpf(fraction, -149)
+                           : __builtin_ldexpf(fraction | 0x800000, exponent - 150);
+  return bits >> 31 ? -value : value;
+}
+#endif
 
 struct HalfFormat {
   static CANNERY_SIM_INLINE float Widen(uint16_t bits) {

@@ -1,4 +1,4 @@
-#include "machine/lanes.h"
+#include "base/lanes.h"
 
 namespace cannery::sim {
 

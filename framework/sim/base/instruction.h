@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "ascendc/instructions.h"
-#include "report/sites.h"
+#include "base/gm_span.h"
+#include "base/sites.h"
 
 namespace cannery::sim {
 
@@ -14,11 +15,6 @@ constexpr const char* kPipeNames[kPipeCount] = {"S", "V", "MTE2", "MTE3"};
 // Bytes of UB.
 struct Span {
   uint32_t begin, end;
-};
-
-// Bytes of GM. Each argument of a launch has its own range of these addresses, aligned as on the device.
-struct GmSpan {
-  uint64_t begin, end;
 };
 
 // In core cycles.

@@ -2,12 +2,15 @@
 
 #include <cstdint>
 
+#include "api.h"
+
 namespace cannery::sim {
 
 constexpr uint32_t kBlockBytes = 32;
 constexpr uint32_t kRepeatBytes = 256;
 constexpr uint32_t kRepeatBlocks = kRepeatBytes / kBlockBytes;
 constexpr uint32_t kCacheLineBytes = 64;
+constexpr int32_t kEventIds = 8;  // for each pair of pipes
 
 template <typename T>
 constexpr T DivideUp(T value, uint32_t unit) {
@@ -22,14 +25,11 @@ constexpr T RoundUp(T value, uint32_t unit) {
 // The values of __NPU_ARCH__.
 enum class Architecture : uint32_t { k310p = 2002, k910 = 2201, k950 = 3510 };
 
-struct ChipFacts {
-  const char* soc;
-  Architecture architecture;
-  uint32_t cores, megahertz, tick_megahertz;
-  uint32_t ub_bytes;           // that InitBuffer can hand out
-  uint32_t scratch_address;    // where some calls keep temporary data, whoever else does
-  uint32_t reported_ub_bytes;  // by GetCoreMemSize
-};
+using ChipFacts = CannerySimChip;
+
+inline Architecture ArchitectureOf(const ChipFacts& chip) {
+  return static_cast<Architecture>(chip.architecture);
+}
 
 // Throws std::invalid_argument for an unknown name.
 const ChipFacts& FindChip(const char* soc);

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "machine/unified_buffer.h"
+#include "base/instruction.h"
+#include "base/values.h"
 
 namespace cannery::sim {
 

@@ -1,4 +1,4 @@
-#include "report/sites.h"
+#include "base/sites.h"
 
 #include <dlfcn.h>
 
@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "report/text.h"
+#include "base/text.h"
 
 namespace cannery::sim {
 namespace {

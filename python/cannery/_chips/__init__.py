@@ -1,0 +1,38 @@
+"""The chips of framework/chips.toml, which also explains each fact."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import tomli
+
+
+class Chip(NamedTuple):
+    soc: str
+    part: str
+    part_prefix: str
+    architecture: int
+    core_version: int
+    cores: int
+    megahertz: int
+    tick_megahertz: int
+    ub_bytes: int
+    scratch_address: int
+    reported_ub_bytes: int
+    l2_bytes: int
+    system_workspace_bytes: int
+    missing_types: list[str]
+
+
+# In a checkout this file is a link to the one in framework/. A wheel holds a copy.
+_TABLE = tomli.loads(Path(__file__).with_name("chips.toml").read_text(encoding="utf-8"))
+
+CHIPS = {soc: Chip(soc, **facts) for soc, facts in _TABLE.items()}
+
+
+def chip_of_part(part: str) -> Chip:
+    """The family of a device, by the name that the driver gives it."""
+    for chip in CHIPS.values():
+        if part.startswith(chip.part_prefix):
+            return chip
+    known = ", ".join(CHIPS)
+    raise ValueError(f"cannery has no kernels for {part}; it runs on {known}")
