@@ -8,7 +8,9 @@ set(PACKAGE_ROOT ${PROJECT_SOURCE_DIR})
 include(framework/package.cmake)
 
 # The toolkit: libraries that all packages share, and the sources that their builds use.
-add_subdirectory(framework/cpu)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(framework/binding)
+endif()
 add_subdirectory(framework/sim)
 add_subdirectory(framework/cann_host)
 add_subdirectory(framework/virtual_npu)

@@ -33,10 +33,10 @@ class BuildWithCMake(build_ext):
 
 
 class WheelForAnyPython(bdist_wheel):
-    """The libraries have a C interface and do not link to Python."""
+    """The binding needs only Python's stable ABI, and nothing links to torch."""
 
     def get_tag(self) -> tuple[str, str, str]:
-        return "py3", "none", super().get_tag()[2]
+        return "cp310", "abi3", super().get_tag()[2]
 
 
 setup(

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import cannery
-from cannery._runtime.native import has_cpu_path
+from cannery._runtime.cpu import has_cpu_path
 from cannery._runtime.samples import torch_op
 from cannery._runtime.specs import specs
 from cannery._spec.spec import RandomTensor
@@ -71,7 +71,7 @@ def arbitrary_arguments(spec, row, chance, generator):
 
 @pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
 def test_every_operator_refuses_or_answers_as_for_plain_copies(backend, spec):
-    if not (has_cpu_path(spec.name) if backend.is_cpu else backend.chip in spec.chips):
+    if not (has_cpu_path(spec) if backend.is_cpu else backend.chip in spec.chips):
         pytest.skip(f"{spec.name} does not run on {backend.name}")
     chance, generator = random.Random(spec.name), torch.Generator().manual_seed(0)
     # Each further row would be one more kernel to compile.

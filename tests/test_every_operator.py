@@ -5,7 +5,7 @@ import torch
 from torch.utils._pytree import tree_leaves
 
 import cannery
-from cannery._runtime.native import has_cpu_path
+from cannery._runtime.cpu import has_cpu_path
 from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
 from cannery._runtime.specs import specs
 from cannery._spec.spec import RandomTensor
@@ -65,7 +65,7 @@ def test_meta_tensors_give_the_real_shapes_and_types(spec):
 
 @each_operator
 def test_views_give_the_same_result_and_stay_untouched(spec, backend):
-    if backend.is_cpu and not has_cpu_path(spec.name):
+    if backend.is_cpu and not has_cpu_path(spec):
         pytest.skip("no CPU path")
     arguments = Sample(spec).arguments
     views = on_tensors(lambda x: torch.stack([torch.zeros_like(x), x], dim=-1)[..., 1], arguments)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from cannery._runtime.native import instruction_set
+from cannery._runtime.cpu import instruction_set
 from support.checkout import ROOT, run
 
 NARROWER = {"avx512": ["avx2", "default"], "avx2": ["default"], "baseline": []}

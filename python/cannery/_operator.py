@@ -1,29 +1,26 @@
-"""Registers a spec as torch.ops.cannery.<name>, with a kernel for every place that it can run."""
+"""Registers a spec as torch.ops.<package>.<name>, with a kernel for every place that it can run."""
 
-import contextlib
-import functools
 import importlib
 from collections.abc import Callable, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 import torch
 
+from cannery._package import installed_package
 from cannery._runtime import simulate as _simulate
-from cannery._runtime.autograd import Differentiated, in_forward_mode
+from cannery._runtime.autograd import Differentiated
+from cannery._runtime.cpu import CpuOperator, cpu_operator
 from cannery._runtime.element_types import match_row, output_types, row_on_chip
-from cannery._runtime.native import NativeOperator, has_cpu_path
-from cannery._runtime.specs import specs
+from cannery._runtime.native import NativeOperator
+from cannery._runtime.torch_internals import calls_are_intercepted, without_size_guards
 
 _MAX_VIEW_RANK = 5  # kMaxViewRank in op_host/common/tensor.h
 
-# Any further key marks a tensor whose memory does not simply hold its values: negated, batched, all zeros.
-_PLAIN_CPU_KEYS = functools.reduce(
-    torch._C.DispatchKeySet.add,
-    [getattr(torch._C.DispatchKey, key) for key in ("ADInplaceOrView", "AutogradCPU", "AutocastCPU")],
-    torch._C.DispatchKeySet(torch._C.DispatchKey.CPU),
-).raw_repr()
 
-_LIBRARY = torch.library.Library("cannery", "DEF")
+@cache
+def _torch_library(package: str) -> torch.library.Library:
+    return torch.library.Library(package, "DEF")
 
 
 def in_onnx_export() -> bool:
@@ -32,7 +29,7 @@ def in_onnx_export() -> bool:
 
 
 class Operator:
-    """Call it with the spec's inputs, then its attributes, in order.
+    """An operator of an installed package. Call it with the spec's inputs, then its attributes, in order.
 
     `backward` and `setup_context` are those of torch.library.register_autograd. Without them, results
     require no gradient.
@@ -43,26 +40,44 @@ class Operator:
         name: str,
         backward: Callable[..., Any] | None = None,
         setup_context: Callable[..., None] | None = None,
+        *,
+        package: str = "cannery",
     ) -> None:
-        self.spec = specs()[name]
-        self._input_count = len(self.spec.inputs)
-        generated = importlib.import_module(f"cannery._built.operators.{name}")
+        self.spec = installed_package(package).specs[name]
+        self._input_count, self._argument_count = len(self.spec.inputs), len(self.spec.arguments)
+        generated = importlib.import_module(f"{package}._built.operators.{name}")
         self._allocate = generated.check_and_allocate
         self._native = NativeOperator(name, generated.pack)
-        self._cpu_output_types: dict[tuple[torch.dtype | None, ...], tuple[torch.dtype, ...]] = {}
 
-        _LIBRARY.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))
-        self._overload = getattr(torch.ops.cannery, name).default
-        _LIBRARY.impl(name, self._on_cpu, "CPU")
+        library = _torch_library(package)
+        library.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))
+        self._overload = getattr(getattr(torch.ops, package), name).default
+        library.impl(name, self._on_cpu, "CPU")
         # The launcher registers itself for PrivateUse1, which then takes precedence over this.
-        _LIBRARY.impl(name, self._on_other_device, "CompositeExplicitAutograd")
-        torch.library.register_fake(self._overload, self._on_meta, lib=_LIBRARY)
-        self._dispatch = Differentiated(self._overload, _LIBRARY, backward, setup_context)
+        library.impl(name, self._on_other_device, "CompositeExplicitAutograd")
+        torch.library.register_fake(self._overload, self._on_meta, lib=library)
+        self._differentiated = Differentiated(self._overload, library, backward, setup_context)
 
     def __call__(self, *arguments: Any) -> Any:
-        if torch.compiler.is_compiling() or _needs_dispatcher(arguments[: self._input_count]):
-            return self._as_onnx_node(arguments) if in_onnx_export() else self._dispatch(*arguments)
-        return self._on_cpu(*arguments)
+        if len(arguments) != self._argument_count:
+            arguments = self.spec.with_defaults(arguments)
+        outputs = self._run_if_plain(arguments)
+        if outputs is not None:
+            return outputs
+        return self._as_onnx_node(arguments) if in_onnx_export() else self._differentiated(*arguments)
+
+    def _run_if_plain(self, arguments: tuple[Any, ...]) -> Any:
+        """Runs a valid call on plain CPU tensors without the dispatcher, which costs more than a small call.
+
+        Returns None for any other call. So a wrapper may try this first, before it checks and converts.
+        """
+        if calls_are_intercepted() or _simulate.state.run is not None or self._cpu is None:
+            return None
+        return self._cpu.run_if_plain(arguments)
+
+    @cached_property
+    def _cpu(self) -> CpuOperator | None:
+        return cpu_operator(self.spec)
 
     def _as_onnx_node(self, arguments: Sequence[Any]) -> Any:
         from cannery._runtime import onnx as _onnx
@@ -87,12 +102,10 @@ class Operator:
     def _allocate_symbolic(self, arguments: Sequence[Any]) -> list[torch.Tensor]:
         """The checks run again on the real tensors, so here they neither constrain sizes nor need them."""
         types = self._types_on_cpu(arguments)
-        fake_mode = torch._guards.detect_fake_mode(arguments)
-        if fake_mode is None or fake_mode.shape_env is None:
+        unguarded = without_size_guards(arguments)
+        if unguarded is None:
             return self._allocate(types, *arguments)
-        from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
-
-        with fake_mode.shape_env.suppress_guards(), contextlib.suppress(GuardOnDataDependentSymNode):
+        with unguarded:
             self._allocate(types, *arguments)
         return self._allocate(types, *arguments, _checks=False)
 
@@ -100,14 +113,16 @@ class Operator:
         run = _simulate.state.run
         if run is not None:
             return self._on_simulator(run, arguments)
-        if not has_cpu_path(self.spec.name):
+        if self._cpu is None:
             raise NotImplementedError(
                 f"{self.spec.name} has no CPU path; call it inside `with cannery.simulate():` or on an NPU"
             )
-        outputs = self._allocate(self._types_on_cpu(arguments), *arguments)
-        if any(map(torch.Tensor.numel, outputs)):
-            self._native.run(self._laid_out(arguments), outputs)
-        return _unwrapped(outputs)
+        outputs = self._cpu.run(arguments)
+        if outputs is None:
+            # The binding only declines. The same checks in Python raise the error that says why.
+            self._allocate(self._types_on_cpu(arguments), *arguments)
+            raise TypeError(f"{self.spec.name}: a tensor's values do not lie in its own memory")
+        return outputs
 
     def _on_simulator(self, run: _simulate.SimulatedRun, arguments: Sequence[Any]) -> Any:
         row = row_on_chip(self.spec, run.soc, self._input_types(arguments))
@@ -131,11 +146,8 @@ class Operator:
         return tuple([None if tensor is None else tensor.dtype for tensor in arguments[: self._input_count]])
 
     def _types_on_cpu(self, arguments: Sequence[Any]) -> tuple[torch.dtype, ...]:
-        given = self._input_types(arguments)
-        if given not in self._cpu_output_types:
-            row = match_row(self.spec, self.spec.cpu_rows, given, "the CPU")
-            self._cpu_output_types[given] = output_types(self.spec, row)
-        return self._cpu_output_types[given]
+        row = match_row(self.spec, self.spec.cpu_rows, self._input_types(arguments), "the CPU")
+        return output_types(self.spec, row)
 
     def _laid_out(self, arguments: Sequence[Any]) -> list[Any]:
         laid_out = list(arguments)
@@ -146,25 +158,6 @@ class Operator:
             ):
                 laid_out[index] = tensor.contiguous()
         return laid_out
-
-
-def _needs_dispatcher(tensors: Sequence[Any]) -> bool:
-    """False where it would only pass the call to the CPU kernel, at several times a small call's own cost."""
-    for tensor in tensors:
-        if tensor is None:
-            continue
-        if type(tensor) is not torch.Tensor or tensor.requires_grad:
-            return True
-        if torch._C._dispatch_keys(tensor).raw_repr() & ~_PLAIN_CPU_KEYS:
-            return True
-    return bool(
-        torch._C._is_torch_function_mode_enabled()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or in_forward_mode()
-        or torch._C._is_tracing()
-        or torch.autograd.profiler._is_profiler_enabled
-    )
 
 
 def _pays_in_place(view: torch.Tensor, shortest_row: int) -> bool:

@@ -34,8 +34,8 @@ def checked_matrix(backend, a, b, box_format="xywhr", call=cannery.boxes_overlap
     got = backend(call, a, b, box_format, mode=mode)
     torch.testing.assert_close(got, call(a, b, box_format, mode=mode), rtol=1e-5, atol=1e-5, equal_nan=True)
     places = torch.cat([got.nonzero()[:: got.count_nonzero() // 400 + 1], (got == 0).nonzero()[:100]]).T
-    pairs = a[*places[:-1]], b[*places[:-2], places[-1]]
-    assert_same_bits(got[*places], backend(call, *pairs, box_format, mode=mode, aligned=True))
+    pairs = a[tuple(places[:-1])], b[(*places[:-2], places[-1])]
+    assert_same_bits(got[tuple(places)], backend(call, *pairs, box_format, mode=mode, aligned=True))
     return got
 
 

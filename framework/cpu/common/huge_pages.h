@@ -3,22 +3,20 @@
 
 #include <sys/mman.h>
 
-#include "op_host/common/call.h"
+#include "op_host/common/tensor.h"
 
 namespace cannery {
 
-struct HugePageAdvisor : CallVisitor {
+inline void AdviseHugePages(const Tensor& output) {
   // Smaller blocks are recycled by glibc's malloc, and so are mapped already.
-  static constexpr uintptr_t kMinBytes = 32 << 20;
-  static constexpr uintptr_t kHugePageBytes = 2 << 20;
+  constexpr uintptr_t kMinBytes = 32 << 20;
+  constexpr uintptr_t kHugePageBytes = 2 << 20;
 
-  void Output(const OutputRole&, Tensor& tensor) {
-    const uintptr_t bytes = Numel(tensor.shape) * SizeOf(tensor.type);
-    if (bytes < kMinBytes) return;
-    const uintptr_t to_boundary = -reinterpret_cast<uintptr_t>(tensor.data) % kHugePageBytes;
-    // Only advice: where it is refused, the pages stay small.
-    madvise(tensor.As<char>() + to_boundary, (bytes - to_boundary) & -kHugePageBytes, MADV_HUGEPAGE);
-  }
-};
+  const uintptr_t bytes = Numel(output.shape) * SizeOf(output.type);
+  if (bytes < kMinBytes) return;
+  const uintptr_t to_boundary = -reinterpret_cast<uintptr_t>(output.data) % kHugePageBytes;
+  // Only advice: where it is refused, the pages stay small.
+  madvise(output.As<char>() + to_boundary, (bytes - to_boundary) & -kHugePageBytes, MADV_HUGEPAGE);
+}
 
 }  // namespace cannery

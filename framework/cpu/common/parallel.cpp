@@ -5,6 +5,7 @@
 #include <future>
 #include <vector>
 
+#include "interruption.h"
 #include "op_host/common/rounding.h"
 
 namespace cannery {
@@ -12,8 +13,11 @@ namespace cannery {
 void RunPieces(int threads, int64_t count, int64_t grain, const std::function<void(int64_t, int64_t)>& work) {
   const int64_t pieces = CeilDiv(count, grain);
   std::atomic<int64_t> next_piece{0};
+  Interruption* const interruption = Interruption::current;
   const auto drain = [&] {
+    Interruption::current = interruption;
     for (int64_t piece = next_piece++; piece < pieces; piece = next_piece++) {
+      if (piece > 0) StopIfInterrupted();
       work(piece * grain, std::min(count, (piece + 1) * grain));
     }
   };
@@ -22,7 +26,11 @@ void RunPieces(int threads, int64_t count, int64_t grain, const std::function<vo
     helpers.push_back(std::async(std::launch::async, drain));
   }
   drain();
-  for (std::future<void>& helper : helpers) helper.get();
+  const std::chrono::milliseconds patience(Interruption::kMillisecondsBetweenQuestions);
+  for (std::future<void>& helper : helpers) {
+    while (helper.wait_for(patience) != std::future_status::ready) StopIfInterrupted();
+    helper.get();
+  }
 }
 
 }  // namespace cannery

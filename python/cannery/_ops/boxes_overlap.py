@@ -48,6 +48,12 @@ def _overlap(
     volume: bool = False,
     z_origin: str = "center",
 ) -> Tensor:
+    guessed_format = "xyzwhdr" if box_format is None else box_format
+    result = _OPERATOR._run_if_plain(
+        (a, b, guessed_format, mode, aligned, clockwise, degrees, volume, z_origin)
+    )
+    if result is not None:
+        return result
     a, b = promoted_pair(a, b)
     if volume and box_format is None and a.shape[-1:] != (7,):
         raise ValueError(f"a must have 7 columns for 3-D overlap, got shape {list(a.shape)}")

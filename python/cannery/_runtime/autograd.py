@@ -7,15 +7,12 @@ import torch
 from torch.autograd import forward_ad
 
 from cannery._runtime import simulate as _simulate
+from cannery._runtime.torch_internals import in_forward_mode, in_func_grad
 
 
 def refuse_second_derivative(ctx: Any, *gradients: torch.Tensor) -> NoReturn:
     """The `backward` of an operator that itself computes a gradient."""
     raise RuntimeError("cannery's operators have no second derivative")
-
-
-def in_forward_mode() -> bool:
-    return forward_ad._current_level >= 0
 
 
 class Differentiated:
@@ -59,7 +56,7 @@ class Differentiated:
         if torch.compiler.is_compiling():
             if self._has_gradient and in_forward_mode() and _carry_tangents(arguments):
                 _refuse_forward_mode()
-        elif in_forward_mode() or _in_func_grad():
+        elif in_forward_mode() or in_func_grad():
             if self._has_gradient:
                 return self._transformable.apply(*arguments)
             return self._overload(*(x.detach() if isinstance(x, torch.Tensor) else x for x in arguments))
@@ -75,8 +72,3 @@ def _refuse_forward_mode() -> NoReturn:
 def _carry_tangents(arguments: Sequence[Any]) -> bool:
     tensors = [value for value in arguments if isinstance(value, torch.Tensor)]
     return any(forward_ad.unpack_dual(tensor).tangent is not None for tensor in tensors)
-
-
-def _in_func_grad() -> bool:
-    transforms = torch._C._functorch.get_interpreter_stack() or ()
-    return any(transform.key() == torch._C._functorch.TransformType.Grad for transform in transforms)

@@ -5,12 +5,13 @@ from typing import Any
 
 import torch
 
-from cannery._spec.spec import ONNX_VERSION, Spec
+from cannery._runtime.torch_internals import onnx_node_maker
+from cannery._spec.spec import ONNX_VERSION, Attribute, Spec
 
 
 def add_node(spec: Spec, arguments: Sequence[Any], like: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """For the default exporter. The results have the shapes, types and device of `like`."""
-    results = torch.onnx.ops.symbolic_multi_out(
+    results = onnx_node_maker()(
         f"{spec.onnx_domain}::{spec.op_type}",
         arguments[: len(spec.inputs)],
         dict(_attributes(spec, arguments)),
@@ -25,10 +26,10 @@ def register_symbolic(spec: Spec) -> None:
     """For the TorchScript exporter (dynamo=False)."""
 
     def symbolic(graph: Any, *arguments: Any) -> Any:
-        constants = [value.toIValue() for value in graph.original_node.inputs()]
+        constants = [_constant(value) for value in graph.original_node.inputs()]
         attributes = {
-            f"{name}_{'s' if isinstance(value, str) else 'i'}": value
-            for name, value in _attributes(spec, constants).items()
+            f"{attribute.name}_{'s' if _is_text(attribute) else 'i'}": value
+            for attribute, value in zip(spec.attributes, _attributes(spec, constants).values(), strict=True)
         }
         inputs, count = arguments[: len(spec.inputs)], len(spec.outputs)
         results = graph.op(f"{spec.onnx_domain}::{spec.op_type}", *inputs, outputs=count, **attributes)
@@ -39,11 +40,31 @@ def register_symbolic(spec: Spec) -> None:
             result.setType(traced.type().with_sizes([None] * traced.type().dim()))
         return results
 
-    torch.onnx.register_custom_op_symbolic(f"cannery::{spec.name}", symbolic, opset_version=9)
+    torch.onnx.register_custom_op_symbolic(spec.torch_name, symbolic, opset_version=9)
 
 
-def _attributes(spec: Spec, arguments: Sequence[Any]) -> dict[str, int | str]:
-    """ONNX has no bool. Floats go as text, because ATC cuts a float attribute to six digits."""
-    values = zip(spec.attributes, arguments[len(spec.inputs) :], strict=True)
-    typed = {attribute.name: attribute.spelling.python(value) for attribute, value in values}
-    return {name: int(value) if isinstance(value, int) else str(value) for name, value in typed.items()}
+def _constant(value: Any) -> Any:
+    """The Python value of a traced argument, or None for a tensor."""
+    node = value.node()
+    return (
+        [item.toIValue() for item in node.inputs()]
+        if node.kind() == "prim::ListConstruct"
+        else value.toIValue()
+    )
+
+
+def _is_text(attribute: Attribute) -> bool:
+    """Floats go as text too, because ATC cuts a float attribute to six digits. A bool goes as an int."""
+    return attribute.spelling.python in (str, float)
+
+
+def _attributes(spec: Spec, arguments: Sequence[Any]) -> dict[str, Any]:
+    def spelled(attribute: Attribute, item: Any) -> int | str:
+        return str(attribute.spelling.python(item)) if _is_text(attribute) else int(item)
+
+    return {
+        attribute.name: [spelled(attribute, item) for item in value]
+        if attribute.spelling.is_list
+        else spelled(attribute, value)
+        for attribute, value in zip(spec.attributes, arguments[len(spec.inputs) :], strict=True)
+    }

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from cannery._runtime.native import has_cpu_path
+from cannery._runtime.cpu import has_cpu_path
 from cannery._runtime.simulate import simulate
 from cannery._spec.spec import RandomTensor, Spec, TypeRow
 
@@ -19,7 +19,7 @@ def torch_op(spec: Spec) -> Any:
 
 def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:
     """Where right answers come from: the CPU backend, or the simulator for an operator with no CPU path."""
-    return contextlib.nullcontext() if has_cpu_path(spec.name) else simulate(spec.chips[0])
+    return contextlib.nullcontext() if has_cpu_path(spec) else simulate(spec.chips[0])
 
 
 def sample_arguments(spec: Spec, row: TypeRow) -> Iterator[list[Any]]:

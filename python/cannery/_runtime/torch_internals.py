@@ -1,0 +1,69 @@
+"""Everything that differs between versions of torch, or that torch keeps private."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch._C import (
+    _are_functorch_transforms_active,
+    _is_torch_function_mode_enabled,
+    _is_tracing,
+    _len_torch_dispatch_stack,
+)
+from torch.autograd import forward_ad, profiler
+from torch.compiler import is_compiling
+
+OLDEST_TORCH = "2.7.1"
+
+if torch.__version__ < OLDEST_TORCH:
+    raise ImportError(f"cannery needs torch {OLDEST_TORCH} or later, and this is torch {torch.__version__}")
+
+
+def calls_are_intercepted() -> bool:
+    """Whether a compiler, mode, transform, tracer or profiler has to see this thread's calls."""
+    return bool(
+        is_compiling()
+        or _is_torch_function_mode_enabled()
+        or _len_torch_dispatch_stack()
+        or _are_functorch_transforms_active()
+        or forward_ad._current_level >= 0
+        or _is_tracing()
+        or profiler._is_profiler_enabled
+    )
+
+
+def in_forward_mode() -> bool:
+    return forward_ad._current_level >= 0
+
+
+def in_func_grad() -> bool:
+    """Whether torch.func.grad, or a transform built on it, is at work."""
+    transforms = torch._C._functorch.get_interpreter_stack() or ()
+    return any(transform.key() == torch._C._functorch.TransformType.Grad for transform in transforms)
+
+
+def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None:
+    """A context that does not constrain symbolic sizes, and ends at one that depends on data.
+
+    None if the arguments have no symbolic sizes.
+    """
+    fake_mode = torch._guards.detect_fake_mode(arguments)
+    if fake_mode is None or fake_mode.shape_env is None:
+        return None
+    from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
+
+    stack = contextlib.ExitStack()
+    stack.enter_context(fake_mode.shape_env.suppress_guards())
+    stack.enter_context(contextlib.suppress(GuardOnDataDependentSymNode))
+    return stack
+
+
+def onnx_node_maker() -> Any:
+    """The call that puts a custom node into a graph of the torch.export-based ONNX exporter."""
+    if not hasattr(torch.onnx, "ops"):
+        raise NotImplementedError(
+            f"exporting cannery's operators with dynamo=True needs torch 2.8 or later, and this is torch "
+            f"{torch.__version__}; pass dynamo=False to torch.onnx.export"
+        )
+    return torch.onnx.ops.symbolic_multi_out
