@@ -1,6 +1,6 @@
+#include "../op_kernel/common/sizes.h"
 #include "../op_kernel/histc_tiling.h"
 #include "common/cores.h"
-#include "common/rounding.h"
 #include "histc_call.h"
 
 namespace cannery {

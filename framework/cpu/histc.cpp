@@ -4,7 +4,7 @@
 #include "histc/chunks.h"
 #include "histc/tally.h"
 #include "histc_call.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 
 namespace cannery::histc {
 namespace {

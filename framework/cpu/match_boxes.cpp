@@ -2,7 +2,7 @@
 #include "box/tile_sweep.h"
 #include "match_boxes_call.h"
 #include "op_host/boxes/box_call.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 
 namespace cannery::match_boxes {
 namespace {

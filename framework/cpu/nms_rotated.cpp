@@ -7,7 +7,7 @@
 #include "common/radix_sort.h"
 #include "nms_rotated_call.h"
 #include "op_host/boxes/box_call.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 
 namespace cannery::nms_rotated {
 namespace {

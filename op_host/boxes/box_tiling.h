@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "../../op_kernel/boxes/box_budget.h"
+#include "../../op_kernel/common/sizes.h"
 #include "../common/cores.h"
 #include "../common/plan.h"
-#include "../common/rounding.h"
 #include "box_call.h"
 
 namespace cannery {

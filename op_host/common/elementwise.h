@@ -5,7 +5,7 @@
 #include "../../op_kernel/common/ub_geometry.h"
 #include "cores.h"
 #include "plan.h"
-#include "rounding.h"
+#include "scratch.h"
 #include "status.h"
 #include "walk.h"
 
@@ -31,9 +31,9 @@ inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBud
     tiling.ub_offsets[i] = used + (odd ? kBankTurn / 2 : 0);
     used = RoundUp(tiling.ub_offsets[i] + capacity * tiling.walk.operands[i].element_bytes, kBankTurn);
   }
-  tiling.even_tiles = scratch.even;
-  tiling.scratch_bytes = ((scratch.even + scratch.odd) * capacity + kRepeatLanes) * sizeof(float);
-  return 2 * (tiling.input_bytes + tiling.output_bytes) + tiling.scratch_bytes;
+  tiling.temporaries = scratch;
+  tiling.scratch_floats = ScratchFloats([&](Arena& arena) { arena.TakeLanes(scratch, capacity); });
+  return 2 * (tiling.input_bytes + tiling.output_bytes) + tiling.scratch_floats * sizeof(float);
 }
 
 // A tile spans only rows and columns, so the longest axis outside the columns becomes the rows.
@@ -101,10 +101,10 @@ inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, T
   const auto fits = [&](uint32_t capacity) {
     return detail::Place(capacity, inputs.size(), operands.size(), scratch, tiling) <= chip.ub_bytes;
   };
-  uint32_t capacity = RoundDown(kMaxRepeats * kRepeatLanes, detail::kTileStep);
-  while (capacity > 0 && !fits(capacity)) capacity -= detail::kTileStep;
+  const uint32_t capacity = LargestThatFits(detail::kTileStep, kMaxRepeats * kRepeatLanes, fits);
   if (capacity == 0)
     return Status::Refuse("the operator's tiles do not fit " + Show(chip.ub_bytes) + " bytes of UB");
+  detail::Place(capacity, inputs.size(), operands.size(), scratch, tiling);
 
   double bytes = 0;
   for (const Tensor* operand : operands) bytes += Numel(operand->shape) * SizeOf(operand->type);

@@ -49,8 +49,9 @@ class AlignedPairs {
   __aicore__ inline TileLanes LanesBesideColumns(TileBudget budget, Tile<float>* of_a,
                                                  Tile<float>* of_b) const {
     Arena arena = arena_;
+    const Tile<float> all = arena.Take(table_.columns() * table_.capacity());
     for (uint32_t column = 0; column < table_.columns(); ++column) {
-      of_a[column] = arena.Take(table_.capacity());
+      of_a[column] = all[column * table_.capacity()];
       of_b[column] = of_a[column][b_first_];
     }
     return LanesIn(arena, budget);

@@ -3,6 +3,7 @@
 
 #include "../common/arena.h"
 #include "../common/copy.h"
+#include "../common/ramp.h"
 #include "../formulas/box_prepare.h"
 #include "box_budget.h"
 
@@ -96,7 +97,8 @@ class BoxTable {
   // anew.
   __aicore__ inline void Split(Arena& arena, Tile<float>* split, const Tile<float>& raw,
                                uint32_t count) const {
-    for (uint32_t column = 0; column < columns(); ++column) split[column] = arena.Take(capacity_);
+    const Tile<float> all = arena.Take(columns() * capacity_);  // GradientWriter gathers across the columns.
+    for (uint32_t column = 0; column < columns(); ++column) split[column] = all[column * capacity_];
     const auto offsets = Arena(arena).Take<int32_t>(capacity_);
     AscendC::Muls(offsets, ramp_, static_cast<int32_t>(columns() * sizeof(float)),
                   static_cast<int32_t>(count));

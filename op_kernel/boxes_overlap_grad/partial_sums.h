@@ -65,7 +65,7 @@ class PartialSums {
       Arena arena = spare;
       const Tile<float> merged = arena.Take(rates_ * lanes);
       const Tile<float> raw = arena.Take(table.columns() * lanes);
-      MergeRegions(merged, first, count);
+      MergeRegions(Arena(spare).Take(Max(regions_, 1u) * rates_ * step_), first, count);
       WaitFor<AscendC::HardEvent::V_MTE2>();  // for the merge, which reaches far into the arena
       table.Fetch(raw, 0, side.boxes, first, count);
       const GradientWriter writer(arena, table, lanes);

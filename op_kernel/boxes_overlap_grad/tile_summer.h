@@ -79,8 +79,8 @@ class TileSummer {
     const uint32_t skipped = tile_.first_row % kBlockLanes, rows = RoundUp(skipped + tile_.rows, kBlockLanes);
     const uint32_t rate_count = RateCount(block_.tiling.layout);
     constexpr int32_t kRepeatBlocks = kRepeatLanes / kBlockLanes;
-    // Each runs on into the free tiles after it.
-    const Tile<float> blocks = v.Even(), totals = v.Odd();
+    const Tile<float> blocks = v.Even(CeilDiv(rate_count * rows * kBlockLanes, v.capacity()));
+    const Tile<float> totals = v.Odd(CeilDiv(rate_count * rows, v.capacity()));
     AscendC::Duplicate(blocks, 0.0f, static_cast<int32_t>(rate_count * rows * kBlockLanes));
     for (uint32_t rate = 0; rate < rate_count; ++rate) {
       AscendC::BlockReduceSum(blocks[(rate * rows + skipped) * kBlockLanes], rates[rate],

@@ -1,53 +1,72 @@
-// UB that the stages of a kernel use in turn, each for its own buffers.
+// Hands out tiles of UB, one after another. The simulator reports any access past the end of a tile, and any
+// use of a tile that does not fit its arena.
+//
+// A layout is a struct whose constructor takes its tiles from an arena. The kernel builds it to get the
+// tiles. The host builds the same struct to learn its size (op_host/common/scratch.h), so a layout is C++11:
+//
+//   struct SumScratch {
+//     CANNERY_HOST_DEVICE SumScratch(Arena& arena, uint32_t lanes)
+//         : sums(arena.Take(lanes)), counts(arena.Take<int32_t>(lanes)) {}
+//     Tile<float> sums;
+//     Tile<int32_t> counts;
+//   };
 #pragma once
 
-#include "copy.h"
-#include "kernel_operator.h"
+#include "host_device.h"
 #include "sizes.h"
+#include "ub_geometry.h"
+
+#ifdef __NPU_ARCH__
+#include "copy.h"
 #include "tile.h"
 #include "tile_types.h"
+#else
+#include "counted_tile.h"
+#endif
 
 namespace cannery {
 
-// Passed by value, like TileLanes: what a function takes is free again when it returns.
+// A copy of an arena hands out the same UB again. So stages that run in turn each take their tiles from a
+// copy, and a function that is given an arena by value leaves it as it was.
 class Arena {
  public:
-  __aicore__ inline Arena() {}
+  CANNERY_HOST_DEVICE Arena() {}
 
-  // Claims `floats` of UB. Claim a multiple of kBankLanes in every buffer before this one, too.
+  // Hands out the UB of a tile whose contents are no longer needed.
+  template <class T>
+  CANNERY_HOST_DEVICE explicit Arena(const Tile<T>& tile) : base_(As<float>(tile)) {}
+
+#ifdef __NPU_ARCH__
+  // Claims new UB. The first tile is even if all earlier buffers are multiples of kBankLanes floats long.
   __aicore__ inline Arena(AscendC::TPipe& pipe, uint32_t floats) {
     AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
     pipe.InitBuffer(buffer, floats * sizeof(float));
     base_ = buffer.Get<float>();
   }
+#endif
 
-  // The length is in floats whatever T is. Multiples of kBankLanes keep the next buffer even.
+  // The length is in floats whatever T is. After a multiple of kBankLanes the next tile has the same parity.
   template <class T = float>
-  __aicore__ inline Tile<T> Take(uint32_t floats) {
+  CANNERY_HOST_DEVICE Tile<T> Take(uint32_t floats) {
     used_ += floats;
-    return As<T>(base_[used_ - floats]);
+    return As<T>(SubTile(base_, used_ - floats, floats));
   }
 
-  // Makes the next buffer odd if it would have been even, and the other way round.
-  __aicore__ inline void SwitchBanks() { used_ += kRepeatLanes; }
+  CANNERY_HOST_DEVICE Arena TakeArena(uint32_t floats) { return Arena(Take(floats)); }
 
-  __aicore__ inline TileLanes TakeLanes(TileBudget budget, uint32_t capacity) {
-    return TileLanes(Take((budget.even + budget.odd) * capacity + kBankLanes), budget.even, capacity);
+  // Temporaries of `capacity` lanes for a formula. The next tile has the parity of the first even one.
+  CANNERY_HOST_DEVICE TileLanes TakeLanes(TileBudget budget, uint32_t capacity) {
+    const Tile<float> scratch = Take((budget.even + budget.odd) * capacity + kRepeatLanes);
+    SwitchBanks();
+    return TileLanes(scratch, budget.even, capacity);
   }
+
+  // Makes the next tile odd if it would have been even, and the other way round.
+  CANNERY_HOST_DEVICE void SwitchBanks() { used_ += kRepeatLanes; }
 
  private:
   Tile<float> base_;
   uint32_t used_ = 0;
 };
-
-// 0, 1, 2... up to `count`, a multiple of kRepeatLanes. Doubling needs far fewer steps than CreateVecIndex.
-__aicore__ inline void FillRamp(const Tile<int32_t>& ramp, uint32_t count) {
-  for (int32_t i = 0; i < static_cast<int32_t>(kBlockLanes); ++i) ramp.SetValue(i, i);
-  WaitFor<AscendC::HardEvent::S_V>();  // for the first block
-  for (uint32_t done = kBlockLanes; done < count; done *= 2) {
-    AscendC::Adds(ramp[done], ramp, static_cast<int32_t>(done),
-                  static_cast<int32_t>(Min(done, count - done)));
-  }
-}
 
 }  // namespace cannery

@@ -9,6 +9,13 @@
 
 namespace cannery {
 
+template <class T>
+__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+  return tensor;
+}
+
 // Holds back the second pipe named in kEvent until the first has finished what it was given so far.
 template <AscendC::HardEvent kEvent>
 __aicore__ inline void WaitFor() {

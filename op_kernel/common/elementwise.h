@@ -5,6 +5,7 @@
 //   while (loop.Next()) AscendC::Add(loop.Output<T>(0), loop.Input<T>(0), loop.Input<T>(1), loop.count());
 #pragma once
 
+#include "arena.h"
 #include "copy.h"
 #include "elementwise_tiling.h"
 #include "kernel_operator.h"
@@ -30,8 +31,7 @@ class Elementwise {
     for (uint32_t i = 0; i < kOutputs; ++i) global_[kInputs + i] = outputs[i];
     pipe_.InitBuffer(input_queue_, 2, plan.input_bytes);
     pipe_.InitBuffer(output_queue_, 2, plan.output_bytes);
-    pipe_.InitBuffer(scratch_, plan.scratch_bytes);
-    lanes_ = TileLanes(scratch_.Get<float>(), plan.even_tiles, plan.capacity);
+    lanes_ = Arena(pipe_, plan.scratch_floats).TakeLanes(plan.temporaries, plan.capacity);
   }
 
   // Stores the outputs of the tile just computed and loads this core's next tile; false when there is none.
@@ -46,12 +46,12 @@ class Elementwise {
   // The operator may overwrite an input's tile. Inputs are even and odd by turns; outputs are all even.
   template <typename T>
   __aicore__ inline Tile<T> Input(uint32_t index) const {
-    return As<T>(input_[plan_.ub_offsets[index]]);
+    return As<T>(TileOf(input_, index));
   }
 
   template <typename T>
   __aicore__ inline Tile<T> Output(uint32_t index) const {
-    return As<T>(output_[plan_.ub_offsets[inputs_ + index]]);
+    return As<T>(TileOf(output_, inputs_ + index));
   }
 
   // Lanes to compute: whole repeats, as Compare needs. Those past the data hold garbage and are not stored.
@@ -71,6 +71,11 @@ class Elementwise {
 
  private:
   static constexpr uint32_t kLanesOfHalves = 2 * kRepeatLanes;  // lanes in one repeat of a 16-bit type
+
+  __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
+    const uint32_t bytes = plan_.capacity * plan_.walk.operands[operand].element_bytes;
+    return SubTile(buffer, plan_.ub_offsets[operand], bytes);
+  }
 
   // Where a piece begins. The last one borrows from its neighbour rather than be under a block (see CopyOut).
   __aicore__ inline static uint64_t Edge(uint64_t piece, uint32_t size, uint64_t total) {
@@ -186,7 +191,6 @@ class Elementwise {
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> output_queue_;
   Tile<uint8_t> input_;
   Tile<uint8_t> output_;
-  AscendC::TBuf<AscendC::TPosition::VECCALC> scratch_;
   TileLanes lanes_;
 };
 

@@ -33,8 +33,8 @@ struct ElementwiseTiling {
   uint32_t ub_offsets[kMaxOperands];  // within the buffer of inputs, or that of outputs
   uint32_t input_bytes;
   uint32_t output_bytes;
-  uint32_t scratch_bytes;
-  uint32_t even_tiles;
+  uint32_t scratch_floats;
+  TileBudget temporaries;
 };
 
 }  // namespace cannery

@@ -30,8 +30,7 @@ class RaggedPair {
                    long_row = plan.walk.operands[long_].columns;
     spreads_ = plan.tile_rows > 1 && short_row > 0 && short_row < long_row;
     if (!spreads_) return;
-    sources_ = As<uint32_t>(loop.lanes().Even());
-    if (kWords == 2) loop.lanes().Even();  // adjoins the first
+    sources_ = As<uint32_t>(loop.lanes().Even(kWords));
     MapRows(static_cast<int32_t>(short_row * kWords), static_cast<int32_t>(long_row * kWords));
   }
 
@@ -69,7 +68,7 @@ class RaggedPair {
     const float paired = static_cast<float>(short_row);
     TileLanes v = loop_.lanes();
     v.set_count(count);
-    const TileLanes::Value place = As<float>(sources_), row = v.Odd();
+    const TileLanes::Value place = As<float>(sources_), row = v.Odd(kWords);
     AscendC::CreateVecIndex(place, 0.0f, count);
     DivMod(v, row, place, long_row);
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);

@@ -1,36 +1,43 @@
-// Arithmetic on counts, for kernels. op_host/common/rounding.h is the host's.
+// Arithmetic on counts, which are never negative. Kernels, tiling and the CPU backend share it.
 #pragma once
 
-#include "kernel_operator.h"
+#include <cstdint>
+
+#include "host_device.h"
 
 namespace cannery {
 
 template <class T>
-__aicore__ inline T Min(T a, T b) {
+CANNERY_HOST_DEVICE T Min(T a, T b) {
   return a < b ? a : b;
 }
 
-// How many pieces of `size` cover `total`.
 template <class T>
-__aicore__ inline T CeilDiv(T total, uint32_t size) {
-  return (total + size - 1) / size;
+CANNERY_HOST_DEVICE T Max(T a, T b) {
+  return a > b ? a : b;
 }
 
-__aicore__ inline uint32_t RoundUp(uint32_t count, uint32_t step) { return CeilDiv(count, step) * step; }
+template <class A, class B>
+CANNERY_HOST_DEVICE auto CeilDiv(A value, B divisor) -> decltype(value / divisor) {
+  return (value + divisor - 1) / divisor;
+}
 
-// The size of a piece when only `left` elements remain.
-__aicore__ inline uint32_t ChunkLength(uint32_t size, uint64_t left) {
+template <class A, class B>
+CANNERY_HOST_DEVICE auto RoundUp(A value, B step) -> decltype(value / step) {
+  return CeilDiv(value, step) * step;
+}
+
+template <class A, class B>
+CANNERY_HOST_DEVICE auto RoundDown(A value, B step) -> decltype(value / step) {
+  return value / step * step;
+}
+
+// The length of the next chunk: `size`, unless fewer elements are left.
+CANNERY_HOST_DEVICE uint32_t ChunkLength(uint32_t size, uint64_t left) {
   return static_cast<uint32_t>(Min<uint64_t>(size, left));
 }
 
 // The device has no cast from an unsigned type to float.
-__aicore__ inline float ToFloat(uint32_t count) { return static_cast<float>(static_cast<int32_t>(count)); }
-
-template <class T>
-__aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
-  AscendC::GlobalTensor<T> tensor;
-  tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
-  return tensor;
-}
+CANNERY_HOST_DEVICE float ToFloat(uint32_t count) { return static_cast<float>(static_cast<int32_t>(count)); }
 
 }  // namespace cannery

@@ -3,6 +3,8 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "sizes.h"
+#include "tile_types.h"
 #include "ub_geometry.h"
 
 namespace cannery {
@@ -25,15 +27,20 @@ class TileLanes {
   __aicore__ inline TileLanes(const Value& scratch, uint32_t even_tiles, uint32_t capacity)
       : scratch_(scratch),
         capacity_(capacity),
+        even_end_(cannery::Min(even_tiles * capacity, scratch.GetSize())),
         odd_(even_tiles * capacity + kRepeatLanes),
         count_(capacity) {}
 
+  __aicore__ inline uint32_t capacity() const { return capacity_; }
   __aicore__ inline int32_t count() const { return count_; }
   __aicore__ inline void set_count(uint32_t count) { count_ = count; }
 
-  // An instruction reads an even and an odd tile at once, but two tiles of one kind in turn.
-  __aicore__ inline Value Even() { return Take(even_); }
-  __aicore__ inline Value Odd() { return Take(odd_); }
+  // An instruction reads an even and an odd tile at once, but two tiles of one kind in turn. The simulator
+  // reports the use of a tile beyond the budget. Several `tiles` come as one long tile.
+  __aicore__ inline Value Even(uint32_t tiles = 1) { return Take(even_, tiles * capacity_, even_end_); }
+  __aicore__ inline Value Odd(uint32_t tiles = 1) {
+    return Take(odd_, tiles * capacity_, scratch_.GetSize());
+  }
   __aicore__ inline Mask NewMask() { return Odd().ReinterpretCast<uint8_t>(); }
 
   using In = const Value&;
@@ -112,13 +119,16 @@ class TileLanes {
     return a.ReinterpretCast<uint16_t>();
   }
 
-  __aicore__ inline Value Take(uint32_t& next) const {
-    next += capacity_;
-    return scratch_[next - capacity_];
+  __aicore__ inline Value Take(uint32_t& next, uint32_t lanes, uint32_t end) const {
+    Value tile = scratch_[next];
+    next += lanes;
+    tile.SetSize(lanes * static_cast<uint32_t>(next <= end));  // As in SubTile.
+    return tile;
   }
 
   Value scratch_;
   uint32_t capacity_ = 0;
+  uint32_t even_end_ = 0;
   uint32_t even_ = 0;  // Where the next free even tile starts, in floats.
   uint32_t odd_ = 0;
   int32_t count_ = 0;

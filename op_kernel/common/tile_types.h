@@ -30,6 +30,16 @@ __aicore__ inline Tile<To> As(const Tile<From>& tile) {
   return tile.template ReinterpretCast<To>();
 }
 
+// The `count` elements of `tile` from `first` on. If they do not fit, the result is empty, so that the
+// simulator reports its first use. The device checks no sizes, and only the address is left of this call
+// there.
+template <typename T>
+__aicore__ inline Tile<T> SubTile(const Tile<T>& tile, uint32_t first, uint32_t count) {
+  Tile<T> part = tile[first];
+  part.SetSize(count * static_cast<uint32_t>(first + count <= tile.GetSize()));
+  return part;
+}
+
 // Half or bfloat16 to float; returns dst.
 template <typename T>
 __aicore__ inline Tile<float> Widen(const Tile<float>& dst, const Tile<T>& src, uint32_t count) {

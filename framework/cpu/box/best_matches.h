@@ -5,7 +5,7 @@
 #include <cmath>
 #include <mutex>
 
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 #include "pair_tiles.h"
 
 namespace cannery {

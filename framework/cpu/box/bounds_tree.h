@@ -7,7 +7,7 @@
 
 #include "framework/cpu/common/bits.h"
 #include "framework/cpu/common/simd_layout.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 #include "op_kernel/formulas/xy_lanes.h"
 
 namespace cannery {

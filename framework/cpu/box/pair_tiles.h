@@ -3,7 +3,7 @@
 
 #include "framework/cpu/common/parallel.h"
 #include "op_host/boxes/box_call.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 #include "prepared_boxes.h"
 
 namespace cannery {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "framework/cpu/common/simd.h"
-#include "op_host/common/rounding.h"
 #include "op_kernel/boxes/incoming_offset.h"
+#include "op_kernel/common/sizes.h"
 #include "rate_sweep.h"
 
 namespace cannery {

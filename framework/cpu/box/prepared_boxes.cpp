@@ -1,5 +1,5 @@
 #include "prepared_boxes.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 
 namespace cannery {
 namespace {

@@ -8,7 +8,7 @@
 #include "bounds_tree.h"
 #include "framework/cpu/common/simd_twin.h"
 #include "op_host/boxes/box_call.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 #include "op_kernel/formulas/box_prepare.h"
 
 namespace cannery {

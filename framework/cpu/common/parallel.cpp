@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "interruption.h"
-#include "op_host/common/rounding.h"
+#include "op_kernel/common/sizes.h"
 
 namespace cannery {
 
