@@ -1,105 +1,195 @@
-#include "framework/cann_host/planner.h"
+#include "planner.h"
 
-#include "framework/sim/api.h"
-#include "op_host/common/cann_adapter.h"
+#include <dlfcn.h>
 
-namespace {
+#include "chip.h"
+#include "operator.h"
 
-constexpr size_t kMaxRank = 8;  // Of a tensor that aclnn takes.
-
-std::map<std::string, ops::OpDef>& Registry() {
-  static std::map<std::string, ops::OpDef> definitions;
-  return definitions;
-}
-
-}  // namespace
-
-int ops::OpDefFactory::OpDefRegister(const char* name, std::function<OpDef(const char*)> create) {
-  Registry().emplace(name, create(name));
-  return 0;
-}
+#define CANNERY_QUOTE_NOW(name) #name
+#define CANNERY_QUOTE(name) CANNERY_QUOTE_NOW(name)
 
 namespace cannery::host {
 namespace {
 
-platform_ascendc::SocVersion VersionOf(const std::string& soc) {
-  using platform_ascendc::SocVersion;
-  if (soc == "ascend310p") return SocVersion::ASCEND310P;
-  return soc == "ascend950" ? SocVersion::ASCEND950 : SocVersion::ASCEND910B;
+// Calls the operator's own code, and turns each way in which it can fail into a Refusal.
+class Caller {
+ public:
+  Caller(const Registry& registry, const Request& request)
+      : platform(DescribeChip(request.soc, request.cores)),
+        call_(registry.running_call()),
+        op_type_(request.op_type) {
+    call_.platform = &platform;
+  }
+  ~Caller() { call_ = RunningCall(); }
+
+  template <class Function, class Context>
+  void Run(const char* step, const Function& function, Context& context) {
+    std::jmp_buf escape;
+    call_.errors.clear();
+    call_.escape = &escape;
+    try {
+      if (setjmp(escape) == 0) {
+        if (function(&context) == ge::GRAPH_SUCCESS) return;
+      }
+    } catch (const std::exception& error) {
+      throw Refusal(std::string("the ") + step + " of " + op_type_ + " threw: " + error.what());
+    }
+    throw Refusal(call_.errors.empty() ? std::string("the ") + step + " of " + op_type_ + " failed"
+                                       : call_.errors);
+  }
+
+  fe::PlatFormInfos platform;
+
+ private:
+  RunningCall& call_;
+  const std::string& op_type_;
+};
+
+// Follow stands in for an inference function.
+const gert::Tensor& Followed(const Operator& op, const ops::OpParamDef& output,
+                             const gert::ComputeNodeInfo& node, size_t element) {
+  for (size_t input = 0; input < op.definition.inputs.size(); ++input) {
+    const gert::Tensor* tensor = node.inputs.Of(input, element);
+    if (op.definition.inputs[input].name == output.shape_from && tensor != nullptr) return *tensor;
+  }
+  throw Refusal(node.op_type + " has no shape inference, so its outputs must be given");
 }
 
-bool HasTypeRow(const ops::OpParams& params, const Node& node) {
-  for (size_t row = 0; row < params.inputs.front().types.size(); ++row) {
-    const auto fits = [row](const ops::OpParamDef& param, const NodeTensor& tensor) {
-      return !tensor.present || tensor.desc.type == param.types.at(row);
-    };
-    if (std::equal(params.inputs.begin(), params.inputs.end(), node.inputs.begin(), fits)) return true;
+Tensors InferOutputs(const Operator& op, Request request, Caller& caller) {
+  const TypeRow row = op.FindRow(request, false);
+  for (size_t output = 0; output < request.outputs.size(); ++output) {
+    for (TensorInfo& tensor : request.outputs[output]) {
+      tensor = TensorInfo{row.types[request.inputs.size() + output], {}, {}};
+    }
   }
-  return false;
-}
+  gert::ComputeNodeInfo node = op.MakeNode(request, row);
+  gert::InferDataTypeContext types(node);
+  gert::InferShapeContext shapes(node);
+  if (op.callbacks.infer_type != nullptr) caller.Run("type inference", op.callbacks.infer_type, types);
+  if (op.callbacks.infer_shape != nullptr) caller.Run("shape inference", op.callbacks.infer_shape, shapes);
 
-Status CheckInputs(const ops::OpParams& params, const std::string& soc, const Node& node) {
-  std::string types;
-  for (size_t index = 0; index < params.inputs.size(); ++index) {
-    const ops::OpParamDef& param = params.inputs[index];
-    const NodeTensor& tensor = node.inputs.at(index);
-    if (!tensor.present) {
-      if (param.optional) continue;
-      return Status::Refuse(param.name + " is required");
+  for (size_t output = 0; output < request.outputs.size(); ++output) {
+    for (size_t element = 0; element < request.outputs[output].size(); ++element) {
+      const gert::Tensor& inferred = *node.outputs.Of(output, element);
+      const gert::Tensor& shaped = op.callbacks.infer_shape != nullptr
+                                       ? inferred
+                                       : Followed(op, op.definition.outputs[output], node, element);
+      request.outputs[output][element] = {inferred.GetDataType(), shaped.GetOriginShape().ToVector(), {}};
     }
-    const Dims& shape = tensor.shape.shape.dims;
-    if (shape.size() > kMaxRank) {
-      return Status::Refuse(param.name + " may have at most 8 dimensions on an NPU, got shape " +
-                            Show(shape));
-    }
-    if (!param.takes_views && tensor.strides.steps != ContiguousStrides(shape)) {
-      return Status::Refuse(param.name + " must be contiguous");
-    }
-    types += (types.empty() ? "" : ", ") + param.name + " of " + InfoOf(DType(tensor.desc.type)).name;
   }
-  return HasTypeRow(params, node) ? Status::Ok() : Status::Refuse(soc + " has no kernel for " + types);
+  return request.outputs;
 }
 
 // The outputs that the caller allocated must be those that a graph compiler would infer.
-Status CheckOutputs(const ops::OpDef& definition, const Node& node) {
-  Node inferred = node;
-  inferred.outputs.assign(node.outputs.size(), NodeTensor());
-  gert::InferShapeContext shapes(inferred);
-  gert::InferDataTypeContext types(inferred);
-  if (definition.infer_shape(&shapes) != ge::GRAPH_SUCCESS ||
-      definition.infer_type(&types) != ge::GRAPH_SUCCESS) {
-    return Status::Refuse(cann::LastRefusal());
-  }
-  for (size_t index = 0; index < node.outputs.size(); ++index) {
-    const NodeTensor &given = node.outputs[index], &wanted = inferred.outputs[index];
-    if (given.shape.shape.dims != wanted.shape.shape.dims || given.desc.type != wanted.desc.type) {
-      return Status::Refuse(definition.outputs[index].name + " must be " +
-                            InfoOf(DType(wanted.desc.type)).name + " of shape " +
-                            Show(wanted.shape.shape.dims));
+void CheckOutputs(const Operator& op, const Tensors& given, const Tensors& inferred) {
+  for (size_t output = 0; output < given.size(); ++output) {
+    for (size_t element = 0; element < given[output].size(); ++element) {
+      const TensorInfo &tensor = given[output][element], &wanted = inferred[output][element];
+      if (tensor.shape == wanted.shape && tensor.type == wanted.type) continue;
+      throw Refusal(op.definition.outputs[output].name + " must be " + FactsOf(wanted.type).name +
+                    " of shape " + Show(wanted.shape));
     }
   }
-  return Status::Ok();
+}
+
+LaunchPlan ReadPlan(const Operator& op, const TypeRow& row, gert::TilingContext& context) {
+  const std::string tiling_of = std::string("the tiling of ") + context.GetNodeType();
+  const gert::TilingData& data = *context.GetRawTilingData();
+  if (context.GetBlockDim() == 0) throw Refusal(tiling_of + " set no blocks");
+  if (data.GetDataSize() > data.GetCapacity())
+    throw Refusal(tiling_of + " set more data than there is room for");
+
+  LaunchPlan plan;
+  const char* bytes = static_cast<const char*>(data.GetData());
+  plan.tiling.assign(bytes, bytes + data.GetDataSize());
+  plan.blocks = context.GetBlockDim();
+  plan.tiling_key = context.GetTilingKey();
+  const size_t asked = context.GetWorkspaceNum() > 0 ? *context.GetWorkspaceSizes(1) : 0;
+  const size_t kept = platform_ascendc::PlatformAscendC(context.GetPlatformInfo()).GetLibApiWorkSpaceSize();
+  plan.workspace_bytes = asked - std::min(asked, kept);
+  for (const ops::OpParamDef& output : op.definition.outputs) {
+    const std::vector<ops::ScalarVar>& values = output.initial_values;
+    plan.initial_values.emplace_back();
+    // InitValue takes effect only together with SetNeedAtomic.
+    if (values.empty() || !context.NeedAtomic()) continue;
+    plan.initial_values.back() = values[std::min(row.index, values.size() - 1)].value;
+  }
+  plan.types = row.types;
+  plan.formats = row.formats;
+  return plan;
+}
+
+std::vector<ParameterInfo> Summarise(const std::deque<ops::OpParamDef>& params) {
+  std::vector<ParameterInfo> infos;
+  for (const ops::OpParamDef& param : params) {
+    infos.push_back(
+        {param.name, param.option == ops::OPTIONAL, param.option == ops::DYNAMIC, param.kernel_writes_shape});
+  }
+  return infos;
 }
 
 }  // namespace
 
-Status PlanNode(const std::string& op_type, const std::string& soc, Node node, LaunchPlan& plan) {
-  const ops::OpDef& definition = Registry().at(op_type);
-  const auto config = definition.core.chips.find(soc);
-  fe::PlatFormInfos platform{VersionOf(soc), 0, 0};
-  if (config == definition.core.chips.end() ||
-      cannery_sim_chip(soc.c_str(), &platform.cores, &platform.ub_bytes) != 0) {
-    return Status::Refuse(op_type + " has no kernel for " + soc);
-  }
-  const ops::OpParams& chip_params = config->second;
-  const Status inputs = CheckInputs(chip_params.inputs.empty() ? definition : chip_params, soc, node);
-  if (!inputs.ok()) return inputs;
-  const Status outputs = CheckOutputs(definition, node);
-  if (!outputs.ok()) return outputs;
+const OpLibrary& OpLibrary::Open(const std::string& path) {
+  static std::mutex mutex;
+  static auto& libraries = *new std::map<std::string, OpLibrary>();  // Other threads may plan during exit.
+  const std::lock_guard<std::mutex> lock(mutex);
+  if (libraries.count(path)) return libraries[path];
 
-  gert::TilingContext context(node, platform, plan);
-  if (definition.core.tile(&context) != ge::GRAPH_SUCCESS) return Status::Refuse(cann::LastRefusal());
-  return plan.blocks > 0 ? Status::Ok() : Status::Refuse("the tiling of " + op_type + " set no blocks");
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) throw std::runtime_error(dlerror());
+  void* entry = dlsym(handle, CANNERY_QUOTE(CANNERY_REGISTRY_SYMBOL));
+  if (entry == nullptr)
+    throw std::runtime_error(path + " was not built with this version of cannery; rebuild it");
+  OpLibrary& library = libraries[path];
+  library.registry_ = reinterpret_cast<const Registry* (*)()>(entry)();
+  return library;
+}
+
+std::vector<std::string> OpLibrary::OpTypes() const {
+  std::vector<std::string> op_types;
+  for (const auto& definition : registry_->definitions) op_types.push_back(definition.first);
+  return op_types;
+}
+
+Signature OpLibrary::Definition(const std::string& op_type) const {
+  const ops::OpDef definition = Operator(*registry_, op_type).definition;
+  Signature signature;
+  signature.inputs = Summarise(definition.inputs);
+  signature.outputs = Summarise(definition.outputs);
+  for (const ops::OpAttrDef& attribute : definition.attributes) {
+    signature.attributes.push_back({attribute.name, attribute.kind, attribute.required});
+  }
+  for (const auto& [soc, config] : definition.core.chips) signature.chips[soc] = config.settings;
+  signature.launches_empty = definition.core.launches_empty;
+  return signature;
+}
+
+Tensors OpLibrary::Infer(const Request& request) const {
+  const Operator op(*registry_, request.op_type, request.soc);
+  op.CheckCounts(request);
+  Caller caller(*registry_, request);
+  return InferOutputs(op, request, caller);
+}
+
+LaunchPlan OpLibrary::Plan(const Request& request) const {
+  const Operator op(*registry_, request.op_type, request.soc);
+  op.CheckCounts(request);
+  Caller caller(*registry_, request);
+  if (request.checks_outputs) CheckOutputs(op, request.outputs, InferOutputs(op, request, caller));
+  if (op.callbacks.tile == nullptr) throw Refusal("no tiling function is registered for " + request.op_type);
+
+  const TypeRow row = op.FindRow(request, true);
+  gert::ComputeNodeInfo node = op.MakeNode(request, row);
+  std::shared_ptr<void> compile_info;
+  if (op.callbacks.parse) {
+    compile_info = op.callbacks.make_compile_info();
+    gert::TilingParseContext parsing(node, caller.platform, compile_info.get());
+    caller.Run("TilingParse", op.callbacks.parse, parsing);
+  }
+  gert::TilingContext context(node, caller.platform, compile_info.get());
+  caller.Run("tiling", op.callbacks.tile, context);
+  return ReadPlan(op, row, context);
 }
 
 }  // namespace cannery::host

@@ -25,5 +25,5 @@ cannery_alias_libraries(compiler acl_op_compiler ge_runner graph)
 
 add_library(cust_opapi SHARED custom_operator.cpp ${CANNERY_GENERATED}/npu/virtual_opapi.cpp)
 cannery_build_quickly(cust_opapi)
-target_link_libraries(cust_opapi PRIVATE ascendcl cannery_host)
+target_link_libraries(cust_opapi PRIVATE ascendcl cannery_planner cannery_sim ${CMAKE_DL_LIBS})
 install(TARGETS cust_opapi DESTINATION virtual_npu/opp)

@@ -1,6 +1,9 @@
 #include "custom_operator.h"
 
+#include <dlfcn.h>
+
 #include <cstring>
+#include <filesystem>
 
 #include "framework/sim/api.h"
 #include "memory.h"
@@ -69,6 +72,26 @@ void KernelArguments::Add(const char* name, const aclTensor* handle, KernelArgum
   tensor.type = static_cast<DType>(handle->type);
   tensor.SetShape(handle->shape);
   tensor.strides = handle->strides;
+}
+
+host::LaunchPlan PlanLaunch(const char* op_type, const std::vector<KernelArgument>& arguments,
+                            const aclnn::Attributes& attributes) {
+  host::Request request{op_type, VirtualChip().soc, {}, {}, {}};
+  for (const auto& [name, tensor, start] : arguments) {
+    auto& list = (start == KernelArgument::kAsGiven ? request.inputs : request.outputs).emplace_back();
+    if (tensor) list.push_back({tensor->type, tensor->shape, tensor->strides});
+  }
+  for (const aclnn::Attribute& attribute : attributes) {
+    std::visit([&](const auto& value) { request.attributes.emplace_back(value); }, attribute);
+  }
+  Dl_info simulator;
+  dladdr(reinterpret_cast<void*>(cannery_sim_error), &simulator);
+  const auto library = std::filesystem::path(simulator.dli_fname).replace_filename("libcannery_host.so");
+  try {
+    return host::OpLibrary::Open(library).Plan(request);
+  } catch (const host::Refusal& refusal) {
+    throw Error(ACLNN_ERR_INNER_TILING_ERROR, refusal.what());
+  }
 }
 
 aclOpExecutor* MakeExecutor(const char* op, const std::vector<KernelArgument>& arguments,

@@ -42,6 +42,9 @@ class KernelArguments : public CallVisitor {
 aclOpExecutor* MakeExecutor(const char* op, const std::vector<KernelArgument>& arguments,
                             const host::LaunchPlan& plan);
 
+host::LaunchPlan PlanLaunch(const char* op_type, const std::vector<KernelArgument>& arguments,
+                            const aclnn::Attributes& attributes);
+
 template <typename Call>
 aclnnStatus FirstPhase(KernelArguments arguments, const aclnn::Attributes& attributes,
                        uint64_t* workspace_bytes, aclOpExecutor** executor) {
@@ -50,9 +53,7 @@ aclnnStatus FirstPhase(KernelArguments arguments, const aclnn::Attributes& attri
     aclnn::AttributeReader reader(attributes);
     call.Visit(reader);
     call.Visit(arguments);
-    host::LaunchPlan plan;
-    const Status planned = host::PlanLaunch(call, VirtualChip().soc, plan);
-    if (!planned.ok()) throw Error(ACLNN_ERR_INNER_TILING_ERROR, planned.message());
+    const host::LaunchPlan plan = PlanLaunch(Call::OpType(), arguments.list, attributes);
     *executor = MakeExecutor(Call::Name(), arguments.list, plan);
     *workspace_bytes = plan.workspace_bytes;
   });

@@ -15,22 +15,20 @@ constexpr uint32_t kApiScratchBytes = 8 * 1024;
 // The one size of a shape whose rank is known only at run time.
 constexpr int64_t kUnknownRank = -2;
 
-// A callback can return only a code, so the reason for this thread's last refusal is kept here.
-inline std::string& LastRefusal() {
-  static thread_local std::string message;
-  return message;
-}
-
+// A callback can return only a code, so the reason for a refusal goes to the log.
 template <class Step>
 ge::graphStatus Report(const char* name, Step step) {
+  Status status = Status::Ok();
   try {
-    const Status status = step();
-    if (status.ok()) return ge::GRAPH_SUCCESS;
-    LastRefusal() = status.message();
+    status = step();
   } catch (const std::exception& error) {
-    LastRefusal() = error.what();
+    status = Status::Refuse(error.what());
   }
-  std::fprintf(stderr, "cannery %s: %s\n", name, LastRefusal().c_str());
+  if (status.ok()) return ge::GRAPH_SUCCESS;
+  std::fprintf(stderr, "cannery %s: %s\n", name, status.message().c_str());
+#ifdef CANNERY_SIMULATED_HOST
+  host::LogError(status.message());
+#endif
   return ge::GRAPH_FAILED;
 }
 

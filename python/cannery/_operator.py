@@ -128,9 +128,7 @@ class Operator:
         row = row_on_chip(self.spec, run.soc, self._input_types(arguments))
         outputs = self._allocate(output_types(self.spec, row), *arguments)
         if any(map(torch.Tensor.numel, outputs)):
-            arguments = self._laid_out(arguments)
-            plan = self._native.plan(run.soc, arguments, outputs)
-            _simulate.launch_operator(run, self.spec, row, plan, arguments[: self._input_count], outputs)
+            _simulate.launch_operator(run, self.spec, row, self._laid_out(arguments), outputs)
         return _unwrapped(outputs)
 
     def _on_other_device(self, *arguments: Any) -> Any:

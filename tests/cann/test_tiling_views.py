@@ -5,12 +5,13 @@ import torch
 
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 from cannery._ops.hypot import _HYPOT
+from cannery._runtime.simulate import plan_operator
 
 DEEP = torch.ones([3] * 6)[(slice(2),) * 6]
 
 
 def plan_hypot(x):
-    return _HYPOT._native.plan("ascend910b", [x, x.contiguous()], [torch.empty(x.shape)])
+    return plan_operator(_HYPOT.spec, "ascend910b", [x, x.contiguous()], [torch.empty(x.shape)])
 
 
 @pytest.mark.parametrize(
@@ -27,8 +28,8 @@ def test_a_transposed_gradient_is_refused():
     boxes = torch.ones(9, 7)
     attributes = ["xyzwhdr", "iou", False, True, False, False, "center"]
     with pytest.raises(ValueError, match="grad must be contiguous, or a view"):
-        OVERLAP_GRADIENT._native.plan(
-            "ascend910b", [boxes, boxes, torch.ones(9, 9).T, *attributes], [boxes] * 2
+        plan_operator(
+            OVERLAP_GRADIENT.spec, "ascend910b", [boxes, boxes, torch.ones(9, 9).T, *attributes], [boxes] * 2
         )
 
 

@@ -5,6 +5,7 @@ import torch
 
 import cannery
 from cannery._ops.histc import _HISTC
+from cannery._runtime.simulate import plan_operator
 from reference.histc_oracle import exact_counts, torch_counts
 
 ONE_HOT, SORTED, WINDOWS, RUNS, COLUMNS, SCALAR = range(6)  # the tiling keys
@@ -78,6 +79,6 @@ def test_windows_with_more_tiles_than_the_workspace_keeps():
 def test_the_workspace_is_bounded(count, bins):
     x, counts = torch.empty(count, device="meta"), torch.empty(bins, dtype=torch.int32, device="meta")
     arguments = x, None, None, None, None, bins, "real", 0.0, 1.0, 0, 0
-    plan = _HISTC._native.plan("ascend910b", arguments, [counts])
+    plan = plan_operator(_HISTC.spec, "ascend910b", arguments, [counts])
     assert plan.blocks == 48
     assert plan.workspace_bytes <= 48 * 2.5 * 2**20

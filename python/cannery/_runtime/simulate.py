@@ -12,9 +12,10 @@ import torch
 
 import cannery
 from cannery._options import require_choice
-from cannery._runtime.native import Plan
-from cannery._runtime.paths import BUILT
-from cannery._spec.spec import CHIPS, Spec, TypeRow, kernel_defines
+from cannery._package import package_of
+from cannery._runtime.element_types import type_name
+from cannery._spec.spec import CHIPS, ELEMENT_TYPES, Spec, TypeRow, kernel_defines
+from cannery.sim import _host
 
 __all__ = ["SimulatedRun", "simulate"]
 
@@ -68,7 +69,7 @@ def simulate(soc: str = "ascend910b", **launch_options: Any) -> Iterator[Simulat
 
 def _require_launch_option(name: str) -> None:
     keywords = inspect.getfullargspec(cannery.sim.Kernel.launch).kwonlyargs
-    allowed = [keyword for keyword in keywords if keyword not in Plan._fields]
+    allowed = [keyword for keyword in keywords if keyword not in ("blocks", "tiling_key")]
     if name not in allowed:
         raise TypeError(f"simulate takes soc, {', '.join(allowed)}, got {name!r}")
 
@@ -77,24 +78,40 @@ _kernels: dict[tuple[str, ...], cannery.sim.Kernel] = {}
 
 
 def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> cannery.sim.Kernel:
-    key = (spec.name, soc, *row.values())
+    key = (spec.full_name, soc, *row.values())
     if key not in _kernels:
-        source = BUILT / "op_kernel" / f"{spec.name}.cpp"
+        source = package_of(spec).built / "op_kernel" / f"{spec.name}.cpp"
         _kernels[key] = cannery.sim.compile(source, spec.entry, soc=soc, defines=kernel_defines(row))
     return _kernels[key]
 
 
+def plan_operator(
+    spec: Spec, soc: str, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]
+) -> _host.Plan:
+    """What the operator's tiling decides. `arguments` are its inputs and attributes, already laid out."""
+    inputs = [_described(tensor) for tensor in arguments[: len(spec.inputs)]]
+    values = arguments[len(spec.inputs) :]
+    attributes = {attribute.name: value for attribute, value in zip(spec.attributes, values, strict=True)}
+    request = _host.Request(spec.op_type, soc, inputs, [_described(tensor) for tensor in outputs], attributes)
+    try:
+        return _host.open_library(package_of(spec).library("host")).plan(request)
+    except ValueError as refusal:
+        raise ValueError(f"{spec.name}: {refusal}") from None
+
+
+def _described(tensor: torch.Tensor | None) -> list[_host.TensorInfo]:
+    if tensor is None:
+        return []
+    return [_host.TensorInfo(ELEMENT_TYPES[type_name(tensor.dtype)].code, tensor.shape, tensor.stride())]
+
+
 def launch_operator(
-    run: SimulatedRun,
-    spec: Spec,
-    row: TypeRow,
-    plan: Plan,
-    inputs: Sequence[torch.Tensor | None],
-    outputs: Sequence[torch.Tensor],
+    run: SimulatedRun, spec: Spec, row: TypeRow, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]
 ) -> None:
+    plan = plan_operator(spec, run.soc, arguments, outputs)
+    inputs = arguments[: len(spec.inputs)]
     for output, tensor in zip(spec.outputs, outputs, strict=True):
-        if not output.zeroed:
-            tensor.view(-1).view(torch.uint8).fill_(_POISON)
+        tensor.view(-1).view(torch.uint8).fill_(0 if output.zeroed else _POISON)
     workspace = torch.full((plan.workspace_bytes,), _POISON, dtype=torch.uint8, device="cpu")
     buffers = [None if tensor is None else _memory_of(tensor) for tensor in (*inputs, *outputs)]
     kernel = operator_kernel(spec, run.soc, row)

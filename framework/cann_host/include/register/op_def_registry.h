@@ -1,19 +1,9 @@
-// CANN's operator registry, as far as op_host uses it.
+// All that an operator's host code gets from CANN itself. CMakeLists.txt lists the other names of this file.
 #pragma once
 
-#include <functional>
-
-#include "register/op_def.h"
-
-namespace ops {
-
-class OpDefFactory {
- public:
-  static int OpDefRegister(const char* name, std::function<OpDef(const char*)> create);
-};
-
-}  // namespace ops
-
-#define OP_ADD(OpType)                                              \
-  const int registered_##OpType = ops::OpDefFactory::OpDefRegister( \
-      #OpType, [](const char* op_type) -> ops::OpDef { return OpType(op_type); })
+#include "cann/contexts.h"
+#include "cann/op_def.h"
+#include "cann/platform.h"
+#include "cann/registry.h"
+#include "cann/secure_c.h"
+#include "cann/tiling_def.h"

@@ -1,0 +1,10 @@
+# The package's OpDefs, inference and tiling, as a library for the planner. CANN compiles them as C++11.
+file(GLOB tilings CONFIGURE_DEPENDS ${PACKAGE_ROOT}/op_host/*.cpp)
+cannery_generated_for(definitions "${tilings}" host/OP_def.cpp)
+add_library(${PACKAGE}_host MODULE ${tilings} ${definitions})
+set_target_properties(${PACKAGE}_host PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(${PACKAGE}_host PRIVATE ${CANNERY_TOOLKIT}/framework/cann_host/include)
+target_compile_options(${PACKAGE}_host PRIVATE -pedantic-errors)
+target_link_libraries(${PACKAGE}_host PRIVATE ${PACKAGE}_calls)
+cannery_build_quickly(${PACKAGE}_host)
+install(TARGETS ${PACKAGE}_host DESTINATION lib)
