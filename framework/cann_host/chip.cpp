@@ -6,28 +6,36 @@
 namespace cannery::host {
 
 fe::PlatFormInfos DescribeChip(const std::string& soc, uint32_t cores) {
-  uint32_t all_cores = 0, ub_bytes = 0;
-  if (cannery_sim_chip(soc.c_str(), &all_cores, &ub_bytes) != 0) throw Refusal(cannery_sim_error());
-  if (cores == 0) cores = all_cores;
-  const bool is_310p = soc == "ascend310p", is_950 = soc == "ascend950";
-  constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB;
+  const CannerySimChip* chip = cannery_sim_find_chip(soc.c_str());
+  if (chip == nullptr) throw Refusal("there is no chip " + soc);
+  if (cores == 0) cores = chip->cores;
+  const auto architecture = static_cast<NpuArch>(chip->architecture);
+  // A 310P's cores do both cube and vector work. The others have a cube core for every two vector cores.
+  const bool is_310p = architecture == NpuArch::DAV_2002;
+  const uint32_t cube_cores = std::max(cores / 2, 1u);
+  constexpr uint64_t kKiB = 1024;
   const std::map<std::string, uint64_t> numbers = {
-      {"version.NpuArch", is_310p  ? 2002
-                          : is_950 ? 3510
-                                   : 2201},
-      {"SoCInfo.ai_core_cnt", is_310p ? cores : cores / 2},
-      {"SoCInfo.cube_core_cnt", is_310p ? 0 : cores / 2},
+      {"version.NpuArch", chip->architecture},
+      {"SoCInfo.ai_core_cnt", is_310p ? cores : cube_cores},
+      {"SoCInfo.cube_core_cnt", is_310p ? 0 : cube_cores},
       {"SoCInfo.vector_core_cnt", is_310p ? cores - 1 : cores},
-      {"SoCInfo.l2_size", (is_310p  ? 16
-                           : is_950 ? 128
-                                    : 192) *
-                              kMiB},
-      {"AICoreSpec.ub_size", (ub_bytes + kKiB - 1) / kKiB * kKiB},
+      {"SoCInfo.l2_size", chip->l2_bytes},
+      {"AICoreSpec.ub_size", chip->ub_bytes},
+      {"AICoreSpec.ubblock_size", 32},
+      {"AICoreSpec.vector_reg_width", architecture == NpuArch::DAV_3510 ? 256 : 0},
+      // The cube is not simulated, but tiling code that is shared with cube operators asks for its memories.
       {"AICoreSpec.l1_size", (is_310p ? 1024 : 512) * kKiB},
-      {"AICoreSpec.vector_reg_width", is_950 ? 256 : 0},
+      {"AICoreSpec.l0_a_size", 64 * kKiB},
+      {"AICoreSpec.l0_b_size", 64 * kKiB},
+      {"AICoreSpec.l0_c_size", (architecture == NpuArch::DAV_2201 ? 128 : 256) * kKiB},
+      {"cannery.reported_ub_bytes", chip->reported_ub_bytes},
+      {"cannery.system_workspace_bytes", chip->system_workspace_bytes},
   };
   fe::PlatFormInfos platform;
   for (const auto& [key, number] : numbers) platform.values[key] = std::to_string(number);
+  platform.values["version.SoC_version"] = chip->part;
+  platform.values["version.Short_SoC_version"] = chip->part_prefix;
+  platform.values["SoCInfo.core_type_list"] = is_310p ? "AICore,VectorCore" : "CubeCore,VectorCore";
   return platform;
 }
 

@@ -104,15 +104,11 @@ class PlatformAscendC {
     return GetSocVersion() == SocVersion::ASCEND310P ? Number("SoCInfo.vector_core_cnt") : 0;
   }
   uint32_t GetVecRegLen() const { return Number("AICoreSpec.vector_reg_width"); }
-  uint32_t GetLibApiWorkSpaceSize() const {
-    return (GetSocVersion() == SocVersion::ASCEND310P ? 2 : 16) << 20;
-  }
+  uint32_t GetLibApiWorkSpaceSize() const { return Number("cannery.system_workspace_bytes"); }
 
   void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const {
     platform_->GetLocalMemSize(static_cast<fe::LocalMemType>(memory), bytes);
-    const bool keeps_some = memory == CoreMemType::UB || memory == CoreMemType::L1;
-    if (keeps_some && GetSocVersion() == SocVersion::ASCEND910B) bytes -= 256;
-    if (memory == CoreMemType::UB) bytes -= reserved_ub_;
+    if (memory == CoreMemType::UB) bytes = Number("cannery.reported_ub_bytes") - reserved_ub_;
   }
   void ReserveLocalMemory(ReservedSize size) { reserved_ub_ = 8192u << static_cast<int>(size); }
 
