@@ -12,7 +12,6 @@ from cannery._runtime import simulate as _simulate
 from cannery._runtime.autograd import Differentiated
 from cannery._runtime.cpu import CpuOperator, cpu_operator
 from cannery._runtime.element_types import match_row, output_types, row_on_chip
-from cannery._runtime.native import NativeOperator
 from cannery._runtime.torch_internals import calls_are_intercepted, without_size_guards
 
 _MAX_VIEW_RANK = 5  # kMaxViewRank in op_host/common/tensor.h
@@ -47,7 +46,6 @@ class Operator:
         self._input_count, self._argument_count = len(self.spec.inputs), len(self.spec.arguments)
         generated = importlib.import_module(f"{package}._built.operators.{name}")
         self._allocate = generated.check_and_allocate
-        self._native = NativeOperator(name, generated.pack)
 
         library = _torch_library(package)
         library.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))

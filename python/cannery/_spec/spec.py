@@ -41,7 +41,6 @@ class AttributeType(NamedTuple):
     op_def: str
     host: str
     aclnn: str
-    packed: str = ""
 
     @property
     def is_list(self) -> bool:
@@ -49,10 +48,10 @@ class AttributeType(NamedTuple):
 
 
 ATTRIBUTE_TYPES = {
-    "int": AttributeType(int, "int", "Int", "int64_t", "int64_t", "q"),
-    "float": AttributeType(float, "float", "Float", "double", "double", "d"),
-    "bool": AttributeType(bool, "bool", "Bool", "bool", "bool", "q"),
-    "choice": AttributeType(str, "str", "String", "", "char*", "q"),
+    "int": AttributeType(int, "int", "Int", "int64_t", "int64_t"),
+    "float": AttributeType(float, "float", "Float", "double", "double"),
+    "bool": AttributeType(bool, "bool", "Bool", "bool", "bool"),
+    "choice": AttributeType(str, "str", "String", "", "char*"),
     "int_list": AttributeType(int, "int[]", "ListInt", "std::vector<int64_t>", "const aclIntArray*"),
     "float_list": AttributeType(float, "float[]", "ListFloat", "std::vector<double>", "const aclFloatArray*"),
 }
