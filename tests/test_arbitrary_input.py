@@ -1,5 +1,6 @@
 """Arbitrary bit patterns, shapes and strides give a right answer or a clear error, on every backend."""
 
+import dataclasses
 import math
 import random
 import re
@@ -10,7 +11,7 @@ import torch
 
 import cannery
 from cannery._runtime.cpu import has_cpu_path
-from cannery._runtime.samples import torch_op
+from cannery._runtime.samples import draw, torch_op
 from cannery._runtime.specs import specs
 from cannery._spec.spec import RandomTensor
 from reference.box_oracle import exact_overlap, greedy_nms, iou_tolerance
@@ -60,11 +61,16 @@ def arbitrary_arguments(spec, row, chance, generator):
         ]
         if chance.random() < 0.05:
             shape = chance.choices(SIZES[:7], k=chance.randrange(4))
-        values = torch.empty(shape).uniform_(recipe.low, recipe.high, generator=generator)
-        values = values.to(getattr(torch, row[tensor.name]))
+        values = draw(dataclasses.replace(recipe, shape=shape), getattr(torch, row[tensor.name]), generator)
         arguments.append(scattered(spoiled(values, chance.choice((0, 0.05, 1)), generator), chance))
     for attribute in spec.attributes:
-        odd = chance.choice(attribute.choices or ODD_VALUES[attribute.type])
+        odd_values = attribute.choices or ODD_VALUES[attribute.spelling.python.__name__]
+        if attribute.spelling.is_list:
+            odd = [chance.choice((value, *odd_values)) for value in sample[attribute.name]][
+                : chance.randrange(9)
+            ]
+        else:
+            odd = chance.choice(odd_values)
         arguments.append(odd if chance.random() < 0.2 else sample[attribute.name])
     return arguments
 

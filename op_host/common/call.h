@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 
+#include "rules.h"
 #include "status.h"
 #include "tensor.h"
 

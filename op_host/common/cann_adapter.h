@@ -12,8 +12,9 @@ namespace cann {
 
 // Select and other AscendC calls keep their temporaries in the top of UB.
 constexpr uint32_t kApiScratchBytes = 8 * 1024;
-// The one size of a shape whose rank is known only at run time.
-constexpr int64_t kUnknownRank = -2;
+// What a graph holds for a size, and as the only size for a rank, that is known only at run time.
+constexpr int64_t kGraphUnknownSize = -1;
+constexpr int64_t kGraphUnknownRank = -2;
 
 // A callback can return only a code, so the reason for a refusal goes to the log.
 template <class Step>
@@ -71,9 +72,15 @@ ge::graphStatus Tile(gert::TilingContext* context) {
   });
 }
 
-struct UnknownRankFinder : CallVisitor {
+struct UnknownSizeMarker : CallVisitor {
   bool found = false;
-  void Input(const InputRole&, Tensor& tensor) { found = found || tensor.shape == Dims{kUnknownRank}; }
+  void Input(const InputRole&, Tensor& tensor) {
+    for (int64_t& size : tensor.shape) {
+      if (size >= 0) continue;
+      size = size == kGraphUnknownRank ? rules::kUnknownRank : rules::kUnknownSize;
+      found = true;
+    }
+  }
 };
 
 struct ShapeWriter : CallVisitor {
@@ -81,20 +88,33 @@ struct ShapeWriter : CallVisitor {
   void Output(const OutputRole& role, Tensor& tensor) {
     gert::Shape& shape = Require(context->GetOutputShape(role.index), role.name);
     shape.SetDimNum(0);
-    for (int64_t size : tensor.present ? tensor.shape : Dims{kUnknownRank}) shape.AppendDim(size);
+    for (int64_t size : tensor.shape) {
+      if (size == rules::kUnknownRank) {
+        shape.AppendDim(kGraphUnknownRank);
+      } else if (size == rules::kUnknownSize) {
+        shape.AppendDim(kGraphUnknownSize);
+      } else if (size >= 0) {
+        shape.AppendDim(size);
+      } else {
+        throw std::invalid_argument(std::string(role.name) + " must have no negative size, got " +
+                                    Show(size));
+      }
+    }
   }
 };
 
-// The spec's checks wait for tiling, where every size is known.
+// If a size is unknown, the spec's checks wait for tiling.
 template <class Call>
 ge::graphStatus InferShape(gert::InferShapeContext* context) {
   return Report(Call::Name(), [context]() -> Status {
     Call call;
     ShapeReader<gert::InferShapeContext> reader(context);
     call.Visit(reader);
-    UnknownRankFinder unknown_rank;
-    call.Visit(unknown_rank);
-    if (!unknown_rank.found) call.InferShapes();
+    UnknownSizeMarker unknown;
+    call.Visit(unknown);
+    const Status checked = unknown.found ? Status::Ok() : call.Check();
+    if (!checked.ok()) return checked;
+    call.InferShapes();
     ShapeWriter writer;
     writer.context = context;
     call.Visit(writer);

@@ -38,6 +38,14 @@ class ShapeReader : public CallVisitor {
   void Attribute(const AttributeRole& role, int64_t& value) { value = *Read<int64_t>(role); }
   void Attribute(const AttributeRole& role, double& value) { value = *Read<float>(role); }
   void Attribute(const AttributeRole& role, bool& value) { value = *Read<bool>(role); }
+  void Attribute(const AttributeRole& role, std::vector<int64_t>& values) {
+    const auto& list = Require(Attributes().GetListInt(role.index), role.name);
+    values.assign(list.GetData(), list.GetData() + list.GetSize());
+  }
+  void Attribute(const AttributeRole& role, std::vector<double>& values) {
+    const auto& list = Require(Attributes().GetListFloat(role.index), role.name);
+    values.assign(list.GetData(), list.GetData() + list.GetSize());
+  }
   template <class Choice>
   void Attribute(const AttributeRole& role, Choice& value) {
     value = ParseChoice<Choice>(role.name, Read<char>(role));
@@ -47,10 +55,12 @@ class ShapeReader : public CallVisitor {
   Context* context_;
 
  private:
+  using RuntimeAttrs = decltype(*std::declval<Context>().GetAttrs());
+  RuntimeAttrs Attributes() const { return Require(context_->GetAttrs(), "attributes"); }
+
   template <class T>
   const T* Read(const AttributeRole& role) const {
-    const gert::RuntimeAttrs& attributes = Require(context_->GetAttrs(), "attributes");
-    return &Require(attributes.GetAttrPointer<T>(role.index), role.name);
+    return &Require(Attributes().template GetAttrPointer<T>(role.index), role.name);
   }
 };
 
@@ -70,8 +80,6 @@ class TilingReader : public ShapeReader<gert::TilingContext> {
   void Output(const OutputRole& role, Tensor& tensor) {
     tensor.SetShape(ToDims(Require(context_->GetOutputShape(role.index), role.name)));
     tensor.type = static_cast<DType>(Require(context_->GetOutputDesc(role.index), role.name).GetDataType());
-    // InitValue takes effect only together with this.
-    if (role.zeroed) context_->SetNeedAtomic(true);
   }
 
  private:

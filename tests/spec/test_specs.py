@@ -1,57 +1,10 @@
 """A wrong spec gets an error that names the file and the key."""
 
-import re
-import subprocess
-import sys
-
 import pytest
 
-from cannery._generator.render import render
-from cannery._package import source_package_named
-from cannery._spec.reader import SpecError, read_spec
-
-SPEC = """\
-format_version = 1
-summary = "Scales x."
-chips = ["ascend910b", "ascend310p"]
-
-[types.value]
-npu = ["float32", "bfloat16"]
-cpu_only = ["float64"]
-
-[inputs.x]
-type = "value"
-
-[inputs.weights]
-type = "int32"
-optional = true
-
-[outputs.y]
-type = "value"
-shape = "x[:-1] + [count]"
-
-[attributes.count]
-type = "int"
-
-[attributes.mode]
-type = "choice"
-choices = ["up", "down"]
-
-[[checks]]
-holds = "mode == 'up' or count > 0"
-message = "count must be positive, got {count}"
-
-[[samples]]
-x = { shape = [3, 4] }
-count = 2
-mode = "up"
-"""
-
-
-def write_spec(folder, text=SPEC, name="scale_rows", **options):
-    path = folder / f"{name}.toml"
-    path.write_text(text, **options)
-    return path
+from cannery._spec.reader import read_spec
+from cannery._spec.table import SpecError
+from support.specs import SPEC, write_spec
 
 
 def test_a_spec_gives_names_schema_and_type_rows(tmp_path):
@@ -61,6 +14,24 @@ def test_a_spec_gives_names_schema_and_type_rows(tmp_path):
     assert [row["y"] for row in spec.cpu_rows] == ["float32", "bfloat16", "float64"]
     assert [row["y"] for row in spec.rows_on("ascend910b")] == ["float32", "bfloat16"]
     assert spec.rows_on("ascend310p") == [{"x": "float32", "weights": "int32", "y": "float32"}]
+
+
+def test_defaults_fill_samples_and_short_calls(tmp_path):
+    text = SPEC.replace('mode = "up"\n', "").replace('"down"]', '"down"]\ndefault = "down"')
+    spec = read_spec(
+        write_spec(tmp_path, text + '[attributes.steps]\ntype = "float_list"\ndefault = [1, 0.5]')
+    )
+    assert spec.schema.endswith("int count, str mode, float[] steps) -> Tensor")
+    assert list(spec.samples[0].values())[2:] == [2, "down", (1.0, 0.5)]
+    assert spec.with_defaults(["x", None, 3]) == ("x", None, 3, "down", (1.0, 0.5))
+    with pytest.raises(TypeError, match="missing the argument count"):
+        spec.with_defaults(["x"])
+
+
+def test_names_start_with_the_package(tmp_path):
+    spec = read_spec(write_spec(tmp_path), "acme_ops")
+    assert (spec.op_type, spec.entry) == ("AcmeOpsScaleRows", "acme_ops_scale_rows")
+    assert (spec.torch_name, spec.onnx_name) == ("acme_ops::scale_rows", "acme_ops::1::AcmeOpsScaleRows")
 
 
 def test_a_spec_saved_on_windows_reads_the_same(tmp_path):
@@ -104,6 +75,39 @@ def test_a_spec_saved_on_windows_reads_the_same(tmp_path):
         ("count = 2", "", "samples[0].count: is missing"),
         ("shape = [3, 4]", "shape = [3, 0.5]", "samples[0].x.shape: must be of type int"),
         ("[[samples]]", "[[samples]", "is not TOML"),
+        ("shape = [3, 4]", "shape = [3, -4]", "samples[0].x.shape: a size cannot be negative"),
+        (
+            "shape = [3, 4]",
+            "shape = [3, 4], low = [0, 1]",
+            "samples[0].x.low: must be one number, or one for",
+        ),
+        ("count = 2", f"count = {1 << 63}", "samples[0].count: an integer must fit 64 bits"),
+        ("[count]", "[count / 2]", "outputs.y.shape: count / 2 must be an integer"),
+        ("[count]", f"[{1 << 63}]", "outputs.y.shape: holds a number that does not fit"),
+        pytest.param("[count]", f"[{'-' * 5000}1]", "outputs.y.shape: is nested too deeply", id="deep"),
+        ('type = "int"', 'type = "int"\ndefault = 0.5', "attributes.count.default: must be of type int"),
+        (
+            'type = "choice"',
+            'type = "choice"\ndefault = "left"',
+            "attributes.mode.default: must be one of up",
+        ),
+        (
+            "[attributes.mode]",
+            '[attributes.z]\ntype = "float"\ndefault = nan\n[attributes.mode]',
+            "attributes.z.default: must be finite",
+        ),
+        ("[[checks]]", '[rules]\ncount = "1"\n[[checks]]', "rules.count: the name is already taken"),
+        ("[[checks]]", '[rules]\nrows = "rows + 1"\n[[checks]]', "rules.rows: rows is not one of"),
+        (
+            "chips",
+            'arguments = ["x", "count"]\nchips',
+            "arguments: must list every input and attribute, and lacks weights, mode",
+        ),
+        (
+            "chips",
+            'arguments = ["x", "count", "weights", "mode"]\nchips',
+            "arguments: must list the inputs before",
+        ),
     ],
 )
 def test_a_wrong_spec_names_the_file_and_the_key(tmp_path, old, new, complaint):
@@ -112,36 +116,3 @@ def test_a_wrong_spec_names_the_file_and_the_key(tmp_path, old, new, complaint):
     with pytest.raises(SpecError) as error:
         read_spec(path)
     assert str(error.value).startswith(f"{path}: {complaint}")
-
-
-def test_rendering_again_touches_nothing_and_drops_a_removed_operator(tmp_path):
-    (tmp_path / "op_host").mkdir()
-    _, removed = (write_spec(tmp_path / "op_host", name=name) for name in ("kept", "removed"))
-    render(source_package_named("acme", tmp_path), tmp_path / "out")
-    header = tmp_path / "out/host/kept_call.h"
-    written = header.stat().st_mtime_ns
-    assert list((tmp_path / "out").rglob("*removed*"))
-    removed.unlink()
-    render(source_package_named("acme", tmp_path), tmp_path / "out")
-    assert header.stat().st_mtime_ns == written
-    assert not list((tmp_path / "out").rglob("*removed*"))
-
-
-def test_the_generator_reports_without_a_traceback_and_needs_no_torch(tmp_path):
-    (tmp_path / "op_host").mkdir()
-    path = write_spec(tmp_path / "op_host", SPEC.replace("summary", "sumary"))
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "cannery._generator",
-        "acme",
-        tmp_path,
-        tmp_path / "out",
-    ]
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 1
-    assert result.stderr.splitlines()[-1].startswith(f"{path}: sumary: unknown key")
-    assert "Traceback" not in result.stderr
-    assert not re.search(r"\| +torch\b", result.stderr)  # Nested imports are indented.

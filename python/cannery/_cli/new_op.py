@@ -6,7 +6,8 @@ from pathlib import Path
 
 from cannery import _SUBPACKAGES
 from cannery._generator.render import environment
-from cannery._spec import reader
+from cannery._spec import names
+from cannery._spec.fragments import FORMAT_VERSION
 from cannery._spec.spec import camel_case
 
 _SCAFFOLD = Path(__file__).parents[1] / "_generator" / "scaffold"
@@ -18,12 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     name, checkout = args.name, _find_checkout()
-    if not reader.is_valid_name(name):
-        raise ValueError(f"an operator's name {reader.NAME_RULE}, got {name!r}")
+    if not names.is_valid_name(name):
+        raise ValueError(f"an operator's name {names.NAME_RULE}, got {name!r}")
     templates = environment(_SCAFFOLD)
     texts = {
         Path(source.removesuffix(".j2").replace("OP", name)): templates.get_template(source).render(
-            name=name, format_version=reader.FORMAT_VERSION
+            name=name, format_version=FORMAT_VERSION
         )
         for source in templates.list_templates(extensions=["j2"])
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cannery._generator.render import render
 from cannery._package import source_package_named
-from cannery._spec.reader import SpecError
+from cannery._spec.table import SpecError
 
 
 def main() -> None:

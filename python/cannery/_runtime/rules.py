@@ -9,6 +9,9 @@ rank = len
 numel = math.prod
 smaller = torch.sym_min
 larger = torch.sym_max
+floor = math.floor
+ceil = math.ceil
+nearest = round
 
 
 def longest(a: Sequence[int], b: Sequence[int]) -> tuple[int, ...]:
@@ -17,6 +20,14 @@ def longest(a: Sequence[int], b: Sequence[int]) -> tuple[int, ...]:
 
 def count_unequal(a: Sequence[int], b: Sequence[int]) -> int:
     return sum(1 for first, second in zip(a, b, strict=True) if first != second)
+
+
+def broadcastable(a: Sequence[int], b: Sequence[int]) -> bool:
+    return all(m == 1 or n == 1 or m == n for m, n in zip(reversed(a), reversed(b), strict=False))
+
+
+def broadcast(a: Sequence[int], b: Sequence[int]) -> tuple[int, ...]:
+    return (*torch.broadcast_shapes(a, b),) if a and b else (*a, *b)
 
 
 def show(value: object) -> str:

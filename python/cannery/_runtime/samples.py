@@ -5,6 +5,7 @@ import importlib
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import torch
 
 from cannery._runtime.cpu import has_cpu_path
@@ -13,8 +14,8 @@ from cannery._spec.spec import RandomTensor, Spec, TypeRow
 
 
 def torch_op(spec: Spec) -> Any:
-    importlib.import_module(f"cannery._ops.{spec.name}")
-    return getattr(torch.ops.cannery, spec.name).default
+    importlib.import_module(f"{spec.package}._ops.{spec.name}")
+    return getattr(getattr(torch.ops, spec.package), spec.name).default
 
 
 def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:
@@ -22,16 +23,25 @@ def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:
     return contextlib.nullcontext() if has_cpu_path(spec) else simulate(spec.chips[0])
 
 
+def draw(recipe: RandomTensor, dtype: torch.dtype, generator: torch.Generator) -> torch.Tensor:
+    """Half of a bool tensor is true. Bounds for each column repeat if the shape has more columns."""
+    unit = torch.rand(recipe.shape, generator=generator)
+    if dtype == torch.bool:
+        return unit < 0.5
+    low, high = (
+        torch.tensor(np.resize(bound, recipe.shape[-1:]), dtype=torch.float32)
+        for bound in (recipe.low, recipe.high)
+    )
+    values = low + (high - low) * unit
+    return values.to(dtype) if dtype.is_floating_point else values.to(torch.int64).to(dtype)
+
+
 def sample_arguments(spec: Spec, row: TypeRow) -> Iterator[list[Any]]:
     """Each sample as the operator's arguments, on the CPU, with the element types of `row`."""
     generator = torch.Generator().manual_seed(0)
 
     def make(name: str, value: Any) -> Any:
-        if not isinstance(value, RandomTensor):
-            return value
-        values = torch.empty(value.shape).uniform_(value.low, value.high, generator=generator)
-        dtype = getattr(torch, row[name])
-        return values.to(dtype) if dtype.is_floating_point else values.to(torch.int64).to(dtype)
+        return draw(value, getattr(torch, row[name]), generator) if isinstance(value, RandomTensor) else value
 
     for sample in spec.samples:
         yield [make(name, value) for name, value in sample.items()]

@@ -1,6 +1,7 @@
 """What an operator's spec says, and what follows from it."""
 
 import itertools
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,6 +70,12 @@ def camel_case(name: str) -> str:
     return "".join(word.capitalize() for word in name.split("_"))
 
 
+def _cpp_literal(value: bool | int | float | str) -> str:
+    if isinstance(value, float):
+        return f"float({value!r})"
+    return "INT64_MIN" if value == -(1 << 63) else json.dumps(value)
+
+
 @dataclass(frozen=True)
 class TypeVariable:
     npu: tuple[str, ...]
@@ -114,6 +121,16 @@ class Attribute:
     def schema(self) -> str:
         return f"{self.spelling.schema} {self.name}"
 
+    @property
+    def op_def_default(self) -> str:
+        """The default as the OpDef takes it, in C++. Empty if there is none."""
+        if self.default is None:
+            return ""
+        if not self.spelling.is_list:
+            return _cpp_literal(self.default)
+        item = "int64_t" if self.spelling.python is int else "float"
+        return f"std::vector<{item}>{{{', '.join(map(_cpp_literal, self.default))}}}"
+
 
 @dataclass(frozen=True)
 class Check:
@@ -123,11 +140,11 @@ class Check:
 
 @dataclass(frozen=True)
 class RandomTensor:
-    """A sample input: uniform values in [low, high)."""
+    """A sample input: uniform values in [low, high). A bound may be given for each column."""
 
     shape: tuple[int, ...]
-    low: float
-    high: float
+    low: float | tuple[float, ...]
+    high: float | tuple[float, ...]
 
 
 @dataclass(frozen=True)
