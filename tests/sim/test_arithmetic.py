@@ -35,6 +35,9 @@ CALLS = [
     ("Axpy(d, a, T(3), 201)", FLOATS, lambda a, b, d: a * 3 + d),
     ("MulAddDst(d, a, b, 201)", FLOATS, lambda a, b, d: a * b + d),
     ("FusedMulAdd(d, a, b, 201)", FLOATS, lambda a, b, d: a * d + b),
+    ("MulAddRelu(d, a, b, 201)", FLOATS, lambda a, b, d: np.maximum(a * d + b, 0)),
+    ("FusedMulAddRelu(d, a, b, 201)", ("float",), lambda a, b, d: np.maximum(a * d + b, 0)),
+    ("LeakyRelu(d, a, T(0.25f), 201)", FLOATS, lambda a, b, d: np.where(a < 0, a / 4, a)),
     ("And(d, a, b, 201)", ("uint16_t",), lambda a, b, d: a & b),
     ("Or(d, a, b, 201)", ("uint16_t",), lambda a, b, d: a | b),
     ("Not(d, a, 201)", ("uint16_t",), lambda a, b, d: ~a),
@@ -105,8 +108,8 @@ def test_masks_and_strides(call, lanes):
     np.testing.assert_array_equal(call(a, b, d), expected)
 
 
-COUNTED = on_910.add("""SetMaskCount(); SetVectorMask<T, MaskMode::COUNTER>(150);
-    Copy<T, false>(d, a, MASK_PLACEHOLDER, 1, {1, 2, 8, 16}); SetMaskNorm()""")
+COUNTER = "SetMaskCount(); SetVectorMask<T, MaskMode::COUNTER>({}); {}; SetMaskNorm()"
+COUNTED = on_910.add(COUNTER.format(150, "Abs<T, false>(d, a, MASK_PLACEHOLDER, 1, {1, 2, 8, 16})"))
 
 
 def test_counter_mode_counts_through_the_repeats():
@@ -114,6 +117,89 @@ def test_counter_mode_counts_through_the_repeats():
     np.testing.assert_array_equal(
         COUNTED(a, b, d), np.concatenate([a[places(3, range(64), 2, 16)][:150], d[150:]])
     )
+
+
+COPY_COLUMN = COUNTER.format(112, "Copy<T, false>(d, a, MASK_PLACEHOLDER, 1, {1, 8, 8, 8})")
+COPY_ROWS = COUNTER.format(70, "Copy<T, false>(d, a, MASK_PLACEHOLDER, 3, {1, 1, 9, 20})")
+
+
+@pytest.mark.parametrize(
+    ("column", "rows"), [(chip.add(COPY_COLUMN), chip.add(COPY_ROWS)) for chip in (on_910, on_950)]
+)
+def test_copy_alone_counts_the_lanes_of_each_repeat(column, rows):
+    a, b, d = ordinary()
+    np.testing.assert_array_equal(
+        column(a, b, d), np.concatenate([a.reshape(16, 64)[:14, :8].ravel(), d[112:]])
+    )
+    expected = d.copy()
+    expected[:216].reshape(3, 72)[:, :70] = a[:480].reshape(3, 160)[:, :70]
+    np.testing.assert_array_equal(rows(a, b, d), expected)
+
+
+LANES_AS_COUNT = "SetMaskCount(); Abs(d, a, 5, 1, {}); SetMaskNorm()"
+
+
+@pytest.mark.parametrize(
+    ("call", "count", "rules"),
+    [(on_910.add(LANES_AS_COUNT), 0b11111, ["parameter"]), (on_950.add(LANES_AS_COUNT), 5, [])],
+)
+def test_before_the_950_a_number_of_lanes_becomes_bits_in_counter_mode_too(call, count, rules):
+    launch, memory = call.launch(ordinary()[0], collect=True)
+    assert np.count_nonzero(memory[2].view(np.float32)) == count
+    assert [finding.rule for finding in launch.findings] == rules
+
+
+@pytest.mark.parametrize(
+    ("call", "dtype", "oracle"),
+    [
+        (on_950.add("Neg(d, a, 201)"), np.float32, lambda a, b: -a),
+        (on_950.add("Neg(d, a, 201)", "int32_t"), np.int32, lambda a, b: -a),
+        (on_950.add("Prelu(d, a, b, 201)"), np.float32, lambda a, b: np.where(a < 0, a * b, a)),
+        (on_950.add("AbsSub(d, a, b, 201)"), np.float32, lambda a, b: abs(a - b)),
+        (on_950.add("Subs(d, a, 3.0f, 201)"), np.float32, lambda a, b: a - 3),
+        (on_950.add("Divs(d, 3.0f, a, 201)"), np.float32, lambda a, b: 3 / a),
+        (on_950.add("Ands(d, a, T(22), 201)", "int16_t"), np.int16, lambda a, b: a & 22),
+        (on_950.add("Ors(d, a, T(22), 201)", "int16_t"), np.int16, lambda a, b: a | 22),
+        (on_950.add("Copy(d, a, 201)"), np.float32, lambda a, b: a),
+        (
+            on_910.add("ShiftRight(d, a, T(3), 128, 2, {}, true)", "int16_t"),
+            np.int16,
+            lambda a, b: np.floor(a / 8 + 0.5),
+        ),
+        (on_910.add("And(d, a, b, 101)", "uint8_t"), np.uint8, lambda a, b: a & b),
+    ],
+)
+def test_the_rarer_forms(call, dtype, oracle):
+    a, b, _ = (ordinary() * 20 - (0 if dtype == np.uint8 else 90)).astype(dtype)
+    np.testing.assert_array_equal(call(a, b)[:201], oracle(a, b)[:201])
+
+
+@pytest.mark.parametrize(
+    ("call", "source", "target", "oracle"),
+    [
+        (
+            on_910.add("AddReluCast(As<half>(d), a, b, 201)"),
+            np.float32,
+            np.float16,
+            lambda a, b: (a + b).clip(0),
+        ),
+        (
+            on_910.add("SubReluCast(As<int8_t>(d), a, b, 128, 2, {1, 1, 1, 4, 8, 8})", "int16_t"),
+            np.int16,
+            np.int8,
+            lambda a, b: (a - b).clip(0, 127),
+        ),
+        (
+            on_910.add("MulCast(As<uint8_t>(d), a, b, 201)", "half"),
+            np.float16,
+            np.uint8,
+            lambda a, b: (a * b).round().clip(0, 255),
+        ),
+    ],
+)
+def test_calls_that_narrow_their_result(call, source, target, oracle):
+    a, b, _ = (ordinary() ** 3 / 4 - 20).astype(source)
+    np.testing.assert_array_equal(call(a, b, dtype=target)[:201], oracle(a, b)[:201].astype(target))
 
 
 ACCUMULATE = on_910.add("Add(d, a, d, 64, 16, {1, 1, 1, 0, 8, 0})")

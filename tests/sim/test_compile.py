@@ -65,7 +65,7 @@ def test_statements_that_do_not_compile(tmp_path, statement, error):
 
 CALLS = {
     "Add(brain, brain, brain, 8)": "no Add",
-    "And(whole, whole, whole, 8)": "no And",
+    "And(whole, whole, whole, 8, 1, {})": "no And",
     "ShiftRight(whole, whole, 1, 8)": "no ShiftRight",
     "Scatter(real, real, offsets, 0, 8)": "no Scatter",
     "Sort32(real, real, offsets, 1)": "no Sort32",

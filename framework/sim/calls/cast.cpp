@@ -1,4 +1,6 @@
 // Conversions between element types, in every rounding mode.
+#include "calls/cast.h"
+
 #include <cmath>
 #include <limits>
 
@@ -93,10 +95,62 @@ void FromIntegers(Core& core, Type to, uint8_t* data, Type from, const uint8_t* 
   });
 }
 
+// One int8_t for each half of a byte, the low half first.
+Values UnpackNibbles(Core& core, Values packed, size_t count) {
+  const Values bytes = core.Scratch(count);
+  for (size_t i = 0; i < count; ++i) {
+    bytes.data[i] = (((packed.data[i / 2] >> i % 2 * 4) & 15) ^ 8) - 8;
+    bytes.undefined[i] = (packed.undefined[i / 2] >> i % 2 * 4) & 15;
+  }
+  return bytes;
+}
+
+// Saturates.
+void PackNibbles(Values packed, Values bytes, size_t count) {
+  const auto nibble = [&](size_t i) { return std::clamp<int8_t>(bytes.data[i], -8, 7) & 15; };
+  for (size_t i = 0; i + 1 < count; i += 2) {
+    packed.data[i / 2] = nibble(i) | nibble(i + 1) << 4;
+    packed.undefined[i / 2] = (bytes.undefined[i] & 0x0f) | (bytes.undefined[i + 1] & 0xf0);
+  }
+}
+
+// int32_t becomes half by way of float, where it is multiplied by the scale of SetDeqScale.
+void Dequantise(Core& core, uint8_t* data, Array<int32_t> source, size_t count) {
+  const std::optional<float> scale = core.registers.vector.dequantisation_scale;
+  if (!scale && !core.Is(Architecture::k950))
+    core.findings.Report(Rule::kParameter, "a Cast from int32_t to half needs SetDeqScale first");
+  for (size_t i = 0; i < count; ++i)
+    Array<uint16_t>(data).Set(i, HalfFormat::Narrow(static_cast<float>(source[i]) * scale.value_or(1)));
+}
+
 }  // namespace
 
+void ConvertLanes(Core& core, Type to, Values result, Type from, Values source, size_t count,
+                  Rounding rounding) {
+  if (from == Type::kI4)
+    return ConvertLanes(core, to, result, Type::kI8, UnpackNibbles(core, source, count), count, rounding);
+  if (to == Type::kI4) {
+    const Values bytes = core.Scratch(count);
+    memset(bytes.undefined, 0, count);
+    ConvertLanes(core, Type::kI8, bytes, from, source, count, rounding);
+    return PackNibbles(result, bytes, count);
+  }
+  if (from == Type::kI32 && to == Type::kF16) {
+    Dequantise(core, result.data, Array<int32_t>(source.data), count);
+  } else {
+    (IsFloat(from) ? FromFloats : FromIntegers)(core, to, result.data, from, source.data, count, rounding);
+  }
+  SpreadUndefined(result.undefined, BytesOf(to), source.undefined, BytesOf(from), count);
+}
+
+void SetDequantisationScale(float scale) {
+  Core& core = Core::Enter("SetDeqScale");
+  core.SpendScalar(core.costs.call_issue);
+  core.registers.vector.dequantisation_scale = scale;
+}
+
 void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundings) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const Type to = call.dst.type, from = call.src0.type;
   core.CheckRange("the rounding mode", static_cast<int>(rounding), 0, static_cast<int>(Rounding::kOdd));
   if (!(allowed_roundings >> static_cast<int>(rounding) & 1)) {
@@ -105,6 +159,12 @@ void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundin
   }
   const Lanes lanes = ResolveLanes(core, call.extent, std::max(BytesOf(to), BytesOf(from)));
   if (IsEmpty(core, lanes)) return;
+  if (to == Type::kI4 || from == Type::kI4) {
+    for (const Run run : lanes.last) {
+      if ((run.begin | run.end) % 2)
+        core.findings.Fail(Rule::kParameter, "lanes of int4b_t go in pairs, which share a byte");
+    }
+  }
 
   VectorInstruction instruction(core, Op::kCast, to, lanes, call.extent.form == Extent::kCount);
   Stream dst = instruction.StreamOf("dst", call.dst), src = instruction.StreamOf("src", call.src0);
@@ -113,9 +173,7 @@ void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundin
   instruction.Issue(Aliasing::kInPlace);
 
   const Values source = instruction.Load(src), result = instruction.Blank(dst.PackedBytes());
-  (IsFloat(from) ? FromFloats : FromIntegers)(core, to, result.data, from, source.data, lanes.Limit(),
-                                              rounding);
-  SpreadUndefined(result.undefined, BytesOf(to), source.undefined, BytesOf(from), lanes.Limit());
+  ConvertLanes(core, to, result, from, source, lanes.Limit(), rounding);
   instruction.Store(dst, result);
 }
 

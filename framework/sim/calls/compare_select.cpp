@@ -25,8 +25,11 @@ void Relate(uint8_t* flags, Array<T> a, Array<T> b, size_t count, Relation relat
 
 // Compare works on whole repeats. Only the 950 looks at the mask, and there the other lanes' bits are not
 // promised.
-Lanes ComparedLanes(Core& core, const Extent& extent, uint32_t bytes) {
+Lanes ComparedLanes(Core& core, const VectorCall& call) {
+  const Extent& extent = call.extent;
+  const uint32_t bytes = BytesOf(call.src0.type);
   const uint32_t per_repeat = kRepeatBytes / bytes;
+  if (extent.count_is_set) return ResolveLanes(core, extent, bytes);
   if (extent.form == Extent::kCount) {
     if (core.registers.counter_mode)
       core.findings.Report(Rule::kParameter, "the count form needs the mask in normal mode");
@@ -37,6 +40,9 @@ Lanes ComparedLanes(Core& core, const Extent& extent, uint32_t bytes) {
     return Lanes::Whole(per_repeat, extent.low / per_repeat);
   }
   if (core.Is(Architecture::k950)) return ResolveLanes(core, extent, bytes);
+  // The form that fills the compare register sets the mask, for the Select that follows.
+  if (call.dst.kind == Operand::kCompareRegister && extent.form != Extent::kMaskRegister)
+    ResolveLanes(core, extent, bytes);
   const Registers& registers = core.registers;
   const uint32_t repeats = CheckedRepeats(core, extent.repeats);
   if (registers.counter_mode && DivideUp(registers.mask_low, per_repeat) != repeats) {
@@ -69,10 +75,11 @@ Values UnpackBits(Core& core, Values bits, size_t count, size_t period) {
 }
 
 // Before the 950, Select gets its bits, their address or its scalar through the compare register.
-void IssueRegisterLoad(Core& core, Selection selection) {
+// High-level calls pass them through their own temporaries.
+void IssueRegisterLoad(Core& core, Selection selection, bool is_step) {
   if (core.Is(Architecture::k950)) return;
   if (selection != Selection::kSameBits) {
-    core.ub.ClaimScratch();
+    if (!is_step) core.ub.ClaimScratch();
     core.IssueVectorStep(Op::kCopy);
   }
   core.IssueVectorStep(Op::kCopy);
@@ -98,14 +105,13 @@ void LoadCompareRegister(const UbRef& src) { MoveCompareRegister("SetCmpMask", s
 void StoreCompareRegister(const UbRef& dst) { MoveCompareRegister("GetCmpMask", dst, false); }
 
 void CompareLanes(const VectorCall& call, Relation relation) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const Type type = call.src0.type;
   const bool on_950 = core.Is(Architecture::k950);
   if (!IsFloat(type) && !on_950 && relation != Relation::kEqual) {
     core.findings.Report(Rule::kParameter, "this chip compares integers only with CMPMODE::EQ");
   }
-  const Lanes lanes = ComparedLanes(core, call.extent, BytesOf(type)),
-              whole = Lanes::Whole(lanes.per_repeat, lanes.repeats);
+  const Lanes lanes = ComparedLanes(core, call), whole = Lanes::Whole(lanes.per_repeat, lanes.repeats);
   if (IsEmpty(core, lanes)) return;
 
   VectorInstruction instruction(core, Op::kCompare, type, lanes, call.extent.form == Extent::kCount);
@@ -141,12 +147,15 @@ void CompareLanes(const VectorCall& call, Relation relation) {
   PackBits(bits.data, flags.data, all);
   PackBits(bits.undefined, flags.undefined, all);
   if (call.dst.kind == Operand::kTensor) return instruction.Store(dst, bits);
+  // A repeat of 32-bit lanes clears the upper half of the register.
+  memset(core.registers.compare, 0, kBlockBytes / 2);
+  memset(core.registers.compare_undefined, 0, kBlockBytes / 2);
   core.registers.CompareRegister().CopyFrom(bits, std::min<size_t>(all / 8, kBlockBytes));
   core.Barrier(kVector);
 }
 
 void SelectLanes(const VectorCall& call, const Operand& bits_operand, Selection selection) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const uint32_t bytes = BytesOf(call.dst.type);
   if ((selection == Selection::kTensorOrScalar) == (call.src1.kind == Operand::kTensor)) {
     core.findings.Fail(Rule::kParameter,
@@ -165,7 +174,7 @@ void SelectLanes(const VectorCall& call, const Operand& bits_operand, Selection 
     bits_ref = {Array<uint32_t>(held.data)[0], UINT32_MAX, UbRef::kFixedAddress};
   }
   const bool loads_register = !bits_held && call.src1.kind != Operand::kCompareRegister;
-  if (loads_register) IssueRegisterLoad(core, selection);
+  if (loads_register) IssueRegisterLoad(core, selection, !call.name);
 
   const size_t count = lanes.Limit(), period = same_bits ? lanes.per_repeat : RoundUp(count, 8);
   const Lanes bit_lanes = Lanes::Counted(lanes.per_repeat, std::min(count, period));

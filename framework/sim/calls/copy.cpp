@@ -1,5 +1,6 @@
 // DataCopy and DataCopyPad, and the atomic modes of copies to GM.
 #include "calls/arithmetic.h"
+#include "calls/vector_instruction.h"
 
 namespace cannery::sim {
 namespace {
@@ -10,7 +11,7 @@ struct Shape {
 };
 
 const char* NameOf(const Bursts& bursts) {
-  return bursts.form == Bursts::kBytes ? "DataCopyPad" : "DataCopy";
+  return bursts.is_step ? nullptr : bursts.form == Bursts::kBytes ? "DataCopyPad" : "DataCopy";
 }
 
 Shape ShapeOf(Core& core, const Bursts& bursts, bool from_ub, uint32_t padding_bytes = 0) {
@@ -108,6 +109,14 @@ void Pad(Values burst, uint32_t left, uint64_t length, uint64_t end, uint32_t el
   fill(left + length, end);
 }
 
+// After SetPadValue, a copy that brings no value pads with the last one given.
+Padding WithPadValue(Core& core, Padding padding) {
+  std::optional<uint64_t>& held = core.registers.vector.padding;
+  if (!held) return padding;
+  if (padding.has_value) held = padding.bits;
+  return {true, padding.left, padding.right, *held};
+}
+
 void StoreAtomically(Core& core, uint8_t* dst, Values src, uint64_t bytes) {
   const Type type = core.registers.atomic_type;
   core.FreeScratch();
@@ -119,8 +128,9 @@ void StoreAtomically(Core& core, uint8_t* dst, Values src, uint64_t bytes) {
 
 }  // namespace
 
-void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2) {
-  Core& core = Core::Enter(NameOf(bursts));
+void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& asked, bool bypass_l2) {
+  Core& core = EnterCall(NameOf(bursts));
+  const Padding padding = WithPadValue(core, asked);
   const uint32_t left = padding.left * bursts.element_bytes, right = padding.right * bursts.element_bytes;
   core.CheckRange("the padding in bytes", std::max(left, right), 0, kBlockBytes);
   if (padding.has_value && bursts.element_bytes == 8)
@@ -144,7 +154,7 @@ void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Paddi
 }
 
 void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
-  Core& core = Core::Enter(NameOf(bursts));
+  Core& core = EnterCall(NameOf(bursts));
   const Shape shape = ShapeOf(core, bursts, true);
   if (shape.count == 0 || shape.length == 0) return;
 
@@ -166,7 +176,7 @@ void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
 }
 
 void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts) {
-  Core& core = Core::Enter(NameOf(bursts));
+  Core& core = EnterCall(NameOf(bursts));
   const Shape shape = ShapeOf(core, bursts, true);
   if (shape.count == 0 || shape.length == 0) return;
 
@@ -188,6 +198,12 @@ void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts) {
     held.CopyFrom(core.ub.At(copy.reads[burst].begin), shape.length);
     core.ub.At(copy.writes[burst].begin).CopyFrom(held, shape.length);
   }
+}
+
+void SetPadding(uint64_t bits) {
+  Core& core = Core::Enter("SetPadValue");
+  core.SpendScalar(core.costs.call_issue);
+  core.registers.vector.padding = bits;
 }
 
 void SetAtomic(Op op, Type type) {

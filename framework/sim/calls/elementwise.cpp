@@ -6,12 +6,18 @@ namespace cannery::sim {
 namespace {
 
 Aliasing AliasingOf(const VectorCall& call) {
-  const Op op = call.op;
-  const Type type = call.dst.type;
-  const bool chains = op == Op::kAdd || op == Op::kSub || op == Op::kMul || op == Op::kMax ||
-                      op == Op::kMin || op == Op::kAddRelu || op == Op::kSubRelu;
-  return chains && (type == Type::kF16 || type == Type::kF32 || type == Type::kI32) ? Aliasing::kAccumulate
-                                                                                    : Aliasing::kInPlace;
+  const bool accumulates = Has(call.op, kAccumulates) && (SetOf(call.dst.type) & (kFloats | kInt32));
+  return accumulates ? Aliasing::kAccumulate : Aliasing::kInPlace;
+}
+
+// In counter mode, Copy alone takes the count as the lanes of each repeat, and keeps its number of repeats.
+Lanes LanesOf(Core& core, const VectorCall& call, uint32_t lane_bytes) {
+  const Lanes lanes = ResolveLanes(core, call.extent, lane_bytes);
+  if (call.op != Op::kCopy) return lanes;
+  core.CheckRange("a repeat stride", std::max(call.dst.repeat_stride, call.src0.repeat_stride), 0, 4095);
+  if (!core.registers.counter_mode) return lanes;
+  core.CheckRange("the count in the mask register", lanes.Limit(), 0, core.ub.size());
+  return Lanes::Whole(lanes.Limit(), CheckedRepeats(core, call.extent.repeats));
 }
 
 Stream OneRepeat(Stream stream, uint32_t repeat, const Lanes& lanes) {
@@ -23,9 +29,9 @@ Stream OneRepeat(Stream stream, uint32_t repeat, const Lanes& lanes) {
 }  // namespace
 
 void Elementwise(const VectorCall& call) {
-  Core& core = Core::Enter(call.name);
-  const uint32_t bytes = BytesOf(call.dst.type);
-  const Lanes lanes = ResolveLanes(core, call.extent, bytes);
+  Core& core = EnterCall(call.name);
+  const uint32_t bytes = std::max(BytesOf(call.dst.type), BytesOf(call.src0.type));
+  const Lanes lanes = LanesOf(core, call, bytes);
   if (IsEmpty(core, lanes)) return;
 
   VectorInstruction instruction(core, call.op, call.dst.type, lanes, call.extent.form == Extent::kCount);
@@ -34,8 +40,8 @@ void Elementwise(const VectorCall& call) {
   instruction.Write(dst);
   if (call.src0.kind == Operand::kTensor) instruction.Read(src0);
   if (call.src1.kind == Operand::kTensor) instruction.Read(src1 = instruction.StreamOf("src1", call.src1));
-  if (call.src1.kind == Operand::kImmediate) instruction.cost().latency += core.costs.immediate_startup;
-  if (ReadsDst(call.op)) instruction.Read(dst);
+  instruction.cost().busy *= DivideUp(lanes.per_repeat * bytes, kRepeatBytes);
+  if (Has(call.op, kReadsDst)) instruction.Read(dst);
   const bool feeds_itself = instruction.Issue(AliasingOf(call));
 
   const auto run = [&](const Stream& to, const Stream& first, const Stream& second) {
@@ -45,7 +51,7 @@ void Elementwise(const VectorCall& call) {
     };
     const Values a = load(call.src0, first),
                  b = call.src1.kind == Operand::kAbsent ? a : load(call.src1, second);
-    const Values previous = ReadsDst(call.op) ? instruction.Load(to) : a,
+    const Values previous = Has(call.op, kReadsDst) ? instruction.Load(to) : a,
                  result = instruction.Blank(to.PackedBytes());
     Compute(core, {call.op, call.dst.type, call.src0.type, to.lanes->Limit(), a, b, previous}, result);
     instruction.Store(to, result);

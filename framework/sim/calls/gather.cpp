@@ -89,19 +89,19 @@ Lanes CompactedLanes(Core& core, const Extent& extent, uint32_t per_repeat) {
 }  // namespace
 
 void GatherLanes(const VectorCall& call, uint32_t base) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   GatherUnits(core, call, AddressedLanes(core, call), base, BytesOf(call.dst.type));
 }
 
 void GatherBlocks(const VectorCall& call) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   core.registers.ResetMask();
   GatherUnits(core, call, Lanes::Whole(kRepeatBlocks, CheckedRepeats(core, call.extent.repeats)), 0,
               kBlockBytes);
 }
 
 void ScatterLanes(const VectorCall& call, uint32_t base) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const uint32_t bytes = BytesOf(call.dst.type);
   const Lanes lanes = AddressedLanes(core, call);
   if (IsEmpty(core, lanes)) return;
@@ -130,7 +130,7 @@ void ScatterLanes(const VectorCall& call, uint32_t base) {
 
 uint64_t CompactLanes(const VectorCall& call) {
   constexpr uint8_t kPatterns[] = {0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const uint32_t bytes = BytesOf(call.dst.type);
   const bool built_in = call.src1.kind == Operand::kImmediate;
   if (built_in) core.CheckRange("the pattern", call.src1.bits, 1, core.Is(Architecture::k310p) ? 6 : 7);
@@ -172,7 +172,9 @@ uint64_t CompactLanes(const VectorCall& call) {
   if (kept != 0) instruction.Store(dst, result);
   // The scalar unit waits for the count.
   core.timeline.Await(kScalar, kVector);
-  return kept;
+  return core.registers.vector.kept_lanes = kept;
 }
+
+uint64_t KeptLanes() { return Core::Current().registers.vector.kept_lanes; }
 
 }  // namespace cannery::sim

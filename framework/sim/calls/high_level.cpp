@@ -10,10 +10,9 @@ namespace {
 struct Steps {
   Op op;
   uint32_t count;
-  bool takes_scalar = false;
 };
 
-struct Expansion {
+struct Priced {
   float (*value)(float);
   uint32_t temporaries;
   float largest_input;  // that the documentation allows
@@ -23,13 +22,13 @@ struct Expansion {
 constexpr float kAnyInput = INFINITY;
 
 // In the order of Function.
-const Expansion kExpansions[] = {
-    {[](float x) { return std::sin(x); }, 3, 65504, {{Op::kMul, 11}, {Op::kMul, 14, true}, {Op::kCast, 2}}},
-    {[](float x) { return std::cos(x); }, 3, 65504, {{Op::kMul, 12}, {Op::kMul, 20, true}, {Op::kCast, 2}}},
+const Priced kExpansions[] = {
+    {[](float x) { return std::sin(x); }, 3, 65504, {{Op::kMul, 11}, {Op::kMuls, 14}, {Op::kCast, 2}}},
+    {[](float x) { return std::cos(x); }, 3, 65504, {{Op::kMul, 12}, {Op::kMuls, 20}, {Op::kCast, 2}}},
     {[](float x) { return std::atan(Minimum(Maximum(x, -10000), 10000)); },
      5,
      kAnyInput,
-     {{Op::kMul, 30}, {Op::kMul, 38, true}, {Op::kAbs, 5}, {Op::kDiv, 4}}},
+     {{Op::kMul, 30}, {Op::kMuls, 38}, {Op::kAbs, 5}, {Op::kDiv, 4}}},
     {[](float x) { return static_cast<float>((x > 0) - (x < 0)); },
      3,
      kAnyInput,
@@ -53,8 +52,7 @@ class Chain {
 
   void Append(const Steps& steps, uint32_t repeats, bool partial) {
     const Costs& costs = core_.costs;
-    const double startup = costs[steps.op].startup + (steps.takes_scalar ? costs.immediate_startup : 0) +
-                           (partial ? costs.partial_repeat : 0);
+    const double startup = costs[steps.op].startup + (partial ? costs.partial_repeat : 0);
     cycles_ += steps.count * (startup + std::max(repeats * costs[steps.op].rate, costs.shortest_instruction));
     instructions_ += steps.count;
   }
@@ -129,7 +127,7 @@ void PriceBroadcast(Core& core, Chain& chain, Matrix to, Matrix from, uint32_t b
 
 void Evaluate(const ExpandedCall& call, Function function, uint32_t count) {
   Core& core = Core::Enter(call.name);
-  const Expansion& expansion = kExpansions[static_cast<int>(function)];
+  const Priced& expansion = kExpansions[static_cast<int>(function)];
   const Type type = call.dst.type;
   // Halves are widened into one more temporary. What does not fit the temporaries at once is done in pieces.
   const bool widens = type == Type::kF16 && function != Function::kSign;

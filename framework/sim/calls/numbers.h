@@ -8,11 +8,20 @@
 
 namespace cannery::sim {
 
+// An int4b_t counts as a byte here, and as 4 bits in WidthOf.
 constexpr uint32_t BytesOf(Type type) {
-  return type < Type::kF16 ? 1 << (static_cast<int>(type) / 2) : type == Type::kF32 ? 4 : 2;
+  return type < Type::kF16    ? 1 << (static_cast<int>(type) / 2)
+         : type == Type::kF32 ? 4
+         : type == Type::kI4  ? 1
+                              : 2;
 }
 
-constexpr bool IsFloat(Type type) { return type >= Type::kF16; }
+constexpr uint32_t WidthOf(Type type) { return type == Type::kI4 ? 4 : 8 * BytesOf(type); }
+
+constexpr bool IsFloat(Type type) { return (SetOf(type) & (kFloats | kBrain)) != 0; }
+
+template <typename T>
+constexpr Type kIntegerType = static_cast<Type>(2 * __builtin_ctz(sizeof(T)) + std::is_unsigned_v<T>);
 
 // Calls visit(T{}) for the unsigned T of that size.
 template <typename Visit>

@@ -43,7 +43,7 @@ uint32_t Merge(const MergeCall& call, const Values* lists, int list_count, Value
 }  // namespace
 
 void SortGroups(const VectorCall& call) {
-  Core& core = Core::Enter(call.name);
+  Core& core = EnterCall(call.name);
   const Type type = call.dst.type;
   const uint32_t bytes = BytesOf(type);
   const Lanes lanes = Lanes::Whole(kGroup, CheckedRepeats(core, call.extent.repeats));
@@ -77,7 +77,7 @@ void SortGroups(const VectorCall& call) {
 }
 
 void MergeLists(const MergeCall& call) {
-  Core& core = Core::Enter("MrgSort");
+  Core& core = EnterCall(call.name);
   const int list_count = __builtin_popcount(call.valid_lists);
   if (list_count < 2 || list_count > 4 || call.valid_lists != (1 << list_count) - 1) {
     core.findings.Fail(Rule::kParameter, Format("validBit must be 3, 7 or 15, got %u", call.valid_lists));
@@ -115,6 +115,7 @@ void MergeLists(const MergeCall& call) {
 
   const Lanes records = Lanes::Whole(1, written);
   VectorInstruction instruction(core, Op::kMergeSort, call.dst.type, records, true);
+  instruction.cost().busy /= kGroup;
   Stream dst = instruction.PackedStream("dst", call.dst.ref, records, 8 * kRecordBytes);
   instruction.Write(dst);
   instruction.ReadScattered(sources);

@@ -26,6 +26,12 @@ Core& EnterMaskCall(const char* name) {
 
 }  // namespace
 
+Core& EnterCall(const char* name) {
+  if (name) return Core::Enter(name);
+  Core::Current().FreeScratch();
+  return Core::Current();
+}
+
 void SetCounterMode(bool on) {
   EnterMaskCall(on ? "SetMaskCount" : "SetMaskNorm").registers.counter_mode = on;
 }
@@ -46,7 +52,7 @@ Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes) {
   const uint32_t per_repeat = kRepeatBytes / lane_bytes;
   if (extent.form == Extent::kCount) {
     core.CheckRange("the count", extent.low, 0, kLongestCount);
-    core.SpendScalar(4 * core.costs.mask_write);
+    if (!extent.count_is_set) core.SpendScalar(4 * core.costs.mask_write);
     registers.counter_mode = false;
     registers.ResetMask();
     registers.mask_is_left_over = !core.Is(Architecture::k910);
@@ -55,7 +61,15 @@ Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes) {
   if (extent.form != Extent::kMaskRegister) {
     core.SpendScalar(core.costs.mask_write);
     registers.SetMask(extent.high, extent.low);
-    if (extent.form == Extent::kFirstLanes && !registers.counter_mode) SetLanes(core, extent.low, lane_bytes);
+    // Before the 950 a number of lanes always becomes bits, which counter mode then takes for the count.
+    if (extent.form == Extent::kFirstLanes && !(registers.counter_mode && core.Is(Architecture::k950))) {
+      if (registers.counter_mode && extent.low > 1) {
+        core.findings.Report(Rule::kParameter,
+                             "in counter mode the count goes into a mask array or SetVectorMask: a plain "
+                             "number is turned into that many bits");
+      }
+      SetLanes(core, extent.low, lane_bytes);
+    }
   }
   if (registers.mask_is_left_over) {
     core.findings.Report(Rule::kParameter,
@@ -90,10 +104,10 @@ Stream VectorInstruction::PackedStream(const char* role, const UbRef& ref, const
 }
 
 Stream VectorInstruction::StreamOf(const char* role, const Operand& operand) const {
-  Stream stream = PackedStream(role, operand.ref, lanes_, 8 * BytesOf(operand.type));
+  Stream stream = PackedStream(role, operand.ref, lanes_, WidthOf(operand.type));
   if (packed_) return stream;
   const bool is_word = stream.lane_bits == 16 || stream.lane_bits == 32;
-  if (!is_word && operand.kind == Operand::kTensor && op_ <= Op::kSelect && op_ != Op::kCast) {
+  if (!is_word && operand.kind == Operand::kTensor && !Has(op_, kStridesAnyWidth)) {
     core_.findings.Report(Rule::kParameter, "8-bit and 64-bit types have only the count form");
   }
   core_.CheckRange("a block stride", operand.block_stride, 0, UINT16_MAX);
@@ -173,8 +187,7 @@ bool VectorInstruction::Issue(Aliasing aliasing) {
                             Format("a repeat reads as %s what an earlier repeat wrote", src.role));
     }
   }
-  // The rates of the other instructions were measured with whatever conflicts they have.
-  if (op_ <= Op::kBrcb) {
+  if (!Has(op_, kRateHasConflicts)) {
     cost().busy *=
         BankFactor(core_.costs, dst_ && dst_->lane_bits > 1 ? dst_ : nullptr, through_banks, bank_sources);
   }

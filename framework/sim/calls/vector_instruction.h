@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/lanes.h"
+#include "calls/instruction_traits.h"
 #include "calls/numbers.h"
 
 namespace cannery::sim {
@@ -12,6 +13,9 @@ enum class Aliasing : uint8_t {
   kInPlace,
   kAccumulate,  // also dst = src1 with a repeat stride of 0
 };
+
+// Starts the call of that name, or without one the next step of a high-level call.
+Core& EnterCall(const char* name);
 
 // Sets the mask register as the call does, and returns the lanes that it then selects.
 Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes);
@@ -34,6 +38,9 @@ class VectorInstruction {
   // For places that the data decides. They may not meet the other operands.
   void ReadScattered(const std::vector<Span>& spans);
   void WriteScattered(const std::vector<Span>& spans);
+
+  // For a result that is written last, so that it may lie anywhere.
+  void WriteAfterAllReads(Span span) { instruction_.writes.push_back(span); }
 
   Cost& cost() { return instruction_.cost; }
   // True if a repeat reads what an earlier one wrote, so that they must be carried out one by one.

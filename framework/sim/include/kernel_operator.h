@@ -5,6 +5,7 @@
 #include "ascendc/cast.h"
 #include "ascendc/compare_select.h"
 #include "ascendc/data_copy.h"
+#include "ascendc/fill.h"
 #include "ascendc/high_level.h"
 #include "ascendc/language.h"
 #include "ascendc/pipe.h"
@@ -14,3 +15,4 @@
 #include "ascendc/scalar_math.h"
 #include "ascendc/sort.h"
 #include "ascendc/sync.h"
+#include "ascendc/utilities.h"

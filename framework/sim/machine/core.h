@@ -8,6 +8,7 @@
 #include "machine/fiber.h"
 #include "machine/launch.h"
 #include "machine/queues.h"
+#include "machine/vector_registers.h"
 #include "model/timeline.h"
 
 namespace cannery::sim {
@@ -19,6 +20,7 @@ struct Registers {
   bool mask_is_left_over = false;  // from a call that set it for its own ends
   uint8_t compare[kBlockBytes] = {}, compare_undefined[kBlockBytes];
   uint16_t merge_counts[4] = {};
+  VectorRegisters vector;
   Site atomic_since = kNoSite;
   Op atomic_op = Op::kAdd;
   Type atomic_type = Type::kF32;

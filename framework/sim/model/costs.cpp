@@ -8,6 +8,7 @@
 // Where they disagree, the slower figure stands. "Guess" means that none gives one.
 #include "model/costs.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <stdexcept>
@@ -19,30 +20,24 @@
 namespace cannery::sim {
 namespace {
 
+// The column `cost` of the instruction table, in which each row names its sources.
+constexpr VectorCost Cycles(double startup, double rate, double half_rate, const char* /*sources*/) {
+  return {startup, rate, half_rate};
+}
+
+constexpr VectorCost kInstructionCosts[] = {
+#define CANNERY_SIM_LANEWISE(name, form, types, traits, arithmetic, cost) cost,
+#define CANNERY_SIM_INSTRUCTION(name, types, traits, cost) cost,
+#include "ascendc/instruction_table.inc"
+};
+
 Costs Ascend910() {
   Costs costs = {};
-  // Start-up from PCM, or the 24 that EX bank_conflict_ub shows for Add; rates from THR.
-  for (VectorCost& cost : costs.vector) cost = {24, 1, 1};
-  costs[Op::kDiv] = {30, 2, 4};
-  costs[Op::kMulAddDst] = costs[Op::kFusedMulAdd] = {24, 2, 2};  // three reads of one group give KPP's 6
-  costs[Op::kAbs] = {29, 1, 1};
-  costs[Op::kSqrt] = {39, 2, 4};
-  costs[Op::kExp] = costs[Op::kLn] = {31, 2, 4};
-  costs[Op::kCast] = {32, 1, 1};  // PCM's rate of 2 is marked provisional; THR and KPP agree on 1
-  costs[Op::kCompare] = {36, 1, 1};
-  costs[Op::kSelect] = {27, 1, 1};
-  costs[Op::kGather] = costs[Op::kScatter] = {27, 13, 26};
-  costs[Op::kGatherBlocks] = {33, 3, 3};
-  costs[Op::kGatherMask] = {34, 14, 14};  // KPP and PCM; THR says 2
-  costs[Op::kReduceRepeat] = {46, 7, 7};
-  costs[Op::kReduceBlock] = {38, 1, 7};
-  costs[Op::kSort32] = {24, 16, 16};
-  costs[Op::kMergeSort] = {24, 0.61, 0.61};  // a record: PCM's 78 for four lists of 32
-  costs.shortest_instruction = 3;            // KPP
-  costs.immediate_startup = 7;               // PCM: Adds against Add
-  costs.partial_repeat = 16;                 // PCM
-  costs.read_conflict = 1;                   // EX bank_conflict_ub, cases 2 and 3
-  costs.read_write_conflict = 0.8;           // case 5
+  std::copy_n(kInstructionCosts, kOpCount, costs.vector);
+  costs.shortest_instruction = 3;   // KPP
+  costs.partial_repeat = 16;        // PCM
+  costs.read_conflict = 1;          // EX bank_conflict_ub, cases 2 and 3
+  costs.read_write_conflict = 0.8;  // case 5
   costs.bank_groups = 16;
   costs.reads_per_group = 1;
 
@@ -83,7 +78,6 @@ Costs Ascend950() {
   // The basic API runs on registers here, at about 2 cycles a repeat (EX gelu_high_performance).
   for (VectorCost& cost : costs.vector)
     cost = {cost.startup, std::fmax(cost.rate, 2), std::fmax(cost.half_rate, 2)};
-  costs[Op::kMergeSort] = Ascend910()[Op::kMergeSort];  // its rate is by the record
   costs.bank_groups = 8;
   costs.reads_per_group = 2;
   costs.read_write_conflict = 0;
@@ -100,7 +94,6 @@ Costs Ascend950() {
 
 Costs Ascend310p() {
   Costs costs = Ascend910();
-  costs[Op::kGatherMask] = {34, 2, 2};                            // KPP, for the older instruction
   costs.load_bytes_per_cycle = costs.store_bytes_per_cycle = 17;  // INI
   costs.chip_bytes_per_cycle = 8 * 17;
   return costs;
@@ -108,9 +101,9 @@ Costs Ascend310p() {
 
 // The groups of constants that can be scaled, to see how much a result depends on them.
 std::vector<std::pair<std::string, std::vector<double*>>> GroupsOf(Costs& costs) {
-  std::vector<double*> startups = {&costs.immediate_startup, &costs.partial_repeat}, gathers;
+  std::vector<double*> startups = {&costs.partial_repeat}, gathers;
   for (VectorCost& cost : costs.vector) startups.push_back(&cost.startup);
-  for (const Op op : {Op::kGather, Op::kGatherBlocks, Op::kGatherMask, Op::kScatter}) {
+  for (const Op op : {Op::kGather, Op::kGatherBlocks, Op::kGatherMask, Op::kGatherMask310p, Op::kScatter}) {
     gathers.insert(gathers.end(), {&costs[op].rate, &costs[op].half_rate});
   }
   return {{"vector_startup", startups},

@@ -6,7 +6,11 @@
 
 namespace cannery::sim {
 
-constexpr int kOpCount = static_cast<int>(Op::kMergeSort) + 1;
+constexpr int kOpCount = 0
+#define CANNERY_SIM_LANEWISE(name, form, types, traits, arithmetic, cost) +1
+#define CANNERY_SIM_INSTRUCTION(name, types, traits, cost) +1
+#include "ascendc/instruction_table.inc"
+    ;
 
 // Between two barriers, an instruction takes `startup + repeats * rate * bank conflicts`.
 struct VectorCost {
@@ -16,9 +20,8 @@ struct VectorCost {
 struct Costs {
   VectorCost vector[kOpCount];
   double shortest_instruction;
-  double immediate_startup;  // on top, for the forms of arithmetic that take a scalar
-  double partial_repeat;     // on top, when a count is no whole number of repeats
-  double read_conflict;      // the share of a repeat that each further access to one bank group adds
+  double partial_repeat;  // on top, when a count is no whole number of repeats
+  double read_conflict;   // the share of a repeat that each further access to one bank group adds
   double read_write_conflict;
   uint32_t bank_groups, reads_per_group;
 

@@ -1,109 +1,142 @@
-// Lane-by-lane calls, each in its count form and its mask, repeat and stride form.
+// The lane-by-lane calls of the instruction table, each in its count form and its mask, repeat and stride
+// form.
 #pragma once
 
 #include "operands.h"
 
+namespace cannery::sim {
+
+// Whether products of two Source values may be added to a Sum.
+template <typename Sum, typename Source>
+constexpr bool kAddsTo =
+    std::is_same_v<Sum, Source> || (kTypeOf<Sum> == Type::kF32 && kTypeOf<Source> == Type::kF16);
+
+template <Op kOp, typename To, typename From>
+constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
+                                          : kOp == Op::kMulCast       ? kIntegers8
+                                                                      : kInt8);
+
+}  // namespace cannery::sim
+
+// The forms that the table names. T is the type of dst and U that of the sources; Lane is the wider of them.
+// clang-format off
+#define CANNERY_SIM_FORM_OWN(Name)
+
+#define CANNERY_SIM_FORM_UNARY(Name)                                                                          \
+  template <typename T>                                                                                       \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {           \
+    CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
+    sim::Elementwise({#Name, sim::Op::k##Name, sim::Count(count), sim::Tensor(dst), sim::Tensor(src)});       \
+  }                                                                                                           \
+  template <typename T, bool kSetMask = true>                                                                 \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, sim::Mask mask,            \
+                             int64_t repeats, const UnaryRepeatParams& strides) {                             \
+    CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
+    sim::Elementwise({#Name, sim::Op::k##Name, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,      \
+                      CANNERY_SIM_SRC});                                                                      \
+  }
+
+#define CANNERY_SIM_TWO_STRIDED(Name, U, Lane, types_agree, ...)                                              \
+  template <__VA_ARGS__, bool kSetMask = true>                                                                \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0,                           \
+                             const LocalTensor<U>& src1, sim::Mask mask, int64_t repeats,                     \
+                             const BinaryRepeatParams& strides) {                                             \
+    CANNERY_SIM_REQUIRE_OP(Name, U, k##Name);                                                                 \
+    static_assert(types_agree, #Name " cannot mix these types");                                              \
+    sim::Elementwise({#Name, sim::Op::k##Name, mask.Over<sizeof(Lane), kSetMask>(repeats), CANNERY_SIM_DST,   \
+                      CANNERY_SIM_SRC0, CANNERY_SIM_SRC1});                                                   \
+  }
+
+#define CANNERY_SIM_TWO(Name, U, Lane, types_agree, ...)                                                      \
+  CANNERY_SIM_TWO_STRIDED(Name, U, Lane, types_agree, __VA_ARGS__)                                            \
+  template <__VA_ARGS__>                                                                                      \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0,                           \
+                             const LocalTensor<U>& src1, int32_t count) {                                     \
+    CANNERY_SIM_REQUIRE_OP(Name, U, k##Name);                                                                 \
+    static_assert(types_agree, #Name " cannot mix these types");                                              \
+    sim::Elementwise({#Name, sim::Op::k##Name, sim::Count(count), sim::Tensor(dst), sim::Tensor(src0),        \
+                      sim::Tensor(src1)});                                                                    \
+  }
+
+#define CANNERY_SIM_FORM_BINARY(Name) CANNERY_SIM_TWO(Name, T, T, true, typename T)
+#define CANNERY_SIM_FORM_BINARY_WIDENING(Name) CANNERY_SIM_TWO(Name, U, T, (sim::kAddsTo<T, U>), typename T, typename U)
+#define CANNERY_SIM_FORM_NARROWING(Name) \
+  CANNERY_SIM_TWO(Name, U, U, (sim::kNarrowsTo<sim::Op::k##Name, T, U>), typename T, typename U)
+
+// The 910's count form takes tensors of any type, and works on `count` lanes of 16 bits.
+#define CANNERY_SIM_FORM_BITWISE(Name)                                                                        \
+  CANNERY_SIM_TWO_STRIDED(Name, T, T, true, typename T)                                                       \
+  template <typename T>                                                                                       \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,                           \
+                             const LocalTensor<T>& src1, int32_t count) {                                     \
+    using Lane = std::conditional_t<sim::kIs310p || sim::kIs950, T, uint16_t>;                                \
+    CANNERY_SIM_REQUIRE_OP(Name, Lane, k##Name);                                                              \
+    sim::Elementwise({#Name, sim::Op::k##Name, sim::Count(count), sim::TensorAs<Lane>(dst),                   \
+                      sim::TensorAs<Lane>(src0), sim::TensorAs<Lane>(src1)});                                 \
+  }
+
+#define CANNERY_SIM_WITH_SCALAR(Name, U, ...)                                                                 \
+  template <__VA_ARGS__, bool kSetMask = true>                                                                \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, int32_t count) { \
+    CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
+    static_assert(sim::kAddsTo<T, U>, #Name " cannot mix these types");                                       \
+    sim::Elementwise({#Name, sim::Op::k##Name, sim::Count<kSetMask>(count), sim::Tensor(dst),                 \
+                      sim::Tensor(src), sim::Immediate(scalar)});                                             \
+  }                                                                                                           \
+  template <__VA_ARGS__, bool kSetMask = true>                                                                \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, sim::Mask mask,  \
+                             int64_t repeats, const UnaryRepeatParams& strides) {                             \
+    CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
+    static_assert(sim::kAddsTo<T, U>, #Name " cannot mix these types");                                       \
+    sim::Elementwise({#Name, sim::Op::k##Name, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,      \
+                      CANNERY_SIM_SRC, sim::Immediate(scalar)});                                              \
+  }
+
+#define CANNERY_SIM_FORM_SCALAR(Name) CANNERY_SIM_WITH_SCALAR(Name, T, typename T)
+#define CANNERY_SIM_FORM_SCALAR_WIDENING(Name) CANNERY_SIM_WITH_SCALAR(Name, U, typename T, typename U)
+
+#define CANNERY_SIM_FORM_SCALAR_EITHER_SIDE(Name)                                                             \
+  CANNERY_SIM_FORM_SCALAR(Name)                                                                               \
+  template <typename T>                                                                                       \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, T scalar, const LocalTensor<T>& src, int32_t count) { \
+    CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
+    sim::Elementwise({#Name, sim::Op::k##Name, sim::Count(count), sim::Tensor(dst), sim::Immediate(scalar),   \
+                      sim::Tensor(src)});                                                                     \
+  }
+// clang-format on
+
 namespace AscendC {
 
-#define CANNERY_SIM_UNARY(Name, op)                                                                       \
-  template <typename T>                                                                                   \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {       \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                  \
-    sim::Elementwise({#Name, sim::Op::op, sim::Count(count), sim::Tensor(dst), sim::Tensor(src)});        \
-  }                                                                                                       \
-  template <typename T, bool kSetMask = true>                                                             \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, sim::Mask mask,        \
-                             int64_t repeats, const UnaryRepeatParams& strides) {                         \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                  \
-    sim::Elementwise(                                                                                     \
-        {#Name, sim::Op::op, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST, CANNERY_SIM_SRC}); \
-  }
+#define CANNERY_SIM_LANEWISE(name, form, types, traits, arithmetic, cost) CANNERY_SIM_FORM_##form(name)
+#define CANNERY_SIM_INSTRUCTION(name, types, traits, cost)
+#include "instruction_table.inc"
 
-// MulAddDst and Axpy name the type of their sources apart, as U.
-#define CANNERY_SIM_BINARY(Name, op, U, ...)                                                              \
-  template <__VA_ARGS__>                                                                                  \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0,                       \
-                             const LocalTensor<U>& src1, int32_t count) {                                 \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                  \
-    static_assert(sim::kAccumulates<T, U>, #Name " cannot mix these types");                              \
-    sim::Elementwise(                                                                                     \
-        {#Name, sim::Op::op, sim::Count(count), sim::Tensor(dst), sim::Tensor(src0), sim::Tensor(src1)}); \
-  }                                                                                                       \
-  template <__VA_ARGS__, bool kSetMask = true>                                                            \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0,                       \
-                             const LocalTensor<U>& src1, sim::Mask mask, int64_t repeats,                 \
-                             const BinaryRepeatParams& strides) {                                         \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                  \
-    static_assert(sim::kAccumulates<T, U>, #Name " cannot mix these types");                              \
-    sim::Elementwise({#Name, sim::Op::op, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,       \
-                      CANNERY_SIM_SRC0, CANNERY_SIM_SRC1});                                               \
-  }
+// The calls whose form is their own.
 
-#define CANNERY_SIM_WITH_SCALAR(Name, op, U, ...)                                                            \
-  template <__VA_ARGS__, bool kSetMask = true>                                                               \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar,                 \
-                             int32_t count) {                                                                \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                     \
-    static_assert(sim::kAccumulates<T, U>, #Name " cannot mix these types");                                 \
-    sim::Elementwise({#Name, sim::Op::op, sim::Count<kSetMask>(count), sim::Tensor(dst), sim::Tensor(src),   \
-                      sim::Immediate(scalar)});                                                              \
-  }                                                                                                          \
-  template <__VA_ARGS__, bool kSetMask = true>                                                               \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, sim::Mask mask, \
-                             int64_t repeats, const UnaryRepeatParams& strides) {                            \
-    CANNERY_SIM_REQUIRE_OP(Name, T, op);                                                                     \
-    static_assert(sim::kAccumulates<T, U>, #Name " cannot mix these types");                                 \
-    sim::Elementwise({#Name, sim::Op::op, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,          \
-                      CANNERY_SIM_SRC, sim::Immediate(scalar)});                                             \
-  }
-
-CANNERY_SIM_UNARY(Abs, kAbs)
-CANNERY_SIM_UNARY(Relu, kRelu)
-CANNERY_SIM_UNARY(Sqrt, kSqrt)
-CANNERY_SIM_UNARY(Rsqrt, kRsqrt)
-CANNERY_SIM_UNARY(Reciprocal, kReciprocal)
-CANNERY_SIM_UNARY(Exp, kExp)
-CANNERY_SIM_UNARY(Ln, kLn)
-CANNERY_SIM_UNARY(Not, kNot)
-
-CANNERY_SIM_BINARY(Add, kAdd, T, typename T)
-CANNERY_SIM_BINARY(Sub, kSub, T, typename T)
-CANNERY_SIM_BINARY(Mul, kMul, T, typename T)
-CANNERY_SIM_BINARY(Div, kDiv, T, typename T)
-CANNERY_SIM_BINARY(Max, kMax, T, typename T)
-CANNERY_SIM_BINARY(Min, kMin, T, typename T)
-CANNERY_SIM_BINARY(AddRelu, kAddRelu, T, typename T)
-CANNERY_SIM_BINARY(SubRelu, kSubRelu, T, typename T)
-CANNERY_SIM_BINARY(And, kAnd, T, typename T)
-CANNERY_SIM_BINARY(Or, kOr, T, typename T)
-CANNERY_SIM_BINARY(FusedMulAdd, kFusedMulAdd, T, typename T)
-CANNERY_SIM_BINARY(MulAddDst, kMulAddDst, U, typename T, typename U)
-
-CANNERY_SIM_WITH_SCALAR(Adds, kAdd, T, typename T)
-CANNERY_SIM_WITH_SCALAR(Muls, kMul, T, typename T)
-CANNERY_SIM_WITH_SCALAR(Maxs, kMax, T, typename T)
-CANNERY_SIM_WITH_SCALAR(Mins, kMin, T, typename T)
-CANNERY_SIM_WITH_SCALAR(ShiftLeft, kShiftLeft, T, typename T)
-CANNERY_SIM_WITH_SCALAR(ShiftRight, kShiftRight, T, typename T)
-CANNERY_SIM_WITH_SCALAR(Axpy, kAxpy, U, typename T, typename U)
-
-#undef CANNERY_SIM_UNARY
-#undef CANNERY_SIM_BINARY
-#undef CANNERY_SIM_WITH_SCALAR
+template <typename T, bool kSetMask = true>
+CANNERY_SIM_CALL void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, T distance,
+                                 sim::Mask mask, int64_t repeats, const UnaryRepeatParams& strides,
+                                 bool rounds) {
+  CANNERY_SIM_REQUIRE_OP(ShiftRight, T, kShiftRight);
+  const bool is_rounded = rounds && (sim::kTypes<T> & sim::SupportedTypes(sim::Op::kShiftRightRounded));
+  sim::Elementwise({"ShiftRight", is_rounded ? sim::Op::kShiftRightRounded : sim::Op::kShiftRight,
+                    mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST, CANNERY_SIM_SRC,
+                    sim::Immediate(distance)});
+}
 
 template <typename T, bool kSetMask = true>
 CANNERY_SIM_CALL void Duplicate(const LocalTensor<T>& dst, T scalar, sim::Mask mask, int64_t repeats,
                                 uint16_t block_stride, uint8_t repeat_stride) {
-  CANNERY_SIM_REQUIRE(Duplicate, T, sim::kDuplicateTypes);
-  sim::Elementwise({"Duplicate", sim::Op::kCopy, mask.Over<sizeof(T), kSetMask>(repeats),
+  CANNERY_SIM_REQUIRE_OP(Duplicate, T, kDuplicate);
+  sim::Elementwise({"Duplicate", sim::Op::kDuplicate, mask.Over<sizeof(T), kSetMask>(repeats),
                     sim::Tensor(dst, block_stride, repeat_stride), sim::Immediate(scalar)});
 }
 
 template <typename T>
 CANNERY_SIM_CALL void Duplicate(const LocalTensor<T>& dst, T scalar, int32_t count) {
-  CANNERY_SIM_REQUIRE(Duplicate, T, sim::kDuplicateTypes);
+  CANNERY_SIM_REQUIRE_OP(Duplicate, T, kDuplicate);
   sim::Elementwise(
-      {"Duplicate", sim::Op::kCopy, sim::Count(count), sim::Tensor(dst), sim::Immediate(scalar)});
+      {"Duplicate", sim::Op::kDuplicate, sim::Count(count), sim::Tensor(dst), sim::Immediate(scalar)});
 }
 
 struct CopyRepeatParams {
@@ -121,6 +154,12 @@ CANNERY_SIM_CALL void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   sim::Elementwise({"Copy", sim::Op::kCopy, mask.Over<sizeof(T), kSetMask>(repeats),
                     sim::Tensor(dst, strides.dstStride, strides.dstRepeatSize),
                     sim::Tensor(src, strides.srcStride, strides.srcRepeatSize)});
+}
+
+template <typename T, bool kSetMask = true>
+CANNERY_SIM_CALL void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
+  CANNERY_SIM_REQUIRE(Copy with a count, T, sim::OnThisChip(sim::Only950(sim::kAnyType)));
+  sim::Elementwise({"Copy", sim::Op::kCopy, sim::Count(count), sim::Tensor(dst), sim::Tensor(src)});
 }
 
 }  // namespace AscendC

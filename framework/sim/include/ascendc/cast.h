@@ -7,6 +7,7 @@ namespace cannery::sim {
 
 // Bit sets over Rounding.
 constexpr uint32_t kPlain = 0b1, kRounded = 0b111110, kToOdd = 0b1000000, kOnlyNearest = 0b10;
+constexpr uint32_t kModeIgnored = kPlain | kRounded | kToOdd;
 
 struct CastRule {
   TypeSet from, to;
@@ -14,6 +15,11 @@ struct CastRule {
 };
 
 constexpr CastRule kCastRules[] = {
+    {kTypes<int4b_t>, kTypes<half>, 0, kPlain, kPlain},
+    {kTypes<int4b_t>, kTypes<int16_t, bfloat16_t>, 0, 0, kPlain},
+    {kTypes<int16_t>, kTypes<int4b_t>, 0, 0, kPlain},
+    {kTypes<half>, kTypes<int4b_t>, kPlain, kPlain | kRounded, kRounded},
+    {kTypes<int32_t>, kTypes<half>, kModeIgnored, kModeIgnored, kModeIgnored},  // times SetDeqScale's scale
     {kIntegers8, kTypes<half>, kPlain, kPlain, kPlain},
     {kTypes<int8_t>, kTypes<int16_t, int32_t>, 0, 0, kPlain},
     {kTypes<uint8_t>, kTypes<uint16_t, uint32_t>, 0, 0, kPlain},
@@ -44,7 +50,7 @@ template <typename To, typename From>
 constexpr uint32_t AllowedRoundings() {
   for (const CastRule& rule : kCastRules) {
     if ((rule.from & kTypes<From>) && (rule.to & kTypes<To>))
-      return ByChip(rule.on_310p, rule.on_910, rule.on_950);
+      return OnThisChip({rule.on_310p, rule.on_910, rule.on_950});
   }
   return 0;
 }
@@ -84,5 +90,7 @@ CANNERY_SIM_CALL void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src,
                 CANNERY_SIM_DST, CANNERY_SIM_SRC},
                static_cast<sim::Rounding>(mode), sim::CastOf<T, U>::kRoundings);
 }
+
+inline void SetDeqScale(half scale) { sim::SetDequantisationScale(scale); }
 
 }  // namespace AscendC

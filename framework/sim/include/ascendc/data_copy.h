@@ -54,7 +54,7 @@ namespace cannery::sim {
 
 template <typename T>
 CANNERY_SIM_INLINE Bursts Elements(uint32_t count) {
-  return {Bursts::kCount, sizeof(T), 1, count};
+  return {Bursts::kCount, sizeof(T), 1, kBitsOf<T> == 4 ? count / 2 : count};
 }
 
 template <typename T, Bursts::Form kForm, typename Params>
@@ -122,6 +122,13 @@ CANNERY_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& 
 CANNERY_SIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)
 CANNERY_SIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 #undef CANNERY_SIM_DATA_COPY_PAD
+
+template <typename T, TPosition kPosition = TPosition::VECIN>
+void SetPadValue(T value) {
+  CANNERY_SIM_REQUIRE(SetPadValue, T,
+                      sim::OnThisChip(sim::From910(sim::kWords | sim::kBrain, sim::kIntegers8)));
+  sim::SetPadding(sim::BitsOf(value));
+}
 
 constexpr sim::TypeSet kSimAtomicTypes =
     sim::kFloats | sim::kTypes<int16_t> | (sim::kIs310p ? 0 : sim::kTypes<int8_t, int32_t, bfloat16_t>);

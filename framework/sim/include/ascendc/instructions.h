@@ -4,10 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "type_sets.h"
+
 #pragma GCC visibility push(default)
 namespace cannery::sim {
-
-enum class Type : uint8_t { kI8, kU8, kI16, kU16, kI32, kU32, kI64, kU64, kF16, kBf16, kF32, kOther };
 
 enum Pipe : uint8_t { kScalar, kVector, kMte2, kMte3, kPipeCount };
 
@@ -24,13 +24,9 @@ struct UbRef {
 // ---- Vector instructions
 
 enum class Op : uint8_t {
-  // clang-format off
-  kAdd, kSub, kMul, kDiv, kMax, kMin, kAddRelu, kSubRelu, kMulAddDst, kFusedMulAdd, kAxpy,
-  kAbs, kRelu, kSqrt, kRsqrt, kReciprocal, kExp, kLn,
-  kAnd, kOr, kNot, kShiftLeft, kShiftRight, kCopy, kCast, kCompare, kSelect,
-  kBrcb, kGather, kGatherBlocks, kGatherMask, kScatter, kTranspose,
-  kReduceRepeat, kReduceBlock, kReducePair, kSort32, kMergeSort,
-  // clang-format on
+#define CANNERY_SIM_LANEWISE(name, form, types, traits, arithmetic, cost) k##name,
+#define CANNERY_SIM_INSTRUCTION(name, types, traits, cost) k##name,
+#include "instruction_table.inc"
 };
 
 // In the order of AscendC's RoundMode, CMPMODE, SELMODE and ReduceOrder.
@@ -47,6 +43,7 @@ struct Extent {
   uint64_t low = 0;  // the count, the number of lanes, or bits 0 to 63
   uint64_t high = 0;
   int64_t repeats = 1;
+  bool count_is_set = false;  // already, by the high-level call whose step this is
 };
 
 struct Operand {
@@ -61,13 +58,14 @@ struct Operand {
 };
 
 struct VectorCall {
-  const char* name;
+  const char* name;  // null for a step of a high-level call
   Op op;
   Extent extent;
   Operand dst, src0, src1 = {};
 };
 
 struct MergeCall {
+  const char* name;
   Operand dst;
   UbRef lists[4];
   uint16_t lengths[4];
@@ -76,8 +74,18 @@ struct MergeCall {
   int64_t repeats;
 };
 
+// Rows of 8-bit types fill half a block.
+struct TransposeCall {
+  const char* name;
+  Type type;
+  UbRef dst[16], src[16];
+  uint32_t repeats, dst_stride, src_stride;
+  bool dst_high_half, src_high_half;
+};
+
 void Elementwise(const VectorCall& call);
 void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundings);
+void SetDequantisationScale(float scale);
 void CompareLanes(const VectorCall& call, Relation relation);
 void SelectLanes(const VectorCall& call, const Operand& bits, Selection selection);
 void BroadcastBlocks(const VectorCall& call);
@@ -87,9 +95,11 @@ void GatherBlocks(const VectorCall& call);
 void ScatterLanes(const VectorCall& call, uint32_t base);
 // src1 is a tensor of bits or the number of a built-in pattern. Returns how many lanes were kept.
 uint64_t CompactLanes(const VectorCall& call);
-void TransposeBlocks(const char* name, Type type, const UbRef* dst, const UbRef* src, uint32_t repeats,
-                     uint32_t dst_stride, uint32_t src_stride);
+uint64_t KeptLanes();
+void TransposeBlocks(const TransposeCall& call);
 void Reduce(const VectorCall& call, Op combine, Order order);
+// The register that the last ReduceSum left, or the last maximum or minimum.
+uint64_t ReadReduction(const char* name, bool sum);
 void SortGroups(const VectorCall& call);
 void MergeLists(const MergeCall& call);
 void ReadMergeCounts(uint16_t* counts);
@@ -128,6 +138,7 @@ struct Bursts {
   uint64_t count;
   uint64_t length;  // in elements, blocks or bytes, as `form` says
   int64_t src_gap = 0, dst_gap = 0;
+  bool is_step = false;  // of a high-level call
 };
 
 struct Padding {
@@ -139,6 +150,7 @@ struct Padding {
 void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2);
 void CopyOut(void* dst, const UbRef& src, const Bursts& bursts);
 void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts);
+void SetPadding(uint64_t bits);
 void SetAtomic(Op op, Type type);
 void ClearAtomic();
 

@@ -67,17 +67,3 @@ class Float16 {
 
 using half = cannery::sim::Float16<cannery::sim::HalfFormat>;
 using bfloat16_t = cannery::sim::Float16<cannery::sim::BrainFormat>;
-
-namespace AscendC {
-
-constexpr int32_t ONE_BLK_SIZE = 32;
-constexpr int32_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-
-template <typename T, typename U>
-using IsSameType = std::is_same<T, U>;
-
-}  // namespace AscendC

@@ -37,11 +37,23 @@ CANNERY_SIM_INLINE Operand Tensor(const AscendC::LocalTensor<T>& tensor, int64_t
   return {Operand::kTensor, kTypeOf<T>, tensor.SimRef(), block_stride, repeat_stride};
 }
 
+template <typename Lane, typename T>
+CANNERY_SIM_INLINE Operand TensorAs(const AscendC::LocalTensor<T>& tensor) {
+  return {Operand::kTensor, kTypeOf<Lane>, tensor.SimRef()};
+}
+
 template <typename T>
 CANNERY_SIM_INLINE uint64_t BitsOf(const T& value) {
   uint64_t bits = 0;
   __builtin_memcpy(&bits, &value, sizeof(T));
   return bits;
+}
+
+template <typename T>
+CANNERY_SIM_CALL T FromBits(uint64_t bits) {
+  T value;
+  __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof(T));
+  return value;
 }
 
 template <typename T>
@@ -53,7 +65,7 @@ CANNERY_SIM_INLINE Operand Immediate(const T& value) {
 
 namespace AscendC {
 
-constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
@@ -67,6 +79,7 @@ struct UnaryRepeatParams {
 
   uint16_t dstBlkStride = 1, srcBlkStride = 1;
   uint8_t dstRepStride = 8, srcRepStride = 8;
+  uint32_t blockNumber = 8;  // reserved
 };
 
 struct BinaryRepeatParams {
@@ -82,6 +95,7 @@ struct BinaryRepeatParams {
 
   uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
   uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+  uint32_t blockNumber = 8;  // reserved
 };
 
 inline void SetMaskCount() { sim::SetCounterMode(true); }

@@ -98,7 +98,7 @@ CANNERY_SIM_INLINE uint64_t IssueGatherMask(const AscendC::LocalTensor<T>& dst,
                                             const AscendC::GatherMaskParams& params) {
   CANNERY_SIM_REQUIRE_OP(GatherMask, T, kGatherMask);
   return CompactLanes({"GatherMask",
-                       Op::kGatherMask,
+                       kIs310p ? Op::kGatherMask310p : Op::kGatherMask,
                        {counted ? Extent::kCount : Extent::kFirstLanes, count, 0, params.repeatTimes},
                        Tensor(dst),
                        Tensor(src, params.src0BlockStride, params.src0RepeatStride),
@@ -126,8 +126,6 @@ CANNERY_SIM_CALL void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>
   kept = sim::IssueGatherMask(dst, src, sim::Immediate(pattern), counted, count, params);
 }
 
-constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
-
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
   constexpr TransDataTo5HDParams(bool dst_high, bool src_high, uint8_t repeats, uint16_t dst_repeat,
@@ -143,61 +141,80 @@ struct TransDataTo5HDParams {
   uint16_t dstRepStride = 0, srcRepStride = 0;
 };
 
+}  // namespace AscendC
+
+namespace cannery::sim {
+
+// `dst` and `src` give the UbRef of each row.
+template <typename T, typename DstRow, typename SrcRow>
+CANNERY_SIM_INLINE void IssueTranspose(const char* name, const AscendC::TransDataTo5HDParams& params,
+                                       DstRow dst, SrcRow src) {
+  CANNERY_SIM_REQUIRE_OP(TransDataTo5HD, T, kTranspose);
+  TransposeCall call = {name,
+                        kTypeOf<T>,
+                        {},
+                        {},
+                        params.repeatTimes,
+                        params.dstRepStride,
+                        params.srcRepStride,
+                        params.dstHighHalf,
+                        params.srcHighHalf};
+  for (int row = 0; row < 16; ++row) call.dst[row] = dst[row], call.src[row] = src[row];
+  TransposeBlocks(call);
+}
+
+// The rows of a transpose, from a list of tensors or of addresses, or as the blocks of one tensor.
+template <typename List>
+struct RowsOf {
+  CANNERY_SIM_INLINE UbRef operator[](int row) const {
+    if constexpr (std::is_same_v<List, UbRef>) {
+      return {list->address + row * AscendC::ONE_BLK_SIZE, list->end, list->buffer};
+    } else if constexpr (std::is_class_v<List>) {
+      return list[row].SimRef();
+    } else {
+      return {static_cast<uint32_t>((uint64_t)list[row]), UINT32_MAX, UbRef::kFixedAddress};
+    }
+  }
+
+  const List* list;
+};
+
+template <typename List>
+RowsOf(const List*) -> RowsOf<List>;
+
+}  // namespace cannery::sim
+
+namespace AscendC {
+
 template <typename T>
 CANNERY_SIM_CALL void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16],
                                      const TransDataTo5HDParams& params) {
-  CANNERY_SIM_REQUIRE_OP(TransDataTo5HD, T, kTranspose);
-  static_assert(sizeof(LocalTensor<T>) == sizeof(sim::UbRef));
-  sim::TransposeBlocks("TransDataTo5HD", sim::kTypeOf<T>, &dst[0].SimRef(), &src[0].SimRef(),
-                       params.repeatTimes, params.dstRepStride, params.srcRepStride);
+  sim::IssueTranspose<T>("TransDataTo5HD", params, sim::RowsOf{&dst[0]}, sim::RowsOf{&src[0]});
 }
 
 template <typename T>
 CANNERY_SIM_CALL void TransDataTo5HD(uint64_t dst[16], uint64_t src[16], const TransDataTo5HDParams& params) {
-  LocalTensor<T> dst_blocks[16], src_blocks[16];
-  for (int row = 0; row < 16; ++row) {
-    dst_blocks[row] =
-        LocalTensor<T>(sim::UbRef{static_cast<uint32_t>(dst[row]), UINT32_MAX, sim::UbRef::kFixedAddress});
-    src_blocks[row] =
-        LocalTensor<T>(sim::UbRef{static_cast<uint32_t>(src[row]), UINT32_MAX, sim::UbRef::kFixedAddress});
-  }
-  TransDataTo5HD(dst_blocks, src_blocks, params);
+  sim::IssueTranspose<T>("TransDataTo5HD", params, sim::RowsOf{dst}, sim::RowsOf{src});
+}
+
+template <typename T>
+void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                    const TransDataTo5HDParams& params) {
+  uint64_t dst_rows[16], src_rows[16];
+  for (int row = 0; row < 16; ++row) dst_rows[row] = dst.GetValue(row), src_rows[row] = src.GetValue(row);
+  TransDataTo5HD<T>(dst_rows, src_rows, params);
+}
+
+template <typename T>
+CANNERY_SIM_CALL void TransDataTo5HDImpl(__ubuf__ T* dst[16], __ubuf__ T* src[16],
+                                         const TransDataTo5HDParams& params) {
+  sim::IssueTranspose<T>("TransDataTo5HD", params, sim::RowsOf{dst}, sim::RowsOf{src});
 }
 
 template <typename T>
 CANNERY_SIM_CALL void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
-  CANNERY_SIM_REQUIRE(Transpose, T, sim::kIntegers16 | sim::kTypes<half>);
-  sim::UbRef dst_rows[16], src_rows[16];
-  for (int row = 0; row < 16; ++row) {
-    dst_rows[row] = dst[16 * row].SimRef();
-    src_rows[row] = src[16 * row].SimRef();
-  }
-  sim::TransposeBlocks("Transpose", sim::kTypeOf<T>, dst_rows, src_rows, 1, 0, 0);
-}
-
-// As on the device: the scalar unit fills one block, and a chain of Adds fills a repeat and then the rest.
-template <typename T>
-void CreateVecIndex(LocalTensor<T> dst, const T& first, uint32_t count) {
-  CANNERY_SIM_REQUIRE_OP(CreateVecIndex, T, kAdd);
-  constexpr int32_t kBlock = ONE_BLK_SIZE / sizeof(T), kRepeat = ONE_REPEAT_BYTE_SIZE / sizeof(T);
-  const int32_t total = count;
-  for (int32_t i = 0; i < kBlock && i < total; ++i) dst.SetValue(i, first + i);
-  for (int32_t done = kBlock; done < total;) {
-    const int32_t step = done < kRepeat ? kBlock : kRepeat;
-    Adds(dst[done], dst[done - step], static_cast<T>(step), total - done < step ? total - done : step, 1, {});
-    done += step;
-  }
-}
-
-template <typename T>
-void CreateVecIndex(LocalTensor<T> dst, const T& first, uint64_t lanes, uint8_t repeats,
-                    uint16_t block_stride, uint8_t repeat_stride) {
-  if (block_stride != 1) sim::Abort("the simulator's CreateVecIndex takes a block stride of 1 only");
-  constexpr uint32_t kBlock = ONE_BLK_SIZE / sizeof(T);
-  if (repeats > 0) CreateVecIndex(dst, first, lanes);
-  for (uint32_t repeat = 1, step = repeat_stride * kBlock; repeat < repeats; ++repeat) {
-    Adds(dst[repeat * step], dst[(repeat - 1) * step], static_cast<T>(8 * kBlock), lanes, 1, {});
-  }
+  CANNERY_SIM_REQUIRE(Transpose, T, sim::kIntegers16 | sim::kHalf);
+  sim::IssueTranspose<T>("Transpose", {}, sim::RowsOf{&dst.SimRef()}, sim::RowsOf{&src.SimRef()});
 }
 
 }  // namespace AscendC

@@ -25,6 +25,14 @@ constexpr float PI = 3.14159265f;
 
 constexpr uint32_t DivCeil(uint32_t total, uint32_t step) { return (total + step - 1) / step; }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t step) { return step * DivCeil(value, step); }
+constexpr uint32_t ConstCeil(uint32_t total, uint32_t step) { return DivCeil(total, step); }
+constexpr int32_t CeilDivision(int32_t total, int32_t step) {
+  return step == 0 ? 0 : (total + step - 1) / step;
+}
 inline uint32_t Ceil(uint32_t total, uint32_t step) { return DivCeil(total, step); }
+
+namespace Std {
+using ::abs, ::sqrt;
+}
 
 }  // namespace AscendC

@@ -1,6 +1,7 @@
 // Sorting of 8-byte (score, index) records, by falling score.
 #pragma once
 
+#include "compound_calls.h"
 #include "operands.h"
 
 namespace AscendC {
@@ -42,7 +43,8 @@ CANNERY_SIM_CALL void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>
                               const MrgSort4Info& params) {
   CANNERY_SIM_REQUIRE_OP(MrgSort, T, kMergeSort);
   const uint16_t* lengths = params.elementLengths;
-  sim::MergeLists({sim::Tensor(dst),
+  sim::MergeLists({"MrgSort",
+                   sim::Tensor(dst),
                    {src.src1.SimRef(), src.src2.SimRef(), src.src3.SimRef(), src.src4.SimRef()},
                    {lengths[0], lengths[1], lengths[2], lengths[3]},
                    params.ifExhaustedSuspension,
@@ -54,6 +56,59 @@ inline void GetMrgSortResult(uint16_t& first, uint16_t& second, uint16_t& third,
   uint16_t counts[4];
   sim::ReadMergeCounts(counts);
   first = counts[0], second = counts[1], third = counts[2], fourth = counts[3];
+}
+
+template <typename T, bool kStopWhenExhausted = false>
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4],
+             uint32_t taken[4], uint16_t valid_lists, int32_t repeats) {
+  MrgSort(dst, src, MrgSort4Info(lengths, kStopWhenExhausted, valid_lists, repeats));
+  if constexpr (kStopWhenExhausted) {
+    uint16_t counts[4];
+    sim::ReadMergeCounts(counts);
+    for (int list = 0; list < 4; ++list) taken[list] = counts[list];
+  }
+}
+
+#define CANNERY_SIM_REQUIRE_RECORDS(Name)                                                                   \
+  static_assert(sizeof(T) && !sim::kIs310p, #Name " exists in AscendC, but is not simulated on this chip"); \
+  CANNERY_SIM_REQUIRE(Name, T, sim::kFloats)
+
+// Only the 310P has to bring the scores into another form.
+template <typename T>
+void Concat(LocalTensor<T>& scores, const LocalTensor<T>& src, const LocalTensor<T>& /*temporaries*/,
+            int32_t /*repeats*/) {
+  CANNERY_SIM_REQUIRE_RECORDS(Concat);
+  scores = src;
+}
+
+template <typename T, bool kFullSort>
+CANNERY_SIM_CALL void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores,
+                           const LocalTensor<uint32_t>& indices, LocalTensor<T>& temporaries,
+                           int32_t repeats) {
+  CANNERY_SIM_REQUIRE_RECORDS(Sort);
+  sim::SortTensor({"Sort", sim::Op::kSort32, sim::Repeats(repeats), sim::Tensor(dst), sim::Tensor(scores),
+                   sim::Tensor(indices)},
+                  kFullSort ? sim::Tensor(temporaries) : sim::Operand{});
+}
+
+template <typename T>
+CANNERY_SIM_CALL void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+                              const LocalTensor<T>& records, int32_t repeats) {
+  CANNERY_SIM_REQUIRE_RECORDS(Extract);
+  sim::SplitRecords(sim::Tensor(scores), sim::Tensor(indices), sim::Tensor(records), repeats);
+}
+
+#undef CANNERY_SIM_REQUIRE_RECORDS
+
+// How many elements that many records take.
+template <typename T>
+uint32_t GetSortLen(uint32_t records) {
+  return records * (sim::kIs310p ? 8 : 8 / sizeof(T));
+}
+
+template <typename T>
+uint32_t GetSortOffset(uint32_t records) {
+  return GetSortLen<T>(records);
 }
 
 }  // namespace AscendC

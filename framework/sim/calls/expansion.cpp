@@ -1,0 +1,132 @@
+#include "calls/expansion.h"
+
+namespace cannery::sim {
+namespace {
+
+Operand OperandOf(const Source& source, Type type) {
+  const double* number = std::get_if<double>(&source);
+  return number ? ImmediateOf(type, *number) : std::get<Operand>(source);
+}
+
+}  // namespace
+
+double NumberOf(const Operand& immediate) {
+  if (immediate.type == Type::kF32) return FloatFromBits(immediate.bits);
+  if (immediate.type == Type::kF16) return HalfFormat::Widen(immediate.bits);
+  if (immediate.type == Type::kBf16) return BrainFormat::Widen(immediate.bits);
+  double number = 0;
+  WithInteger(immediate.type, [&](auto integer) { number = static_cast<decltype(integer)>(immediate.bits); });
+  return number;
+}
+
+Operand ImmediateOf(Type type, double number) {
+  Operand immediate = {Operand::kImmediate, type, {}, 0, 0};
+  const float single = number;
+  if (IsFloat(type)) {
+    StoreFloats(type, reinterpret_cast<uint8_t*>(&immediate.bits), Array<float>(&single), 1);
+  } else {
+    immediate.bits = static_cast<int64_t>(number);
+  }
+  return immediate;
+}
+
+Tile Expansion::Temporaries(const UbRef& given, Type type, uint64_t least_elements) const {
+  const uint32_t end = core.launch.chip.scratch_address;
+  const Tile tile(type, given.buffer != UbRef::kUnassigned
+                            ? given
+                            : UbRef{end - core.ub.Unused(), end, UbRef::kFixedAddress});
+  if (tile.size() < least_elements) {
+    core.findings.Fail(Rule::kUbOverflow,
+                       Format("the call needs %lu bytes of temporaries, and has %u",
+                              least_elements * BytesOf(type), tile.size() * BytesOf(type)));
+  }
+  return tile;
+}
+
+void Expansion::Forget(const Tile& tile, uint64_t elements) const {
+  core.ub.ForgetContents({tile.ref.address, std::min(tile[elements].ref.address, core.ub.size())});
+}
+
+void Expansion::ForbidOverlap(const char* what, const Tile& first, uint64_t first_elements,
+                              const Tile& second, uint64_t second_elements) const {
+  if (first.ref.address < second[second_elements].ref.address &&
+      second.ref.address < first[first_elements].ref.address)
+    core.findings.Report(Rule::kOverlap, Format("%s, which this call never allows", what));
+}
+
+void Expansion::SetCount(uint64_t count) {
+  // The first count also switches to counter mode, and in the end back to a full mask in normal mode.
+  core.SpendScalar((counted_.count_is_set ? 1 : 4) * core.costs.mask_write);
+  counted_ = {Extent::kCount, count, 0, 1, true};
+}
+
+void Expansion::Step(Op op, const Extent& extent, const Tile& dst, const Source& a, const Source& b) const {
+  const Operand first = OperandOf(a, dst.type);
+  Elementwise({nullptr, op, extent, dst, first, OperandOf(b, first.type)});
+  Barrier();
+}
+
+void Expansion::Step(Op op, const Tile& dst, const Source& a, const Source& b) const {
+  Step(op, counted_, dst, a, b);
+}
+
+void Expansion::Cast(const Tile& dst, const Tile& src, Rounding rounding) const {
+  Convert({nullptr, Op::kCast, counted_, dst, src}, rounding, ~0u);
+  Barrier();
+}
+
+void Expansion::Compare(const Tile& bits, const Tile& a, Relation relation, const Source& b) const {
+  CompareLanes({nullptr, Op::kCompare, counted_, bits, a, OperandOf(b, a.type)}, relation);
+  Barrier();
+}
+
+void Expansion::Select(const Tile& dst, const Tile& bits, const Tile& where_set,
+                       const Source& elsewhere) const {
+  const Operand other = OperandOf(elsewhere, dst.type);
+  SelectLanes({nullptr, Op::kSelect, counted_, dst, where_set, other}, bits,
+              other.kind == Operand::kTensor ? Selection::kTensorOrTensor : Selection::kTensorOrScalar);
+  Barrier();
+}
+
+void Expansion::ReduceRepeats(Op combine, Order order, const Extent& extent, const Tile& dst,
+                              const Tile& src) const {
+  Reduce({nullptr, Op::kReduceRepeat, extent, dst.Strided(1, 1), src}, combine, order);
+}
+
+void Expansion::CopyBlocks(const Tile& dst, const Tile& src, uint64_t elements) const {
+  CopyWithin(dst.ref, src.ref, {Bursts::kCount, BytesOf(src.type), 1, elements, 0, 0, true});
+  Barrier();
+}
+
+void Expansion::Signal(Pipe from, Pipe to) const {
+  const int32_t id = core.order.NextEventId(from, to, false);
+  core.SpendScalar(3 * core.costs.call_issue);
+  core.SetFlag(from, to, id);
+  core.WaitFlag(from, to, id);
+}
+
+Values Expansion::AccessAsScalar(const Tile& place, bool writes) const {
+  const uint32_t bytes = BytesOf(place.type);
+  const Span span =
+      core.ub.Checked(writes ? "dst" : "an element", place.ref, place.ref.address, bytes, bytes);
+  Instruction& access = core.Begin(kScalar);
+  (writes ? access.writes : access.reads).push_back(span);
+  access.cost.issue = core.costs.ub_access;
+  core.Issue();
+  return core.ub.At(span.begin);
+}
+
+Element Expansion::Load(const Tile& place) const {
+  const Values values = AccessAsScalar(place, false);
+  Element element = {0, AnySet(values.undefined, BytesOf(place.type))};
+  memcpy(&element.bits, values.data, BytesOf(place.type));
+  return element;
+}
+
+void Expansion::Store(const Tile& place, Element element) const {
+  const Values values = AccessAsScalar(place, true);
+  memcpy(values.data, &element.bits, BytesOf(place.type));
+  memset(values.undefined, element.undefined ? 0xff : 0, BytesOf(place.type));
+}
+
+}  // namespace cannery::sim

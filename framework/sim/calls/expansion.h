@@ -1,0 +1,86 @@
+// For calls that the device carries out as several instructions. Each step is checked and timed like a
+// kernel's own call, and counts towards the source line of the whole.
+#pragma once
+
+#include <variant>
+
+#include "ascendc/compound_calls.h"
+#include "calls/vector_instruction.h"
+
+namespace cannery::sim {
+
+// A tensor in UB.
+struct Tile : Operand {
+  Tile() = default;
+  Tile(const Operand& operand) : Operand(operand) {}
+  Tile(Type element, const UbRef& place) : Operand{kTensor, element, place} {}
+
+  Tile operator[](uint64_t offset) const {
+    Tile rest = *this;
+    rest.ref.address += offset * BytesOf(type);
+    return rest;
+  }
+  Tile As(Type element) const { return {element, ref}; }
+  // Strides count blocks.
+  Tile Strided(int64_t block, int64_t repeat) const { return Operand{kTensor, type, ref, block, repeat}; }
+
+  bool IsGiven() const { return ref.buffer != UbRef::kUnassigned; }
+  uint32_t size() const { return (ref.end - std::min(ref.address, ref.end)) / BytesOf(type); }
+  uint32_t per_block() const { return kBlockBytes / BytesOf(type); }
+  uint32_t per_repeat() const { return kRepeatBytes / BytesOf(type); }
+};
+
+// An operand, or a number that takes the type of the step's other source.
+using Source = std::variant<Operand, double>;
+
+// An element in a register of the scalar unit.
+struct Element {
+  uint64_t bits = 0;
+  bool undefined = false;
+};
+
+double NumberOf(const Operand& immediate);
+Operand ImmediateOf(Type type, double number);
+
+inline Extent FirstLanes(uint32_t lanes, uint32_t repeats = 1) {
+  return {Extent::kFirstLanes, lanes, 0, repeats};
+}
+
+class Expansion {
+ public:
+  explicit Expansion(const char* name) : core(Core::Enter(name)) {}
+
+  // The caller's temporary buffer, or else whatever of UB the TPipe has not given out.
+  Tile Temporaries(const UbRef& given, Type type, uint64_t least_elements) const;
+  // The caller must not rely on what a call leaves in its temporaries.
+  void Forget(const Tile& tile, uint64_t elements) const;
+  void ForbidOverlap(const char* what, const Tile& first, uint64_t first_elements, const Tile& second,
+                     uint64_t second_elements) const;
+
+  // The steps that follow work on this many lanes, and each ends with a barrier.
+  void SetCount(uint64_t count);
+  void Step(Op op, const Tile& dst, const Source& a, const Source& b = Operand{}) const;
+  void Cast(const Tile& dst, const Tile& src, Rounding rounding = Rounding::kNone) const;
+  void Compare(const Tile& bits, const Tile& a, Relation relation, const Source& b) const;
+  void Select(const Tile& dst, const Tile& bits, const Tile& where_set, const Source& elsewhere) const;
+
+  // Steps with a mask, repeats and strides of their own.
+  void Step(Op op, const Extent& extent, const Tile& dst, const Source& a, const Source& b = Operand{}) const;
+  void ReduceRepeats(Op combine, Order order, const Extent& extent, const Tile& dst, const Tile& src) const;
+  void CopyBlocks(const Tile& dst, const Tile& src, uint64_t elements) const;
+
+  void Barrier() const { core.Barrier(kVector); }
+  // SetFlag and WaitFlag, with the next free event id.
+  void Signal(Pipe from, Pipe to) const;
+  Element Load(const Tile& place) const;
+  void Store(const Tile& place, Element element) const;
+
+  Core& core;
+
+ private:
+  Values AccessAsScalar(const Tile& place, bool writes) const;
+
+  Extent counted_;
+};
+
+}  // namespace cannery::sim
