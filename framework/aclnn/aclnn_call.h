@@ -1,37 +1,30 @@
-// The half of the launcher that needs no torch, and so is built with the package: an operator's checks,
-// its output shapes, and the two phases of its aclnn call.
+// The half of the launcher that needs no torch, and so is built with cannery: the two phases of an aclnn
+// call.
 #pragma once
 
-#include <aclnn/acl_meta.h>
-
 #include <memory>
-#include <string>
-#include <variant>
-#include <vector>
 
-#include "op_host/common/call.h"
+#include "framework/aclnn/operator_table.h"
 
 namespace cannery::aclnn {
 
-using Attribute = std::variant<int64_t, double, bool, std::string>;
-using Attributes = std::vector<Attribute>;
-using Handles = std::vector<std::unique_ptr<const aclTensor, aclnnStatus (*)(const aclTensor*)>>;
-
-// Generated from a spec.
-struct Operator {
-  std::string name;
-  std::string function;  // The name of the second phase.
-  std::vector<InputRole> inputs;
-  // Returns the outputs' types and shapes. Throws std::invalid_argument where one of the spec's checks fails.
-  std::vector<Tensor> (*infer)(const std::vector<Tensor>& inputs, const Attributes& attributes);
-  aclnnStatus (*call_first_phase)(void* address, const Handles& tensors, Attributes& attributes,
-                                  uint64_t* workspace_bytes, aclOpExecutor** executor);
+// An operator together with its two phases.
+struct BoundOperator : Operator {
+  void* first_phase = nullptr;
+  aclnnStatus (*second_phase)(void* workspace, uint64_t bytes, aclOpExecutor* executor,
+                              aclrtStream stream) = nullptr;
+  std::string why_unknown;  // Opens the message if CANN does not know the operator.
 };
 
-const std::vector<Operator>& Operators();
+// Pairs a package's table with its libcust_opapi.so. Throws std::runtime_error unless that serves them all.
+std::vector<BoundOperator> BindOperators(const char* table_path, const char* opapi_path,
+                                         const char* why_unknown);
 
-// Opens the operator package's libcust_opapi.so. Returns null, or why it cannot serve every operator.
-extern "C" const char* cannery_open_operator_library(const char* path);
+// Whether an input that is not contiguous should reach the kernel as it lies. If not, it needs a copy.
+bool ReadsInPlace(const InputRole& role, const Tensor& view);
+
+// Makes this thread's aclnn calls keep to the stream's limit on cores. Throws std::runtime_error.
+void UseStreamLimit(aclrtStream stream);
 
 // A tensor as aclnn takes it: `view.data` is the start of its storage.
 struct Operand {
@@ -42,8 +35,9 @@ struct Operand {
 
 class Launch {
  public:
-  // Runs the first phase. Throws std::invalid_argument if the operator refuses, else std::runtime_error.
-  Launch(const Operator& op, const std::vector<Operand>& operands, Attributes attributes);
+  // Runs the first phase. `operands` are the inputs, then the outputs. Throws std::invalid_argument if the
+  // operator refuses, else std::runtime_error.
+  Launch(const BoundOperator& op, const std::vector<Operand>& operands, Attributes attributes);
 
   uint64_t workspace_bytes() const { return workspace_bytes_; }
 
@@ -51,9 +45,22 @@ class Launch {
   void Start(void* workspace, aclrtStream stream);
 
  private:
-  const Operator& op_;
-  Attributes attributes_;  // aclnn may read these and the tensors until the second phase returns.
-  Handles tensors_;
+  Argument Convert(const Operand& operand);
+  Argument Convert(std::string& text) { return text.data(); }
+  Argument Convert(std::vector<int64_t>& values);
+  Argument Convert(std::vector<double>& values);
+  template <typename Number>
+  Argument Convert(Number number) {
+    return number;
+  }
+
+  template <typename Handle>
+  const Handle* Keep(const Handle* handle, aclnnStatus (*destroy)(const Handle*), const char* creator);
+
+  const BoundOperator& op_;
+  // aclnn may read these two until the second phase returns.
+  Attributes attributes_;
+  std::vector<std::shared_ptr<const void>> handles_;
   uint64_t workspace_bytes_ = 0;
   aclOpExecutor* executor_ = nullptr;
 };

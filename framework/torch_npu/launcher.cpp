@@ -1,5 +1,5 @@
 // The PrivateUse1 kernel of every operator. It is compiled against the user's own torch and torch_npu, and
-// knows no operator, so it is compiled once.
+// knows no operator, so it is compiled once for all packages.
 #include <ATen/ATen.h>
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <torch/library.h>
@@ -20,7 +20,7 @@ namespace {
 constexpr std::pair<at::ScalarType, DType> kTypes[] = {
     {at::kFloat, DType::kFloat32}, {at::kHalf, DType::kFloat16}, {at::kBFloat16, DType::kBfloat16},
     {at::kChar, DType::kInt8},     {at::kByte, DType::kUint8},   {at::kShort, DType::kInt16},
-    {at::kInt, DType::kInt32},     {at::kLong, DType::kInt64},
+    {at::kInt, DType::kInt32},     {at::kLong, DType::kInt64},   {at::kBool, DType::kBool},
 };
 
 DType HostType(at::ScalarType type) {
@@ -61,6 +61,8 @@ Attribute AttributeOf(const c10::IValue& value) {
   if (value.isString()) return value.toStringRef();
   if (value.isBool()) return value.toBool();
   if (value.isDouble()) return value.toDouble();
+  if (value.isDoubleList()) return value.toDoubleVector();
+  if (value.isIntList()) return value.toIntVector();
   return value.toInt();
 }
 
@@ -74,10 +76,7 @@ bool HasPlainFormat(const at::Tensor& tensor) {
 at::Tensor LaidOut(at::Tensor tensor, const InputRole& role) {
   if (!tensor.defined()) return tensor;
   if (!HasPlainFormat(tensor)) tensor = at_npu::native::npu_format_cast(tensor, ACL_FORMAT_ND);
-  if (tensor.is_contiguous()) return tensor;
-  const bool read_in_place = role.strided_from > 0 && tensor.sizes().size() <= kMaxViewRank &&
-                             tensor.size(-1) >= role.strided_from && tensor.stride(-1) <= 1;
-  return read_in_place ? tensor : tensor.contiguous();
+  return tensor.is_contiguous() || ReadsInPlace(role, Describe(tensor)) ? tensor : tensor.contiguous();
 }
 
 using Storages = std::vector<c10::Storage>;
@@ -86,7 +85,7 @@ void FreeLater(Storages* storages) { HandToReaper(std::shared_ptr<Storages>(stor
 
 class Kernel final : public c10::OperatorKernel {
  public:
-  explicit Kernel(const Operator& op) : op_(op) {}
+  Kernel(const char* package, const BoundOperator& op) : package_(package), op_(op) {}
 
   void operator()(const c10::OperatorHandle& handle, c10::DispatchKeySet, torch::jit::Stack* stack) {
     const std::vector<c10::IValue> arguments = torch::jit::pop(*stack, handle.schema().arguments().size());
@@ -121,6 +120,9 @@ class Kernel final : public c10::OperatorKernel {
       has_work |= outputs.back().numel() > 0;
     }
     if (!has_work) return outputs;
+    for (const OutputRole& role : op_.outputs) {
+      if (role.zeroed) outputs[role.index].zero_();
+    }
 
     std::vector<at::Tensor> tensors;
     for (const InputRole& role : op_.inputs) tensors.push_back(LaidOut(inputs[role.index], role));
@@ -138,6 +140,9 @@ class Kernel final : public c10::OperatorKernel {
       operands.push_back(OperandOf(tensor));
       if (tensor.defined()) kept_alive->push_back(tensor.storage());
     }
+    // torch_npu tracks whose limit on cores each thread follows, and says when that must change.
+    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(/*need_empty=*/false);
+    if (c10_npu::check_enqueue_need_use(stream)) UseStreamLimit(stream);
     const auto launch = std::make_shared<Launch>(op_, operands, attributes);
 
     void* workspace = nullptr;
@@ -145,8 +150,8 @@ class Kernel final : public c10::OperatorKernel {
       kept_alive->push_back(at::empty({bytes}, at::device(device).dtype(at::kByte)).storage());
       workspace = kept_alive->back().mutable_data();
     }
-    const aclrtStream stream = c10_npu::getCurrentNPUStream().stream(/*need_empty=*/false);
     at_npu::native::OpCommand::RunOpApiV2(op_.function, [launch, workspace, stream, kept_alive] {
+      if (c10_npu::check_dequeue_need_use(stream)) UseStreamLimit(stream);
       launch->Start(workspace, stream);
       return 0;
     });
@@ -182,22 +187,39 @@ class Kernel final : public c10::OperatorKernel {
     c10::List<std::optional<at::Tensor>> tensors;
     for (const at::Tensor& input : inputs)
       tensors.push_back(input.defined() ? std::optional(input) : std::nullopt);
-    torch::jit::Stack stack{op_.name, tensors};
+    torch::jit::Stack stack{package_, op_.name, tensors};
     c10::Dispatcher::singleton().findSchemaOrThrow("_cannery_npu::require_types", "").callBoxed(stack);
     const std::lock_guard lock(mutex_);
     accepted_types_.insert(types);
   }
 
-  const Operator& op_;
+  const std::string package_;
+  const BoundOperator& op_;
   std::mutex mutex_;
   std::set<std::vector<std::optional<at::ScalarType>>> accepted_types_;
 };
 
-TORCH_LIBRARY_IMPL(cannery, PrivateUse1, library) {
-  for (const Operator& op : Operators()) {
-    library.impl(op.name.c_str(), torch::CppFunction::makeFromBoxedFunctor(std::make_unique<Kernel>(op)));
+}  // namespace
+
+// Gives each operator of a package its kernel for `npu` tensors. Returns null, or why it cannot.
+extern "C" __attribute__((visibility("default"))) const char* cannery_register_package(
+    const char* package, const char* table_path, const char* opapi_path, const char* why_unknown) {
+  static std::string failure;
+  try {
+    // Neither is ever destroyed: torch_npu's queue may still launch while the process exits.
+    const auto& operators =
+        *new std::vector<BoundOperator>(BindOperators(table_path, opapi_path, why_unknown));
+    auto& library =
+        *new torch::Library(torch::Library::IMPL, package, c10::DispatchKey::PrivateUse1, __FILE__, __LINE__);
+    for (const BoundOperator& op : operators) {
+      library.impl(op.name.c_str(),
+                   torch::CppFunction::makeFromBoxedFunctor(std::make_unique<Kernel>(package, op)));
+    }
+    return nullptr;
+  } catch (const std::exception& error) {
+    failure = error.what();
+    return failure.c_str();
   }
 }
 
-}  // namespace
 }  // namespace cannery::aclnn

@@ -11,6 +11,6 @@ void HandToReaper(std::shared_ptr<void> garbage);
 
 // From here on nothing is freed, since asking for the GIL while Python shuts down aborts the process. Waits
 // for what is being freed, so the caller must not hold the GIL.
-extern "C" void cannery_stop_reaper();
+extern "C" __attribute__((visibility("default"))) void cannery_stop_reaper();
 
 }  // namespace cannery

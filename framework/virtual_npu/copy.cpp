@@ -3,6 +3,7 @@
 
 #include "element.h"
 #include "error.h"
+#include "executor.h"
 #include "memory.h"
 #include "tensor.h"
 
@@ -66,13 +67,14 @@ aclnnStatus aclnnInplaceCopyGetWorkspaceSize(aclTensor* to, const aclTensor* fro
                                              aclOpExecutor** executor) {
   if (to == nullptr || from == nullptr) return ACLNN_ERR_PARAM_INVALID;  // aclCreateTensor has said why.
   return StatusOf([&] {
+    cannery_read_package_path();
     *workspace_bytes = 0;
     *executor = new aclOpExecutor{0, Copy(*to, *from)};
   });
 }
 
 aclnnStatus aclnnInplaceCopy(void* workspace, uint64_t bytes, aclOpExecutor* executor, aclrtStream stream) {
-  return Execute(workspace, bytes, executor, stream);
+  return SecondPhase(workspace, bytes, executor, stream);
 }
 
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* from, aclDataType, aclTensor* to,
@@ -81,7 +83,7 @@ aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* from, aclDataType, aclTen
 }
 
 aclnnStatus aclnnCast(void* workspace, uint64_t bytes, aclOpExecutor* executor, aclrtStream stream) {
-  return Execute(workspace, bytes, executor, stream);
+  return SecondPhase(workspace, bytes, executor, stream);
 }
 
 }  // extern "C"

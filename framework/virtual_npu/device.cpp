@@ -2,22 +2,14 @@
 #include "device.h"
 
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 
 #include "error.h"
-#include "framework/sim/api.h"
 
 namespace cannery::npu {
 namespace {
 
-constexpr ChipNames kChips[] = {
-    {"ascend910b", "Ascend910B1"},
-    {"ascend910_93", "Ascend910_9391"},
-    {"ascend950", "Ascend950PR_9599"},
-    {"ascend310p", "Ascend310P3"},
-};
-constexpr char kCannVersion[] = "9.1.0";
 constexpr int kNoDevice = -1;
 
 // aclInit makes device 0 every thread's default, as the configuration that torch_npu passes it asks.
@@ -30,11 +22,9 @@ int DeviceOf(aclrtContext context) { return static_cast<int>(reinterpret_cast<in
 
 }  // namespace
 
-const ChipNames& VirtualChip() {
+const CannerySimChip& VirtualChip() {
   const char* soc = std::getenv("CANNERY_VIRTUAL_NPU");
-  for (const ChipNames& chip : kChips) {
-    if (soc != nullptr && std::strcmp(soc, chip.soc) == 0) return chip;
-  }
+  if (const CannerySimChip* chip = soc ? cannery_sim_find_chip(soc) : nullptr) return *chip;
   throw Error(ACL_ERROR_RT_INVALID_DEVICEID,
               "CANNERY_VIRTUAL_NPU names no chip; start the program with `cannery npu -- COMMAND`");
 }
@@ -43,6 +33,12 @@ int CurrentDevice() {
   const int device = chosen_device == kNoDevice ? default_device.load() : chosen_device;
   if (device == kNoDevice) throw Error(ACL_ERROR_RT_CONTEXT_NULL, "");  // Routine before aclInit.
   return device;
+}
+
+int CheckedDevice(int device) {
+  if (device >= 0 && device < kDeviceCount) return device;
+  throw Error(ACL_ERROR_RT_INVALID_DEVICEID,
+              "the virtual NPU has devices 0 and 1, got " + std::to_string(device));
 }
 
 extern "C" {
@@ -55,23 +51,20 @@ aclError aclInit(const char*) {
 }
 
 aclError aclsysGetCANNVersion(aclCANNPackageName name, aclCANNPackageVersion* version) {
-  if (name == ACL_PKG_NAME_DRIVER) return ACL_ERROR_FEATURE_UNSUPPORTED;
-  std::strcpy(version->version, kCannVersion);
+  const char* chosen = std::getenv("CANNERY_VIRTUAL_CANN");
+  if (name == ACL_PKG_NAME_DRIVER || chosen == nullptr) return ACL_ERROR_FEATURE_UNSUPPORTED;
+  std::snprintf(version->version, sizeof version->version, "%s", chosen);
   return ACL_SUCCESS;
 }
 
 const char* aclrtGetSocName() {
   const char* name = nullptr;
-  StatusOf([&] { name = VirtualChip().acl_name; });
+  StatusOf([&] { name = VirtualChip().part; });
   return name;
 }
 
 aclError aclGetDeviceCapability(uint32_t, aclDeviceInfo property, int64_t* value) {
-  return StatusOf([&] {
-    uint32_t cores = 0, ub_bytes = 0;
-    cannery_sim_chip(VirtualChip().soc, &cores, &ub_bytes);
-    *value = property == ACL_DEVICE_INFO_VECTOR_CORE_NUM ? cores : 0;
-  });
+  return StatusOf([&] { *value = property == ACL_DEVICE_INFO_VECTOR_CORE_NUM ? VirtualChip().cores : 0; });
 }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
@@ -80,12 +73,7 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 }
 
 aclError aclrtSetDevice(int32_t device) {
-  if (device < 0 || device >= kDeviceCount) {
-    return Report(ACL_ERROR_RT_INVALID_DEVICEID,
-                  "the virtual NPU has devices 0 and 1, got " + std::to_string(device));
-  }
-  chosen_device = device;
-  return ACL_SUCCESS;
+  return StatusOf([&] { chosen_device = CheckedDevice(device); });
 }
 
 aclError aclrtGetDevice(int32_t* device) {
@@ -114,6 +102,7 @@ aclError aclrtResetDevice(int32_t) { return ACL_SUCCESS; }
 aclError aclrtDeviceEnablePeerAccess(int32_t, uint32_t) { return ACL_SUCCESS; }
 aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode) { return ACL_SUCCESS; }
 aclError aclrtSetOpExecuteTimeOut(uint32_t) { return ACL_SUCCESS; }
+aclError aclrtSetStreamAttribute(aclrtStream, aclrtStreamAttr, aclrtStreamAttrValue*) { return ACL_SUCCESS; }
 aclError aclrtSetStreamFailureMode(aclrtStream, uint64_t) { return ACL_SUCCESS; }
 aclError aclrtSetStreamOverflowSwitch(aclrtStream, uint32_t) { return ACL_SUCCESS; }
 aclError aclrtSetSysParamOpt(aclSysParamOpt, int64_t) { return ACL_SUCCESS; }

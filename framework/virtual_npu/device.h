@@ -1,18 +1,18 @@
 #pragma once
 
+#include "framework/sim/api.h"
+
 namespace cannery::npu {
 
 constexpr int kDeviceCount = 2;
 
-struct ChipNames {
-  const char* soc;       // as cannery names it
-  const char* acl_name;  // as aclrtGetSocName does
-};
-
 // The chip that `cannery npu` asked for.
-const ChipNames& VirtualChip();
+const CannerySimChip& VirtualChip();
 
 // The calling thread's device.
 int CurrentDevice();
+
+// Returns `device`, or throws if there is no such device.
+int CheckedDevice(int device);
 
 }  // namespace cannery::npu

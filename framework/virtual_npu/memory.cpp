@@ -10,6 +10,7 @@
 
 #include "device.h"
 #include "error.h"
+#include "graph.h"
 #include "stream.h"
 
 namespace cannery::npu {
@@ -44,7 +45,7 @@ void* AllocatePoisoned(size_t bytes) {
   return std::memset(data, kPoison, bytes);
 }
 
-void Copy(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind kind) {
+void CopyBytes(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind kind) {
   if (bytes > room) throw Error(ACL_ERROR_RT_PARAM_INVALID, "a copy is larger than its destination");
   if (kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE) {
     RequireDeviceMemory(to, bytes, kAnyDevice, "the destination of a copy");
@@ -121,14 +122,17 @@ aclError aclrtFreeHost(void* data) {
 
 // Waits for no stream: a caller that has not synchronised reads what was there before.
 aclError aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind kind) {
-  return StatusOf([&] { Copy(to, room, from, bytes, kind); });
+  return StatusOf([&] {
+    RequireNoCapture("a blocking copy");
+    CopyBytes(to, room, from, bytes, kind);
+  });
 }
 
 aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind kind,
                           aclrtStream stream) {
   return StatusOf([&] {
     Defer(stream, [=] {
-      Copy(to, room, from, bytes, kind);
+      CopyBytes(to, room, from, bytes, kind);
       return Milliseconds{};
     });
   });

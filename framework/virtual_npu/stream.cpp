@@ -3,46 +3,25 @@
 #include "stream.h"
 
 #include <algorithm>
-#include <deque>
 #include <memory>
-#include <mutex>
-#include <optional>
 #include <utility>
 
 #include "device.h"
-#include "error.h"
+#include "interrupt.h"
+#include "scheduler.h"
 
 namespace cannery::npu {
 namespace {
-
-struct Stream {
-  int device = 0;
-  std::deque<Task> pending;
-  Milliseconds clock{};
-};
 
 // A place in a stream. It has a time once the stream has come that far.
 struct Mark {
   Stream* stream;
   std::optional<Milliseconds> time;
+  std::shared_ptr<Graph> graph;  // What the stream was capturing. Such a mark never gets a time.
 };
 
 // An event is its latest record, if any. Waits keep the record that they saw.
 using Event = std::shared_ptr<Mark>;
-
-struct Scheduler {
-  std::mutex mutex;
-  std::deque<Stream> streams;  // Only grows, so handles stay valid.
-  std::optional<Error> failure;
-};
-
-// Never destroyed: torch_npu synchronises while the process exits.
-Scheduler& scheduler = *new Scheduler;
-
-Stream& StreamAt(aclrtStream handle) {
-  if (handle == nullptr) throw Error(ACL_ERROR_RT_PARAM_INVALID, "the virtual NPU has no default stream");
-  return *static_cast<Stream*>(handle);
-}
 
 Event& EventAt(aclrtEvent handle) { return *static_cast<Event*>(handle); }
 
@@ -58,26 +37,28 @@ void RunNext(Stream& stream) {
 }
 
 void Finish(Stream& stream) {
+  if (stream.capture) {
+    throw Error(ACL_ERROR_RT_STREAM_CAPTURED, "the host cannot wait for a stream that is being captured");
+  }
   while (!stream.pending.empty()) RunNext(stream);
 }
 
 void Reach(const Event& event) {
+  if (event && event->graph) {
+    throw Error(ACL_ERROR_RT_EVENT_CAPTURED, "the host cannot wait for an event that a graph has captured");
+  }
   while (event && !event->time) RunNext(*event->stream);
-}
-
-template <typename Body>
-aclError Locked(Body body) {
-  return StatusOf([&] {
-    const std::lock_guard lock(scheduler.mutex);
-    body();
-  });
 }
 
 // Reports the first failure since the last synchronisation.
 template <typename Wait>
 aclError Synchronize(Wait wait) {
   return Locked([&] {
+    const uint64_t interrupts = InterruptCount();
     wait();
+    // Python is about to raise KeyboardInterrupt on its main thread. An error would get in its way, so the
+    // next synchronisation reports the abandoned launches.
+    if (InterruptCount() != interrupts && OnMainThread()) return;
     if (scheduler.failure) throw *std::exchange(scheduler.failure, std::nullopt);
   });
 }
@@ -86,18 +67,13 @@ aclError Synchronize(Wait wait) {
 
 void Defer(aclrtStream handle, Task task) {
   const std::lock_guard lock(scheduler.mutex);
-  Stream& stream = StreamAt(handle);
-  if (stream.device != CurrentDevice()) {
-    throw Error(ACL_ERROR_RT_STREAM_CONTEXT, "the stream belongs to device " + std::to_string(stream.device) +
-                                                 ", which is not the current device");
-  }
-  stream.pending.push_back(std::move(task));
+  Append(StreamAt(handle), std::move(task));
 }
 
 extern "C" {
 
 aclError aclrtCreateStream(aclrtStream* stream) {
-  return Locked([&] { *stream = &scheduler.streams.emplace_back(Stream{CurrentDevice(), {}, {}}); });
+  return Locked([&] { *stream = &scheduler.streams.emplace_back(CurrentDevice()); });
 }
 
 aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) {
@@ -160,7 +136,8 @@ aclError aclrtDestroyEvent(aclrtEvent event) {
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
   return Locked([&] {
     Stream& stream = StreamAt(handle);
-    EventAt(event) = std::make_shared<Mark>(Mark{&stream, std::nullopt});
+    EventAt(event) = std::make_shared<Mark>(Mark{&stream, std::nullopt, stream.capture});
+    if (stream.capture) return;
     stream.pending.push_back([mark = EventAt(event)] {
       mark->time = mark->stream->clock;
       return Milliseconds{};
@@ -172,6 +149,10 @@ aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
   return Locked([&] {
     Stream& stream = StreamAt(handle);
     if (!EventAt(event)) return;
+    if (const std::shared_ptr<Graph>& graph = EventAt(event)->graph) {
+      if (graph->capturing) stream.capture = graph;  // To wait for a captured stream is to join its capture.
+      return;
+    }
     stream.pending.push_back([&stream, mark = EventAt(event)] {
       Reach(mark);
       return std::max(*mark->time - stream.clock, Milliseconds{});
@@ -189,6 +170,16 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
       if (!event || !event->time) throw Error(ACL_ERROR_RT_PARAM_INVALID, "an event has not completed");
     }
     *milliseconds = static_cast<float>((*EventAt(end)->time - *EventAt(start)->time).count());
+  });
+}
+
+// Queues a task of Python's: an ordinary operator in a graph. It returns null, or why it failed.
+aclError cannery_defer_host_task(aclrtStream stream, const char* (*task)()) {
+  return StatusOf([&] {
+    Defer(stream, [task] {
+      if (const char* failure = task()) throw Error(ACL_ERROR_INTERNAL_ERROR, failure);
+      return Milliseconds{};
+    });
   });
 }
 

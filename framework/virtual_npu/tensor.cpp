@@ -1,8 +1,5 @@
 #include "tensor.h"
 
-#include <memory>
-
-#include "device.h"
 #include "element.h"
 #include "error.h"
 #include "memory.h"
@@ -12,20 +9,6 @@ namespace cannery::npu {
 void RequireOnDevice(const aclTensor& tensor, int device, const std::string& name) {
   if (!tensor.within_storage) throw Error(ACLNN_ERR_PARAM_INVALID, name + " reaches outside its storage");
   RequireDeviceMemory(tensor.data, tensor.bytes, device, name);
-}
-
-aclnnStatus Execute(void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor, aclrtStream stream) {
-  return StatusOf([&] {
-    const std::shared_ptr<aclOpExecutor> owned(executor);
-    if (!owned) throw Error(ACLNN_ERR_PARAM_INVALID, "the executor is null");
-    if (workspace_bytes < owned->workspace_bytes) {
-      throw Error(ACLNN_ERR_PARAM_INVALID, "the workspace is smaller than the first phase asked for");
-    }
-    Defer(stream, [owned, workspace, device = CurrentDevice()] {
-      RequireDeviceMemory(workspace, owned->workspace_bytes, device, "the workspace");
-      return owned->run(workspace);
-    });
-  });
 }
 
 extern "C" aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType type,
@@ -49,6 +32,24 @@ extern "C" aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDa
 
 extern "C" aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
   delete tensor;
+  return ACL_SUCCESS;
+}
+
+extern "C" aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count) {
+  return new aclIntArray{{values, values + count}};
+}
+
+extern "C" aclFloatArray* aclCreateFloatArray(const float* values, uint64_t count) {
+  return new aclFloatArray{{values, values + count}};
+}
+
+extern "C" aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
+  delete array;
+  return ACL_SUCCESS;
+}
+
+extern "C" aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) {
+  delete array;
   return ACL_SUCCESS;
 }
 

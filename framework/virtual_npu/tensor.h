@@ -1,11 +1,12 @@
+// The arguments of aclnn calls.
 #pragma once
 
 #include <aclnn/acl_meta.h>
 
 #include <string>
+#include <vector>
 
 #include "op_host/common/dims.h"
-#include "stream.h"
 
 struct aclTensor {
   aclDataType type;
@@ -16,18 +17,17 @@ struct aclTensor {
   bool within_storage;
 };
 
-// What the first phase of an aclnn call hands to the second. It serves once.
-struct aclOpExecutor {
-  uint64_t workspace_bytes;
-  std::function<cannery::npu::Milliseconds(void* workspace)> run;
+struct aclIntArray {
+  std::vector<int64_t> values;
+};
+
+struct aclFloatArray {
+  std::vector<float> values;
 };
 
 namespace cannery::npu {
 
 // Throws unless the view lies inside its storage, in live memory of `device`.
 void RequireOnDevice(const aclTensor& tensor, int device, const std::string& name);
-
-// The second phase of every aclnn call.
-aclnnStatus Execute(void* workspace, uint64_t workspace_bytes, aclOpExecutor* executor, aclrtStream stream);
 
 }  // namespace cannery::npu

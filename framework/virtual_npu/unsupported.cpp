@@ -76,7 +76,19 @@ CANNERY_IGNORED(aclopSetAttrListInt)
 CANNERY_IGNORED(aclopSetAttrListListInt)
 CANNERY_IGNORED(aclopSetAttrString)
 
-// Collectives are absent, but torch_npu configures them on every thread and warns where it cannot.
+// Collectives, which torch_npu 2.7 binds when it loads.
+CANNERY_UNSUPPORTED(HcclAllGather)
+CANNERY_UNSUPPORTED(HcclAllReduce)
+CANNERY_UNSUPPORTED(HcclBroadcast)
+CANNERY_UNSUPPORTED(HcclCommDestroy)
+CANNERY_UNSUPPORTED(HcclCommInitAll)
+CANNERY_UNSUPPORTED(HcclCommInitRootInfo)
+CANNERY_UNSUPPORTED(HcclGetRootInfo)
+CANNERY_UNSUPPORTED(HcclRecv)
+CANNERY_UNSUPPORTED(HcclReduceScatter)
+CANNERY_UNSUPPORTED(HcclSend)
+
+// torch_npu configures collectives on every thread, and warns where it cannot.
 CANNERY_IGNORED(HcclSetConfig)
 
 }  // namespace cannery::npu

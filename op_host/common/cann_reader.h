@@ -74,7 +74,9 @@ class TilingReader : public ShapeReader<gert::TilingContext> {
     const gert::CompileTimeTensorDesc* desc = role.optional ? context_->GetOptionalInputDesc(role.index)
                                                             : context_->GetRequiredInputDesc(role.index);
     tensor.type = static_cast<DType>(Require(desc, role.name).GetDataType());
+#ifndef CANNERY_CANN_DROPS_STRIDES
     if (role.strided_from > 0) ReadStrides(role, tensor);
+#endif
   }
 
   void Output(const OutputRole& role, Tensor& tensor) {

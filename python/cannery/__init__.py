@@ -4,13 +4,14 @@ import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
-from cannery._runtime import cann as _cann
+from cannery._npu.cann import expose_package as _expose_package
+from cannery._package import CANNERY as _CANNERY
 
 __version__ = "0.1.0"
 
 _SUBPACKAGES = ("compat", "sim")
 
-_cann.expose_package()
+_expose_package(_CANNERY)
 
 if _typing.TYPE_CHECKING:
     from cannery import compat as compat

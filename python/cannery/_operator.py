@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from cannery._npu.graphs import attach_converter
 from cannery._package import installed_package
 from cannery._runtime import simulate as _simulate
 from cannery._runtime.autograd import Differentiated
@@ -54,6 +55,7 @@ class Operator:
         # The launcher registers itself for PrivateUse1, which then takes precedence over this.
         library.impl(name, self._on_other_device, "CompositeExplicitAutograd")
         torch.library.register_fake(self._overload, self._on_meta, lib=library)
+        attach_converter(self.spec, self._overload)
         self._differentiated = Differentiated(self._overload, library, backward, setup_context)
 
     def __call__(self, *arguments: Any) -> Any:
@@ -135,7 +137,7 @@ class Operator:
                 raise ValueError(f"{self.spec.name}: {tensor.name} must be on cpu or npu, got {value.device}")
         from cannery._npu.launcher import load_launcher
 
-        load_launcher()
+        load_launcher(installed_package(self.spec.package))
         return self._overload(*arguments)
 
     def _input_types(self, arguments: Sequence[Any]) -> tuple[torch.dtype | None, ...]:

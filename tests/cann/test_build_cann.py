@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from cannery._runtime import cann as _cann
 from support.checkout import ROOT
 
 SCRIPT = ROOT / "scripts" / "build-cann"
@@ -70,33 +69,3 @@ def test_an_unknown_chip_is_refused_with_the_known_ones(toolkit):
     message = refusal(toolkit, "--soc", "Ascend910B1")
     assert "invalid choice: 'Ascend910B1'" in message
     assert "ascend910_93" in message
-
-
-@pytest.fixture
-def package(tmp_path, monkeypatch):
-    monkeypatch.setattr(_cann, "PACKAGE", tmp_path)
-    monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", "/theirs")
-    monkeypatch.delenv("CANNERY_VIRTUAL_NPU", raising=False)
-    write(tmp_path / "op_api/lib/libcust_opapi.so")
-    return tmp_path
-
-
-@pytest.mark.parametrize("before", ["", "/theirs", "/theirs:/others"])
-def test_the_package_goes_first_on_the_search_path_and_only_once(package, monkeypatch, before):
-    monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", before)
-    _cann.expose_package()
-    _cann.expose_package()
-    assert os.environ["ASCEND_CUSTOM_OPP_PATH"] == f"{package}:{before}".rstrip(":")
-
-
-def test_without_a_package_the_search_path_is_left_alone(package):
-    _cann.opapi_library().unlink()
-    _cann.expose_package()
-    assert _cann.opapi_library() is None
-    assert os.environ["ASCEND_CUSTOM_OPP_PATH"] == "/theirs"
-
-
-def test_the_virtual_npu_does_not_see_the_package(package, monkeypatch):
-    monkeypatch.setenv("CANNERY_VIRTUAL_NPU", "ascend910b")
-    _cann.expose_package()
-    assert os.environ["ASCEND_CUSTOM_OPP_PATH"] == "/theirs"

@@ -4,7 +4,11 @@ import sys
 
 import pytest
 
+from cannery._cann_versions import RELEASES
 from support.checkout import ROOT
+
+# The oldest stack is tested with the oldest CANN.
+CANN = os.environ.get("CANNERY_TEST_CANN", list(RELEASES)[-1])
 
 # These need torch_npu, so test_route.py runs them in a process of their own.
 collect_ignore = ["on_npu"]
@@ -29,8 +33,19 @@ def run_cannery():
 def virtual_python(run_cannery, torch_npu_dir):
     """Runs `python ARGUMENTS` on the virtual NPU; other keywords are environment variables."""
 
-    def run(*arguments, soc="ascend910b", status=0, **variables):
-        command = ("npu", "--soc", soc, "--torch-npu", torch_npu_dir, "--", sys.executable, *arguments)
+    def run(*arguments, soc="ascend910b", cann=CANN, status=0, **variables):
+        command = (
+            "npu",
+            "--soc",
+            soc,
+            "--cann",
+            cann,
+            "--torch-npu",
+            torch_npu_dir,
+            "--",
+            sys.executable,
+            *arguments,
+        )
         process = run_cannery(*command, **variables)
         assert process.returncode == status, process.stdout[-8000:] + process.stderr[-4000:]
         return process

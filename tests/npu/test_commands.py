@@ -42,6 +42,8 @@ def test_grandchildren_have_the_npu_even_if_torch_npu_is_imported_first(virtual_
         ((), "no command given"),
         (("--", "no-such-program"), "cannot run no-such-program"),
         (("--torch-npu", "tests", "--", "true"), "pip install --no-deps --target"),
+        (("--cann", "8.3", "--", "true"), "8.5"),
+        (("--cann", "8.5", "--soc", "ascend950", "--", "true"), "CANN 8.5 does not support ascend950"),
         (("--soc", "ascend1", "--", "true"), "ascend910b"),
     ],
 )

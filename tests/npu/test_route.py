@@ -1,9 +1,11 @@
 """The whole route: the real torch_npu, the launcher, aclnn, tiling and kernels."""
 
 import re
+import signal
 
 import pytest
 
+from cannery._cann_versions import RELEASES
 from cannery._runtime.specs import specs
 from cannery._spec.spec import CHIPS
 
@@ -25,7 +27,13 @@ def test_the_launcher_and_the_virtual_npu(virtual_pytest):
 
 @pytest.mark.parametrize("queue", ["0", "2"])
 def test_launches_with_the_other_task_queues(virtual_pytest, queue):
-    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_launches.py", TASK_QUEUE_ENABLE=queue)
+    files = [f"tests/npu/on_npu/test_{name}.py" for name in ("launches", "core_limits")]
+    assert "skipped" not in virtual_pytest(*files, TASK_QUEUE_ENABLE=queue)
+
+
+@pytest.mark.parametrize("cann", list(RELEASES)[:-1])
+def test_views_on_the_older_versions_of_cann(virtual_pytest, cann):
+    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_views.py", cann=cann)
 
 
 def test_the_operator_tests_cases(virtual_pytest):
@@ -34,7 +42,7 @@ def test_the_operator_tests_cases(virtual_pytest):
 
 @pytest.mark.parametrize("soc", CHIPS[1:])
 def test_the_other_chips(virtual_pytest, soc):
-    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_chip.py", soc=soc)
+    assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_chip.py", soc=soc, cann=list(RELEASES)[-1])
 
 
 PENDING_AT_EXIT = """
@@ -91,10 +99,11 @@ def test_launches_go_on_while_freeing_a_tensor_waits_for_python(virtual_python):
 
 WITHOUT_PACKAGE = """
 import os, pathlib, torch, cannery
-from cannery._runtime import cann as _cann
+from cannery._npu import cann
 boxes = torch.rand(4, 7).npu()
 del os.environ["CANNERY_VIRTUAL_NPU"]
-_cann.PACKAGE = pathlib.Path(os.environ["PACKAGE"])
+folder = pathlib.Path(os.environ["PACKAGE"])
+cann.vendor_folder = lambda package: folder
 
 def attempt():
     try:
@@ -103,7 +112,7 @@ def attempt():
         print(error)
 
 attempt()
-library = _cann.PACKAGE / "op_api/lib/libcust_opapi.so"
+library = folder / "op_api/lib/libcust_opapi.so"
 library.parent.mkdir(parents=True)
 library.symlink_to(os.environ["ASCEND_HOME_PATH"] + "/runtime/libopapi.so")
 attempt()
@@ -112,5 +121,69 @@ attempt()
 
 def test_a_missing_or_stale_operator_package_says_what_to_run(virtual_python, tmp_path):
     missing, stale = virtual_python("-c", WITHOUT_PACKAGE, PACKAGE=str(tmp_path)).stdout.splitlines()
-    assert re.search("no NPU kernels.*scripts/build-cann", missing)
-    assert re.search(f"aclnn{next(iter(specs().values())).op_type}.*scripts/build-cann", stale)
+    assert re.search("no NPU kernels.*cannery build-cann", missing)
+    assert re.search(f"aclnn{next(iter(specs().values())).op_type}.*cannery build-cann", stale)
+
+
+IMPORTED_LATE = """
+import torch
+x = torch.full([2], 3.0).npu()
+{before_the_import}
+import cannery
+print(cannery.pair_sum(x, x).tolist())
+"""
+
+
+def test_an_import_after_the_first_operator_gets_an_error_that_says_so(virtual_python):
+    process = virtual_python("-c", IMPORTED_LATE.format(before_the_import="x + 1"), status=1)
+    assert re.search(
+        "RuntimeError: pair_reduce: cannery was imported too late.*ASCEND_CUSTOM_OPP_PATH", process.stderr
+    )
+
+
+def test_an_import_after_mere_copies_is_in_time(virtual_python):
+    assert virtual_python("-c", IMPORTED_LATE.format(before_the_import="")).stdout == "[6.0, 6.0]\n"
+
+
+INTERRUPTED = """
+import os, signal, subprocess, time, torch, cannery
+
+def queue_long_work():
+    return [cannery.boxes_iou_bev(crowd, crowd) for _ in range(10)]
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+crowd, x = torch.rand(3000, 7).npu() + 1, torch.full([2], 3.0).npu()
+results = queue_long_work()
+# From another process, because torch holds the GIL while it waits.
+subprocess.Popen(["sh", "-c", f"sleep 0.5; kill -INT {os.getpid()}"])
+start = time.process_time()
+try:
+    results[0].cpu()
+except KeyboardInterrupt:
+    print("answered in time:", time.process_time() - start < 1.5)
+try:
+    torch.npu.synchronize()
+except RuntimeError as error:
+    print("reported:", "Ctrl-C abandoned" in str(error))
+print("goes on:", cannery.pair_sum(x, x).tolist())
+
+signal.signal(signal.SIGINT, lambda *_: None)
+total = cannery.pair_sum(x, x)
+signal.raise_signal(signal.SIGINT)
+print("own handler:", total.tolist())
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+queue_long_work()
+signal.raise_signal(signal.SIGINT)
+"""
+
+
+def test_ctrl_c_abandons_launches(virtual_python):
+    process = virtual_python("-c", INTERRUPTED, status=-signal.SIGINT)
+    assert process.stdout.splitlines()[:4] == [
+        "answered in time: True",
+        "reported: True",
+        "goes on: [6.0, 6.0]",
+        "own handler: [6.0, 6.0]",
+    ]
+    assert "Ctrl-C abandoned" in process.stderr  # The exit did not run what was pending.

@@ -4,12 +4,19 @@ import argparse
 import os
 from pathlib import Path
 
+from cannery._cann_versions import RELEASES
 from cannery._npu.environment import virtual_environment
 from cannery._spec.spec import CHIPS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--soc", choices=CHIPS, default=CHIPS[0], help="the chip (default: %(default)s)")
+    parser.add_argument(
+        "--cann",
+        choices=RELEASES,
+        default=list(RELEASES)[-1],
+        help="behave like this version of CANN (default: %(default)s)",
+    )
     parser.add_argument(
         "--torch-npu",
         type=Path,
@@ -24,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise ValueError("no command given; try `cannery npu -- python script.py`")
-    environment = virtual_environment(args.soc, args.torch_npu)
+    environment = virtual_environment(args.soc, args.cann, args.torch_npu)
     try:
         os.execvpe(command[0], command, environment)
     except OSError as error:

@@ -4,12 +4,14 @@ import importlib.machinery
 import os
 from pathlib import Path
 
+from cannery._cann_versions import RELEASES, CannRelease
 from cannery._runtime.paths import BUILT
 
 # Laid out like a CANN installation, as far as torch_npu looks.
 VIRTUAL_CANN = BUILT / "virtual_npu"
 
 _SOC_VARIABLE = "CANNERY_VIRTUAL_NPU"
+_VERSION_VARIABLE = "CANNERY_VIRTUAL_CANN"
 
 
 def virtual_soc() -> str | None:
@@ -17,23 +19,31 @@ def virtual_soc() -> str | None:
     return os.environ.get(_SOC_VARIABLE) or None
 
 
-def virtual_environment(soc: str, torch_npu_dir: Path | None) -> dict[str, str]:
+def virtual_release() -> CannRelease:
+    """The version of CANN that the virtual NPU of this process behaves like."""
+    return RELEASES[os.environ[_VERSION_VARIABLE].rpartition(".")[0]]
+
+
+def virtual_environment(soc: str, cann: str, torch_npu_dir: Path | None) -> dict[str, str]:
     """`torch_npu_dir` is where pip put torch_npu, if that is not on Python's path."""
+    release = RELEASES[cann]
+    if soc in release.missing_chips:
+        raise ValueError(f"CANN {cann} does not support {soc}; choose a later version with --cann")
     packages = [torch_npu_dir.resolve()] if torch_npu_dir else []
     if not importlib.machinery.PathFinder.find_spec("torch_npu", [str(path) for path in packages] or None):
         where = f"in {torch_npu_dir}" if torch_npu_dir else "installed"
         raise FileNotFoundError(
             f"torch_npu is not {where}. Without CANN it breaks a plain `import torch`, so keep it apart:\n"
-            "  pip install --no-deps --target DIR torch_npu==2.13.0 pyyaml\n"
+            "  pip install --no-deps --target DIR torch_npu==VERSION pyyaml   # the version of your torch\n"
             "  cannery npu --torch-npu DIR -- COMMAND"
         )
+    libraries = ["strides", "runtime", "compiler"] if release.passes_strides else ["runtime", "compiler"]
     environment = os.environ | {
         _SOC_VARIABLE: soc,
+        _VERSION_VARIABLE: release.version,
         "ASCEND_HOME_PATH": str(VIRTUAL_CANN),
         "ASCEND_OPP_PATH": str(VIRTUAL_CANN / "opp"),
-        "LD_LIBRARY_PATH": _prepended(
-            "LD_LIBRARY_PATH", [VIRTUAL_CANN / "runtime", VIRTUAL_CANN / "compiler"]
-        ),
+        "LD_LIBRARY_PATH": _prepended("LD_LIBRARY_PATH", [VIRTUAL_CANN / folder for folder in libraries]),
         "PYTHONPATH": _prepended("PYTHONPATH", [Path(__file__).parent / "startup", *packages]),
     }
     environment.pop("ASCEND_CUSTOM_OPP_PATH", None)  # Those packages need the real runtime.

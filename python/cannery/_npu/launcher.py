@@ -1,4 +1,4 @@
-"""Compiles framework/torch_npu/launcher.cpp against the installed torch_npu, and loads it."""
+"""Compiles framework/torch_npu against the installed torch_npu, and loads it."""
 
 import atexit
 import ctypes
@@ -15,58 +15,63 @@ from pathlib import Path
 
 import torch
 
-from cannery._npu import virtual_package
+from cannery._chips import chip_of_part
+from cannery._npu import cann, virtual_package
 from cannery._npu.environment import virtual_soc
-from cannery._runtime import cann as _cann
+from cannery._package import Package, installed_package
 from cannery._runtime.element_types import row_on_chip
 from cannery._runtime.paths import BUILT, cache_dir
-from cannery._runtime.specs import specs
 
 _SOURCES = BUILT / "framework"
-_SOC_BY_PREFIX = {
-    "Ascend910_93": "ascend910_93",
-    "Ascend910B": "ascend910b",
-    "Ascend950": "ascend950",
-    "Ascend310P": "ascend310p",
-}
 
 _loading = threading.Lock()
 _library = torch.library.Library("_cannery_npu", "DEF")
-_library.define("require_types(str operator_name, Tensor?[] inputs) -> ()")
+_library.define("require_types(str package, str operator_name, Tensor?[] inputs) -> ()")
 
 
-def load_launcher() -> None:
-    """Gives every operator its kernel for `npu` tensors."""
+def load_launcher(package: Package) -> None:
+    """Gives every operator of the package its kernel for `npu` tensors."""
     with _loading:
-        _load_once()
+        _register_once(package)
 
 
 @cache
-def _load_once() -> None:
-    package = virtual_package.prepared_library() if virtual_soc() else _cann.opapi_library()
-    if package is None:
+def _register_once(package: Package) -> None:
+    opapi = cann.opapi_library(package)
+    if opapi is None:
         raise RuntimeError(
-            "this installation of cannery has no NPU kernels. With the CANN toolkit at ASCEND_HOME_PATH, run "
-            "`scripts/build-cann` in a checkout and install the wheel that it gives (docs/npu-build.md)"
+            f"this installation of {package.name} has no NPU kernels. With the CANN toolkit at "
+            "ASCEND_HOME_PATH, run `cannery build-cann` in its checkout and install the wheel that it gives "
+            "(docs/npu-build.md)"
         )
-    library = ctypes.CDLL(str(BUILT / "lib" / "libcannery_aclnn.so"))
-    open_package = library.cannery_open_operator_library
-    open_package.restype = ctypes.c_char_p
-    if failure := open_package(os.fsencode(package)):
+    cann.expose_package(package)
+    if virtual_soc():
+        virtual_package.install(package)
+    register = _launcher().cannery_register_package
+    register.restype = ctypes.c_char_p
+    arguments = (package.name, package.library("aclnn_table"), opapi, cann.why_not_found(package))
+    if failure := register(*map(os.fsencode, arguments)):
         raise RuntimeError(
-            f"cannery cannot load its NPU kernels: {os.fsdecode(failure)}. Source CANN's set_env.sh; if that "
-            "does not help, run `scripts/build-cann` again (docs/npu-build.md)"
+            f"{package.name} cannot load its NPU kernels: {os.fsdecode(failure)}. Source CANN's set_env.sh; "
+            "if that does not help, run `cannery build-cann` again (docs/npu-build.md)"
         )
-    torch.ops.load_library(str(build_launcher()))
-    stop_reaper = atexit.register(library.cannery_stop_reaper)
+
+
+@cache
+def _launcher() -> ctypes.CDLL:
+    ctypes.CDLL(str(BUILT / "lib" / "libcannery_aclnn.so"))  # The launcher needs it, and has no path to it.
+    launcher = ctypes.CDLL(str(build_launcher()))
+    stop_reaper = atexit.register(launcher.cannery_stop_reaper)
     # A forked child lacks the thread that this would wait for.
     os.register_at_fork(after_in_child=lambda: atexit.unregister(stop_reaper))
+    return launcher
 
 
 def build_launcher() -> Path:
     """Returns the compiled launcher, from the cache if these sources, torch and torch_npu have met before."""
     torch_root, torch_npu_root = Path(torch.__file__).parent, _torch_npu_root()
-    inputs = [*_SOURCES.rglob("*.*"), *(BUILT / "op_host" / "common").iterdir()]
+    folders = [_SOURCES / "torch_npu", _SOURCES / "aclnn", BUILT / "op_host" / "common"]
+    inputs = [path for folder in folders for path in folder.rglob("*.*")]
     inputs += [torch_root / "version.py", torch_npu_root / "version.py"]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in [Path(__file__), *sorted(inputs)]))
     launcher = cache_dir() / "launcher" / f"{os.uname().machine}-{digest.hexdigest()[:24]}.so"
@@ -90,12 +95,16 @@ def _torch_npu_root() -> Path:
 def _compile(torch_root: Path, torch_npu_root: Path, output: Path) -> Path:
     print("cannery: compiling the launcher for this torch_npu (once; about half a minute)", file=sys.stderr)
     compiler = shlex.split(os.environ.get("CXX") or "g++")
+    # torch_npu's copy of ACL's headers comes before ours, which only adds aclnn.
+    acl = torch_npu_root / "include" / "third_party" / "acl" / "inc"
+    headers = [torch_root / "include", torch_npu_root / "include", acl, _SOURCES / "aclnn" / "include"]
     command = [
         *compiler,
-        *("-std=c++20", "-O1", "-fPIC", "-shared", "-fvisibility=hidden"),
-        *(f"-I{folder}" for folder in (BUILT, _SOURCES / "aclnn" / "include")),
-        *(f"-isystem{root / 'include'}" for root in (torch_root, torch_npu_root)),
-        *(str(_SOURCES / "torch_npu" / "launcher.cpp"), "-o", str(output)),
+        *("-std=c++20", "-O1", "-fPIC", "-shared", "-fvisibility=hidden", "-pthread"),
+        f"-I{BUILT}",
+        *(f"-isystem{folder}" for folder in headers),
+        *(str(_SOURCES / "torch_npu" / name) for name in ("launcher.cpp", "reaper.cpp")),
+        *("-o", str(output)),
         *(f"-L{root / 'lib'}" for root in (BUILT, torch_root, torch_npu_root)),
         *("-lcannery_aclnn", "-lc10", "-ltorch_cpu", "-ltorch_npu"),
     ]
@@ -109,17 +118,13 @@ def _compile(torch_root: Path, torch_npu_root: Path, output: Path) -> Path:
 
 
 def device_soc(device: torch.device) -> str:
-    name = torch.get_device_module("npu").get_device_name(device)
-    for prefix, soc in _SOC_BY_PREFIX.items():
-        if name.startswith(prefix):
-            return soc
-    raise ValueError(f"cannery has no kernels for {name}; it runs on {', '.join(_SOC_BY_PREFIX.values())}")
+    return chip_of_part(torch.get_device_module("npu").get_device_name(device)).soc
 
 
-def _require_types(operator_name: str, inputs: list[torch.Tensor | None]) -> None:
+def _require_types(package: str, operator_name: str, inputs: list[torch.Tensor | None]) -> None:
     device = next(tensor.device for tensor in inputs if tensor is not None)
     types = [None if tensor is None else tensor.dtype for tensor in inputs]
-    row_on_chip(specs()[operator_name], device_soc(device), types)
+    row_on_chip(installed_package(package).specs[operator_name], device_soc(device), types)
 
 
 _library.impl("require_types", _require_types, "CompositeExplicitAutograd")

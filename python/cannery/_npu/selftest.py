@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import cannery
-from cannery._npu.environment import virtual_soc
-from cannery._runtime.specs import specs
+from cannery._npu.environment import virtual_release, virtual_soc
+from cannery._package import find_operator, installed_package
 from cannery._spec.spec import TypeRow
 
 _TIMED_CALLS = 20
@@ -22,8 +22,8 @@ class Result(NamedTuple):
     cpu_us: float
 
 
-def describe_machine(index: int) -> dict[str, str]:
-    """Raises where torch_npu, the device or cannery's kernels are missing."""
+def describe_machine(index: int, packages: list[str]) -> dict[str, str]:
+    """Raises where torch_npu, the device or a package's kernels are missing."""
     import torch
     import torch_npu
 
@@ -34,12 +34,15 @@ def describe_machine(index: int) -> dict[str, str]:
     device = torch.device("npu", index)
     properties = torch_npu.npu.get_device_properties(device)
     threads = torch.get_num_threads()
-    load_launcher()
+    for package in packages:
+        load_launcher(installed_package(package))
     return {
         "device": f"{device}, {properties.name}, {properties.vector_core_num} vector cores",
         "soc": device_soc(device),
         "NPU times": "modelled: this is the virtual NPU" if virtual_soc() else "measured between two events",
-        "CANN": "none" if virtual_soc() else torch_npu.npu.utils.get_cann_version(),
+        "CANN": f"none; the virtual NPU behaves like {virtual_release().version}"
+        if virtual_soc()
+        else torch_npu.npu.utils.get_cann_version(),
         "cannery": cannery.__version__,
         "torch": torch.__version__,
         "torch_npu": torch_npu.__version__,
@@ -55,7 +58,7 @@ def check(name: str, row: TypeRow, index: int) -> Result:
 
     from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
 
-    spec = specs()[name]
+    spec = find_operator(name)
     operator = torch_op(spec)
     npu = torch.get_device_module("npu")
     npu.set_device(index)

@@ -5,6 +5,7 @@ import math
 import torch
 from torch import Tensor
 
+from cannery._npu.graphs import refuse_capture, refuse_conversion
 from cannery._operator import Operator, in_onnx_export
 from cannery._options import checked_integer, checked_number
 from cannery._tensors import MAX_NPU_RANK, require_tensor
@@ -13,6 +14,9 @@ __all__ = ["histc"]
 
 _HISTC = Operator("histc")
 _NO_TENSORS = (None, None, None, None)
+_WHY_THE_HOST_WAITS = (
+    "histc checks that the range of the data is finite; give min and max, as numbers or tensors"
+)
 _MAX_BINS = 2**24
 _INT64_END = 2**63
 # The least magnitudes that round to infinity.
@@ -95,6 +99,7 @@ def _over_data(x: Tensor, bins: int) -> Tensor:
 
 def _over_finite_data(x: Tensor, bins: int) -> Tensor:
     """Only a range that is not finite leaves values uncounted. The least value is nearly always in bin 0."""
+    refuse_capture(x, _WHY_THE_HOST_WAITS)
     counts = _over_data(x, bins)
     if x.numel() > 0 and counts[0].item() == 0 and not counts.cpu().any():
         raise ValueError(
@@ -108,3 +113,4 @@ _LIBRARY = torch.library.Library("cannery", "FRAGMENT")
 _LIBRARY.define("_histc_of_finite(Tensor x, int bins) -> Tensor", tags=(torch.Tag.pt2_compliant_tag,))
 _LIBRARY.impl("_histc_of_finite", _over_finite_data, "CompositeExplicitAutograd")
 torch.library.register_fake("cannery::_histc_of_finite", _over_data, lib=_LIBRARY)
+refuse_conversion(torch.ops.cannery._histc_of_finite.default, _WHY_THE_HOST_WAITS)

@@ -5,6 +5,7 @@ import sys
 import torch
 from torch import Tensor
 
+from cannery._npu.graphs import refuse_capture
 from cannery._operator import Operator, in_onnx_export
 from cannery._ops._boxes import checked_angles, checked_format, computed_type
 from cannery._options import checked_integer, checked_number
@@ -54,6 +55,7 @@ def nms_rotated(
             raise TypeError(f"labels must hold integers, got {labels.dtype}")
     threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
 
+    refuse_capture(boxes, "nms_rotated must learn how many boxes it kept, to size its result")
     order = by_falling_score(scores)
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
     ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)

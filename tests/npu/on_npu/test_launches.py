@@ -96,6 +96,12 @@ def test_an_unknown_choice_is_refused_as_on_the_cpu(name):
     assert messages[0] == messages[1]
 
 
+def test_an_output_is_cleared_whatever_size_it_had_before():
+    x = torch.rand(5000)
+    for bins in (10, 3000, 100):
+        assert torch.equal(cannery.histc(x.npu(), bins, 0, 1).cpu(), torch.histc(x, bins, 0, 1).int())
+
+
 def test_a_long_queue_of_launches_on_recycled_memory():
     """Each input is dropped before its kernel has run."""
     boxes = (torch.rand(200, 2, 7, generator=torch.Generator().manual_seed(0)) + 0.5).pin_memory()

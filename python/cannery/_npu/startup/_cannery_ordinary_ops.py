@@ -3,9 +3,11 @@
 This is no submodule of cannery, so that `import torch` does not import cannery.
 """
 
+import ctypes
 from functools import partial
 from typing import Any
 
+import _cannery_captured_ops
 import torch
 import torch_npu
 from torch._ops import OpOverload
@@ -39,6 +41,11 @@ _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 
 # Registrations last as long as their library.
 _library = torch.library.Library("aten", "IMPL")
+_runtime = ctypes.CDLL("libascendcl.so")
+
+# Before torch 2.9, a kernel cannot call the one that it replaces, and replacing needs no permission.
+_CAN_WRAP_KERNELS = hasattr(torch.library, "get_kernel")
+_replace = partial(_library.impl, allow_override=True) if _CAN_WRAP_KERNELS else _library.impl
 
 
 def compute_on_cpu() -> None:
@@ -54,11 +61,12 @@ def compute_on_cpu() -> None:
             # torch_npu differentiates these with kernels of its own, which the CPU lacks.
             kernel = partial(_run_on_cpu, op) if op._opname in _RECURRENT else partial(op._op_dk, _COMPOSITE)
             for key in ("PrivateUse1", "AutogradPrivateUse1"):
-                _library.impl(op, kernel, key, allow_override=True)
+                _replace(op, kernel, key)
         else:
-            _library.impl(op, partial(_run_on_cpu, op), "PrivateUse1", allow_override=True)
-    copy = partial(_copy, torch.library.get_kernel("aten::copy_", "PrivateUse1"))
-    _library.impl("copy_", copy, "PrivateUse1", with_keyset=True, allow_override=True)
+            _replace(op, partial(_run_on_cpu, op), "PrivateUse1")
+    if _CAN_WRAP_KERNELS:
+        copy = partial(_copy, torch.library.get_kernel("aten::copy_", "PrivateUse1"))
+        _replace("copy_", copy, "PrivateUse1", with_keyset=True)
 
 
 def _copy(real_copy: Any, keys: Any, target: torch.Tensor, source: torch.Tensor, *options: Any) -> Any:
@@ -84,6 +92,9 @@ def _only_handles_memory(op: OpOverload) -> bool:
 
 def _run_on_cpu(op: OpOverload, *args: Any, **kwargs: Any) -> Any:
     device = _device_of(op, tree_leaves((args, kwargs)))
+    _runtime.cannery_read_package_path()
+    if torch_npu.npu.is_current_stream_capturing():
+        return _cannery_captured_ops.capture(op, device, args, kwargs)
     host_args, host_kwargs = tree_map(_to_cpu, (args, kwargs))
     results = op(*host_args, **host_kwargs)
 

@@ -5,7 +5,7 @@ aclnnStatus aclnn{{ op.op_type }}GetWorkspaceSize(
     const aclTensor* {{ input.name }},
 {% endfor %}
 {% for attribute in op.attributes %}
-    {{ attribute.spelling.host or "char*" }} {{ attribute.name }},
+    {{ attribute.spelling.aclnn }} {{ attribute.name }},
 {% endfor %}
 {% for output in op.outputs %}
     const aclTensor* {{ output.name }},

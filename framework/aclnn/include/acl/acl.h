@@ -1,11 +1,12 @@
-// The ACL types and constants that the virtual NPU uses. It declares no function: the tests compile the
-// runtime against torch_npu's copy of the real header instead, which checks every signature.
+// The ACL types and constants that cannery uses. It declares no function: the tests compile the virtual NPU
+// against torch_npu's copy of the real header instead, which checks every signature.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 using aclError = int;
+using aclmdlRI = void*;
 using aclrtContext = void*;
 using aclrtEvent = void*;
 using aclrtStream = void*;
@@ -16,6 +17,11 @@ constexpr aclError ACL_ERROR_RT_PARAM_INVALID = 107000;
 constexpr aclError ACL_ERROR_RT_INVALID_DEVICEID = 107001;
 constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = 107002;
 constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
+constexpr aclError ACL_ERROR_RT_STREAM_ABORT = 107023;
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURED = 107027;
+constexpr aclError ACL_ERROR_RT_EVENT_CAPTURED = 107028;
+constexpr aclError ACL_ERROR_RT_STREAM_NOT_CAPTURED = 107029;
+constexpr aclError ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT = 107030;
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
 constexpr aclError ACL_ERROR_RT_VECTOR_CORE_EXCEPTION = 507035;
 constexpr aclError ACL_ERROR_INTERNAL_ERROR = 500000;
@@ -48,6 +54,9 @@ enum aclrtMemcpyKind : int {
 };
 enum aclrtEventRecordedStatus { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
 enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY };
+enum aclrtDevResLimitType { ACL_RT_DEV_RES_CUBE_CORE = 0, ACL_RT_DEV_RES_VECTOR_CORE = 1 };
+enum aclmdlRICaptureMode { ACL_MODEL_RI_CAPTURE_MODE_GLOBAL = 0, ACL_MODEL_RI_CAPTURE_MODE_RELAXED = 2 };
+enum aclmdlRICaptureStatus { ACL_MODEL_RI_CAPTURE_STATUS_NONE = 0, ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE = 1 };
 enum aclCANNPackageName : int { ACL_PKG_NAME_DRIVER = 7 };
 
 // Options that mean nothing on host memory.
@@ -56,7 +65,9 @@ enum aclLogLevel : int;
 enum aclrtFloatOverflowMode : int;
 enum aclrtMemAttr : int;
 enum aclrtMemMallocPolicy : int;
+enum aclrtStreamAttr : int;
 enum aclSysParamOpt : int;
+union aclrtStreamAttrValue;
 
 struct aclCANNPackageVersion {
   char version[128];  // Further fields follow, which torch_npu does not read.

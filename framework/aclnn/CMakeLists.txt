@@ -1,0 +1,5 @@
+add_library(cannery_aclnn SHARED aclnn_call.cpp runtime.cpp)
+set_target_properties(cannery_aclnn PROPERTIES UNITY_BUILD ON)
+target_include_directories(cannery_aclnn PRIVATE include ${PROJECT_SOURCE_DIR})
+target_link_libraries(cannery_aclnn PRIVATE ${CMAKE_DL_LIBS})
+install(TARGETS cannery_aclnn DESTINATION lib)
