@@ -4,28 +4,27 @@ namespace cannery::sim {
 namespace {
 
 Operand OperandOf(const Source& source, Type type) {
-  const double* number = std::get_if<double>(&source);
-  return number ? ImmediateOf(type, *number) : std::get<Operand>(source);
+  return source.number ? ImmediateOf(type, *source.number) : source.operand;
 }
 
 }  // namespace
 
-double NumberOf(const Operand& immediate) {
+Number NumberOf(const Operand& immediate) {
   if (immediate.type == Type::kF32) return FloatFromBits(immediate.bits);
   if (immediate.type == Type::kF16) return HalfFormat::Widen(immediate.bits);
   if (immediate.type == Type::kBf16) return BrainFormat::Widen(immediate.bits);
-  double number = 0;
+  Number number = 0;
   WithInteger(immediate.type, [&](auto integer) { number = static_cast<decltype(integer)>(immediate.bits); });
   return number;
 }
 
-Operand ImmediateOf(Type type, double number) {
+Operand ImmediateOf(Type type, Number number) {
   Operand immediate = {Operand::kImmediate, type, {}, 0, 0};
   const float single = number;
   if (IsFloat(type)) {
     StoreFloats(type, reinterpret_cast<uint8_t*>(&immediate.bits), Array<float>(&single), 1);
   } else {
-    immediate.bits = static_cast<int64_t>(number);
+    immediate.bits = WrappedBits(number);
   }
   return immediate;
 }
@@ -49,7 +48,8 @@ void Expansion::Forget(const Tile& tile, uint64_t elements) const {
 
 void Expansion::ForbidOverlap(const char* what, const Tile& first, uint64_t first_elements,
                               const Tile& second, uint64_t second_elements) const {
-  if (first.ref.address < second[second_elements].ref.address &&
+  if (first_elements != 0 && second_elements != 0 &&
+      first.ref.address < second[second_elements].ref.address &&
       second.ref.address < first[first_elements].ref.address)
     core.findings.Report(Rule::kOverlap, Format("%s, which this call never allows", what));
 }

@@ -2,7 +2,8 @@
 // kernel's own call, and counts towards the source line of the whole.
 #pragma once
 
-#include <variant>
+#include <cmath>
+#include <optional>
 
 #include "ascendc/compound_calls.h"
 #include "calls/vector_instruction.h"
@@ -30,8 +31,17 @@ struct Tile : Operand {
   uint32_t per_repeat() const { return kRepeatBytes / BytesOf(type); }
 };
 
+// Wide enough for any element.
+using Number = long double;
+
 // An operand, or a number that takes the type of the step's other source.
-using Source = std::variant<Operand, double>;
+struct Source {
+  Source(const Operand& given) : operand(given) {}
+  Source(Number given) : number(given) {}
+
+  Operand operand;
+  std::optional<Number> number;
+};
 
 // An element in a register of the scalar unit.
 struct Element {
@@ -39,8 +49,12 @@ struct Element {
   bool undefined = false;
 };
 
-double NumberOf(const Operand& immediate);
-Operand ImmediateOf(Type type, double number);
+Number NumberOf(const Operand& immediate);
+Operand ImmediateOf(Type type, Number number);
+// Of a whole number, in two's complement.
+inline uint64_t WrappedBits(Number whole) {
+  return whole < 0 ? static_cast<int64_t>(whole) : static_cast<uint64_t>(whole);
+}
 
 inline Extent FirstLanes(uint32_t lanes, uint32_t repeats = 1) {
   return {Extent::kFirstLanes, lanes, 0, repeats};

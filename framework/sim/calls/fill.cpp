@@ -17,11 +17,11 @@ void CountUp(const VectorCall& call, bool fills_last_block) {
   const uint32_t repeats =
       counted ? DivideUp(count, repeat) : CheckedRepeats(steps.core, call.extent.repeats);
   if (count == 0 || repeats == 0) return;
-  const double first = NumberOf(call.src0), step = NumberOf(call.src1);
+  const Number first = NumberOf(call.src0), step = NumberOf(call.src1);
 
   if (fills_last_block && count <= block) steps.Signal(kVector, kScalar);
   for (uint32_t lane = 0; lane < std::min(count, block); ++lane) {
-    const double offset = IsFloat(dst.type) ? static_cast<float>(step * lane) : step * lane;
+    const Number offset = IsFloat(dst.type) ? static_cast<float>(step * lane) : step * lane;
     steps.Store(dst[lane], {ImmediateOf(dst.type, first + offset).bits});
   }
   steps.Signal(kScalar, kVector);

@@ -19,5 +19,46 @@ void CountUp(const VectorCall& call, bool fills_last_block);
 void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t most_bytes,
             bool waits);
 
+// ---- High-level calls that work lane by lane
+
+enum class Function : uint8_t {
+#define CANNERY_SIM_FUNCTION(name, form, types, temporaries, traits) k##name,
+#include "function_table.inc"
+};
+
+struct FunctionOptions {
+  bool reuses_source = false;
+  int variant = 0;  // of the algorithm; 0 is the usual one
+  bool widens = false;
+};
+
+constexpr int64_t kWholeSource = -1;
+
+struct FunctionCall {
+  Function function;
+  Operand dst, sources[3];
+  UbRef temporaries;  // unassigned if the caller gave none
+  int64_t count;
+  FunctionOptions options;
+};
+
+void Evaluate(const FunctionCall& call);
+
+// ---- High-level calls on matrices
+
+struct Matrix {
+  uint32_t rows, columns;
+  uint32_t pitch = columns;  // elements from one row to the next
+};
+
+struct MatrixCall {
+  const char* name;
+  Operand dst, src;
+  UbRef temporaries;
+  Matrix shape;
+};
+
+void Spread(const MatrixCall& call, Matrix from, bool along_rows);
+
 }  // namespace cannery::sim
 #pragma GCC visibility pop

@@ -110,24 +110,6 @@ void SetMaskLanes(int64_t lanes, uint32_t lane_bytes);
 void LoadCompareRegister(const UbRef& src);
 void StoreCompareRegister(const UbRef& dst);
 
-// ---- High-level calls
-
-enum class Function : uint8_t { kSin, kCos, kAtan, kSign };
-
-struct ExpandedCall {
-  const char* name;
-  Operand dst, src;
-  UbRef scratch;  // unassigned if the caller gave none
-  bool reuses_source;
-};
-
-struct Matrix {
-  uint32_t rows, columns;
-};
-
-void Evaluate(const ExpandedCall& call, Function function, uint32_t count);
-void Spread(const ExpandedCall& call, Matrix to, Matrix from, bool along_rows);
-
 // ---- Copies
 
 struct Bursts {
