@@ -15,6 +15,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    if torch.__version__ < "2.10":
+        # Newer versions take this from fullgraph=True.
+        os.environ["TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS"] = "1"
+        os.environ["TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS"] = "1"
     config.addinivalue_line("markers", "backends(*names): where a test runs, in place of the defaults")
 
 

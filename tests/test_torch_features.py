@@ -177,7 +177,9 @@ class Pipeline(torch.nn.Module):
 @pytest.mark.parametrize("strict", [False, True])
 def test_export_with_unbounded_and_data_dependent_sizes(strict):
     boxes = with_heights(cars(30, 10))
-    sizes = [{0: torch.export.Dim(name, min=1)} for name in "mn"]
+    # Older versions cannot export even a[:, 0] without an upper bound.
+    bound = 2**40 if torch.__version__ < "2.10" else None
+    sizes = [{0: torch.export.Dim(name, min=1, max=bound)} for name in "mn"]
     exported = torch.export.export(Pipeline(), (boxes, B), dynamic_shapes=sizes, strict=strict).module()
     for m, n in ((7, 20), (5, 5), (20, 3), (1, 2)):
         arguments = boxes[:m], boxes[-n:]

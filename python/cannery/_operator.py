@@ -13,7 +13,11 @@ from cannery._runtime import simulate as _simulate
 from cannery._runtime.autograd import Differentiated
 from cannery._runtime.cpu import CpuOperator, cpu_operator
 from cannery._runtime.element_types import match_row, output_types, row_on_chip
-from cannery._runtime.torch_internals import calls_are_intercepted, without_size_guards
+from cannery._runtime.torch_internals import (
+    calls_are_intercepted,
+    refuse_exporter_without_custom_nodes,
+    without_size_guards,
+)
 
 _MAX_VIEW_RANK = 5  # kMaxViewRank in op_host/common/tensor.h
 
@@ -89,6 +93,7 @@ class Operator:
         return _unwrapped(_onnx.add_node(self.spec, arguments, like))
 
     def _on_meta(self, *arguments: Any) -> Any:
+        refuse_exporter_without_custom_nodes()
         devices = {
             tensor.name: value.device
             for tensor, value in zip(self.spec.inputs, arguments, strict=False)

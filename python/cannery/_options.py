@@ -40,4 +40,7 @@ def _of_kind(kind: type, name: str, value: object, allowed: str) -> Any:
 
 
 def _scalar(value: Any) -> object:
-    return value.item() if not isinstance(value, int | float) and getattr(value, "ndim", None) == 0 else value
+    # torch 2.7 cannot compile `int | float` here.
+    return (
+        value.item() if not isinstance(value, (int, float)) and getattr(value, "ndim", None) == 0 else value
+    )

@@ -4,8 +4,10 @@ import onnx
 import pytest
 import torch
 
+HAS_NEW_EXPORTER = torch.__version__ >= "2.8"
+_NEW_EXPORTER = pytest.param(True, marks=pytest.mark.skipif(not HAS_NEW_EXPORTER, reason="needs torch 2.8"))
 each_exporter = pytest.mark.parametrize(
-    "dynamo", [True, False], ids=["dynamo", "torchscript"], scope="module"
+    "dynamo", [_NEW_EXPORTER, False], ids=["dynamo", "torchscript"], scope="module"
 )
 ignore_exporter_warnings = pytest.mark.filterwarnings(
     "ignore::DeprecationWarning", "ignore::FutureWarning", "ignore::torch.jit.TracerWarning"

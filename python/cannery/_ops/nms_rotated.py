@@ -9,6 +9,7 @@ from cannery._npu.graphs import refuse_capture
 from cannery._operator import Operator, in_onnx_export
 from cannery._ops._boxes import checked_angles, checked_format, computed_type
 from cannery._options import checked_integer, checked_number
+from cannery._runtime.torch_internals import leading_part
 from cannery._tensors import require_real, require_tensor
 
 __all__ = ["nms_rotated"]
@@ -62,7 +63,7 @@ def nms_rotated(
     keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, *angles)
     if keep.is_meta:
         return keep if limit == _NO_LIMIT else keep[:limit]
-    return order.index_select(0, keep[: count[0] if torch.jit.is_tracing() else count.item()])
+    return order.index_select(0, leading_part(keep, count))
 
 
 def by_falling_score(scores: Tensor) -> Tensor:

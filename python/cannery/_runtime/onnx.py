@@ -5,13 +5,12 @@ from typing import Any
 
 import torch
 
-from cannery._runtime.torch_internals import onnx_node_maker
 from cannery._spec.spec import ONNX_VERSION, Attribute, Spec
 
 
 def add_node(spec: Spec, arguments: Sequence[Any], like: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """For the default exporter. The results have the shapes, types and device of `like`."""
-    results = onnx_node_maker()(
+    results = torch.onnx.ops.symbolic_multi_out(
         f"{spec.onnx_domain}::{spec.op_type}",
         arguments[: len(spec.inputs)],
         dict(_attributes(spec, arguments)),

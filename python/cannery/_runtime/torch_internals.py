@@ -1,6 +1,7 @@
 """Everything that differs between versions of torch, or that torch keeps private."""
 
 import contextlib
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +19,10 @@ OLDEST_TORCH = "2.7.1"
 
 if torch.__version__ < OLDEST_TORCH:
     raise ImportError(f"cannery needs torch {OLDEST_TORCH} or later, and this is torch {torch.__version__}")
+
+# Before 2.10, a compiled slice by a size that depends on data has to be told the size's range.
+_SLICES_NEED_KNOWN_RANGE = torch.__version__ < "2.10"
+_EXPORTER_HAS_CUSTOM_NODES = torch.__version__ >= "2.8"
 
 
 def calls_are_intercepted() -> bool:
@@ -59,11 +64,24 @@ def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None
     return stack
 
 
-def onnx_node_maker() -> Any:
-    """The call that puts a custom node into a graph of the torch.export-based ONNX exporter."""
-    if not hasattr(torch.onnx, "ops"):
+def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:
+    """values[:count] for a one-element `count`, in a form that every tracer takes. The host waits for it."""
+    if torch.jit.is_tracing():
+        return values[: count[0]]
+    length = count.item()
+    if _SLICES_NEED_KNOWN_RANGE and is_compiling():
+        torch._check_is_size(length)
+        torch._check(length <= values.shape[0])
+    return values[:length]  # type: ignore[misc]
+
+
+def refuse_exporter_without_custom_nodes() -> None:
+    """Before 2.8, torch.onnx.export(dynamo=True) has no custom nodes, and only the stack shows it at work."""
+    if _EXPORTER_HAS_CUSTOM_NODES:
+        return
+    modules = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+    if "torch.onnx._internal.exporter._core" in modules:
         raise NotImplementedError(
-            f"exporting cannery's operators with dynamo=True needs torch 2.8 or later, and this is torch "
+            "exporting cannery's operators with dynamo=True needs torch 2.8 or later, and this is torch "
             f"{torch.__version__}; pass dynamo=False to torch.onnx.export"
         )
-    return torch.onnx.ops.symbolic_multi_out

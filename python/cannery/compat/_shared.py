@@ -55,7 +55,7 @@ def nms_of_best(
         return nms_rotated(boxes, scores, threshold, box_format, **options)
     count = checked_integer("pre_maxsize", best, "an integer or None")
     order = by_falling_score(scores)[:count]
-    return order[nms_rotated(boxes[order], scores[order], threshold, box_format, **options)]
+    return order[nms_rotated(boxes[order], scores.index_select(0, order), threshold, box_format, **options)]
 
 
 def integer_labels(name: str, labels: torch.Tensor | None) -> torch.Tensor | None:
