@@ -3,8 +3,6 @@ cmake_minimum_required(VERSION 3.22)
 project(cannery LANGUAGES CXX)
 
 # cannery's operators, built like those of any package.
-set(PACKAGE cannery)
-set(PACKAGE_ROOT ${PROJECT_SOURCE_DIR})
 include(framework/package.cmake)
 
 # The toolkit: libraries that all packages share, and the sources that their builds use.

@@ -1,7 +1,8 @@
-# Builds one operator package: cannery's own, or one from `cannery new-package`. The including project sets
-#   PACKAGE          the package's name
-#   PACKAGE_ROOT     the folder that holds its op_host and op_kernel
-# and installs into the package's `_built` folder. Each framework/*/package.cmake adds its part.
+# Builds one operator package: cannery's own, or one from `cannery new-package`. The including project has the
+# package's name, lies beside its op_host and op_kernel, and installs into the package's `_built` folder.
+# Each framework/*/package.cmake adds its part.
+set(PACKAGE ${PROJECT_NAME})
+set(PACKAGE_ROOT ${PROJECT_SOURCE_DIR})
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH CANNERY_TOOLKIT)
 set(CANNERY_GENERATED ${PROJECT_BINARY_DIR}/generated)
 
@@ -22,17 +23,11 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CANNERY_WERROR}>:-Werror>)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
-# The toolkit is cannery's checkout, or the `_built` folder of an installed cannery with its libraries.
+# The toolkit is cannery's checkout, or the `_built` folder of an installed cannery.
 if(EXISTS ${CANNERY_TOOLKIT}/python/cannery)
   set(cannery_module ${CANNERY_TOOLKIT}/python/cannery)
 else()
   cmake_path(GET CANNERY_TOOLKIT PARENT_PATH cannery_module)
-  file(GLOB_RECURSE libraries ${CANNERY_TOOLKIT}/lib/lib*.so ${CANNERY_TOOLKIT}/virtual_npu/runtime/lib*.so)
-  foreach(library IN LISTS libraries)
-    string(REGEX REPLACE "^.*/lib([^/]*)\\.so$" "\\1" target ${library})
-    add_library(${target} SHARED IMPORTED)
-    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${library})
-  endforeach()
 endif()
 
 file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS ${PACKAGE_ROOT}/op_host/*.toml

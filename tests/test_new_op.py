@@ -1,15 +1,18 @@
 import re
+import shutil
 import sys
 
 import pytest
 
 from cannery._cli import main
-from support.checkout import QUICK_BUILD, copy_checkout, run
+from support.checkout import QUICK_BUILD, ROOT, copy_checkout, run
 
 # A group is started first, so the long build does not end up running alone.
 pytestmark = pytest.mark.xdist_group("new-op")
 
-NAME = "squared_difference"
+NAME = "scaled_square"
+# The six files that release 0.1.0 wrote for this name are in tests/released_operator.
+RELEASED = "squared_difference"
 ON_THE_CPU = f"""
 import torch, cannery
 try:
@@ -29,7 +32,7 @@ def changes(checkout):
     return run("git", "status", "--short", cwd=checkout).splitlines()
 
 
-def test_a_new_operator_builds_and_runs_everywhere_with_no_other_edit(checkout, torch_npu_dir):
+def test_a_new_operator_and_a_released_one_run_everywhere_with_no_other_edit(checkout, torch_npu_dir):
     assert main(["new-op", NAME]) == 0
     assert len(changes(checkout)) == 6
     assert all(line.startswith("?? ") and NAME in line for line in changes(checkout))
@@ -45,6 +48,11 @@ def test_a_new_operator_builds_and_runs_everywhere_with_no_other_edit(checkout, 
         cwd=checkout,
     )
 
+    released = list((ROOT / "tests/released_operator").rglob("*.txt"))
+    assert len(released) == 6
+    for path in released:
+        shutil.copy(path, checkout / path.relative_to(ROOT / "tests/released_operator").with_suffix(""))
+
     def in_checkout(*command):
         return run(*command, cwd=checkout, PYTHONPATH=str(checkout / "python"), **QUICK_BUILD)
 
@@ -55,16 +63,14 @@ def test_a_new_operator_builds_and_runs_everywhere_with_no_other_edit(checkout, 
         "-m",
         "pytest",
         "-k",
-        NAME,
+        f"{NAME} or {RELEASED}",
         f"tests/ops/test_{NAME}.py",
+        f"tests/ops/test_{RELEASED}.py",
         "tests/test_every_operator.py",
     )
-    assert (
-        int(re.search(r"(\d+) passed", in_checkout(*tests, "tests/cann", "tests/test_arbitrary_input.py"))[1])
-        > 25
-    )
+    assert int(re.search(r"(\d+) passed", in_checkout(*tests, "tests/cann/test_onnx_nodes.py"))[1]) > 50
     on_npu = (sys.executable, "-m", "cannery", "npu", "--torch-npu", torch_npu_dir, "--")
-    assert "6 passed" in in_checkout(*on_npu, *tests, "--backend=npu")
+    assert "14 passed" in in_checkout(*on_npu, *tests, "--backend=npu")
 
 
 @pytest.mark.parametrize(
@@ -76,6 +82,8 @@ def test_a_new_operator_builds_and_runs_everywhere_with_no_other_edit(checkout, 
         ("hypot", "taken by op_host/hypot"),
         ("pair_sum", "taken by python/cannery/_ops/pair_reduce.py"),
         ("sim", "taken by python/cannery/sim"),
+        ("toolkit", "taken by python/cannery/toolkit.py"),
+        ("std", "reserved word"),
         ("elementwise", "taken by op_kernel/common/elementwise_tiling.h"),
     ],
 )

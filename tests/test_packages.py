@@ -1,7 +1,9 @@
 """The sdist, the wheel and a git URL each install into a clean environment, and work there."""
 
+import os
 import platform
 import re
+import shutil
 import sys
 import zipfile
 
@@ -69,6 +71,35 @@ def test_the_sdist_and_its_wheel(wheel, tools, tmp_path, torch_npu_dir):
     mypy = (sys.executable, "-m", "mypy", "--python-executable", tools / "python", "--no-incremental")
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-torch.*,numpy.*]\nfollow_imports = skip\n")
     assert "bins: int" in run(*mypy, "user.py", cwd=tmp_path).replace("builtins.", "")
+
+
+def test_a_package_of_the_users_own(wheel, tools, tmp_path, torch_npu_dir):
+    """tests/own_package adds an operator with lists, a default, bool tensors and a zeroed output."""
+    run(tools / "pip", "install", "--no-compile", wheel, cwd=tmp_path)
+    folder = tmp_path / "my work"
+    folder.mkdir()
+    run(tools / "cannery", "new-package", "acme_ops", cwd=folder)
+    root = folder / "acme_ops"
+    run(tools / "cannery", "new-op", "weighted_sums", cwd=root / "op_kernel")
+    shutil.copytree(ROOT / "tests/own_package", root, dirs_exist_ok=True)
+    variables = {
+        "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
+        "CANNERY_TORCH_NPU_DIR": str(torch_npu_dir),
+        "CANNERY_CPU_ISAS": "baseline",
+        "ATEN_CPU_CAPABILITY": "default",
+    }
+    simulated, on_npu = map(int, re.findall(r"(\d+) passed", run(root / ".ci/run", cwd=folder, **variables)))
+    assert simulated > 40 and on_npu > 10
+
+    shutil.rmtree(root)
+    assert "modelled cycles" in run(
+        "cannery", "profile", "acme_ops.squared_difference", cwd=folder, **variables
+    )
+    report = run(
+        "cannery", "npu", "--", "cannery", "selftest", "hypot", "squared_difference", cwd=folder, **variables
+    )
+    assert re.findall(r"\| (?:acme_ops\.)?(\w+) \| float32 \| ok", report) == ["hypot", "squared_difference"]
+    run(tools / "pip", "uninstall", "--yes", "acme_ops", cwd=folder)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX is x86's")

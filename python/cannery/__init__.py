@@ -9,19 +9,23 @@ from cannery._package import CANNERY as _CANNERY
 
 __version__ = "0.1.0"
 
-_SUBPACKAGES = ("compat", "sim")
+_SUBPACKAGES = ("compat", "sim", "toolkit")
 
 _expose_package(_CANNERY)
 
 if _typing.TYPE_CHECKING:
     from cannery import compat as compat
     from cannery import sim as sim
+    from cannery import toolkit as toolkit
     from cannery._built.exports import *  # noqa: F403
+    from cannery._runtime.simulate import *  # noqa: F403
 else:
 
     def _load_operators() -> list[str]:
         exports = vars(_importlib.import_module("cannery._built.exports"))
         public = {name: value for name, value in exports.items() if not name.startswith("_")}
+        simulation = _importlib.import_module("cannery._runtime.simulate")
+        public |= {name: getattr(simulation, name) for name in simulation.__all__}
         globals().update(public)
         return sorted(public)
 

@@ -1,6 +1,5 @@
 """Operator packages. cannery is one, and `cannery new-package` writes others. Needs no torch."""
 
-import importlib.metadata
 import importlib.util
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -44,17 +43,23 @@ def installed_package(name: str) -> Package:
     module = importlib.util.find_spec(name) if name.isidentifier() else None
     if module is None or module.origin is None:
         raise ValueError(f"no package {name!r} is installed")
-    built = Path(module.origin).parent / "_built"
-    if not (built / "op_host").is_dir():
-        raise ValueError(f"{name} in {built.parent} is not a built operator package; pip install builds one")
-    return Package(name, built, built)
+    # An editable install has two folders: the sources, and what was built.
+    for built in (Path(folder, "_built") for folder in module.submodule_search_locations or ()):
+        if (built / "op_host").is_dir():
+            return Package(name, built, built)
+    raise ValueError(f"{name} ({module.origin}) is not a built operator package; pip install builds one")
+
+
+def announced_names() -> list[str]:
+    import importlib.metadata  # It would double the time of `import cannery`.
+
+    return sorted(importlib.metadata.entry_points(group=ENTRY_POINT_GROUP).names - {CANNERY.name})
 
 
 @cache
 def installed_packages() -> tuple[Package, ...]:
     """cannery, then the others by name."""
-    names = importlib.metadata.entry_points(group=ENTRY_POINT_GROUP).names - {CANNERY.name}
-    return (CANNERY, *map(installed_package, sorted(names)))
+    return (CANNERY, *map(installed_package, announced_names()))
 
 
 def source_package(folder: Path) -> Package:
@@ -90,10 +95,12 @@ def all_operators() -> dict[str, Spec]:
 def find_operator(name: str) -> Spec:
     """`name` is `package.operator`. The operator alone will do where it is cannery's, or unique."""
     package, dot, operator = name.rpartition(".")
+    if not dot and operator in CANNERY.specs:
+        return CANNERY.specs[operator]
     packages = [installed_package(package)] if dot else installed_packages()
     found = [each.specs[operator] for each in packages if operator in each.specs]
     if not found:
         raise ValueError(f"there is no operator {name!r}; choose from {', '.join(all_operators())}")
-    if len(found) > 1 and found[0].package != CANNERY.name:
+    if len(found) > 1:
         raise ValueError(f"{name} is ambiguous: say {' or '.join(spec.full_name for spec in found)}")
     return found[0]

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import cannery
+from cannery.testing._backend import Backend
 from reference.box_families import crowds_and_strays, in_format
 from reference.box_gradients import found_gradients, pair_gradients
 from reference.box_oracle import exact_overlap
 from reference.workloads import cars
-from support.backends import Backend
 from support.resources import using_threads, with_peak_growth
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")

@@ -1,17 +1,12 @@
 """Every operator's first sample, for the tests that hold for all of them."""
 
 import pytest
-import torch
-from torch.utils._pytree import tree_map_only
 
 from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
 from cannery._runtime.specs import specs
+from cannery.testing._every_operator import on_tensors
 
 each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
-
-
-def on_tensors(function, arguments):
-    return tree_map_only(torch.Tensor, function, arguments)
 
 
 class Sample:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 import cannery
+from cannery._package import CANNERY
 
 _COMMANDS = {
     "demo": "run the detection calls on the simulator and the CPU, and draw the result",
@@ -13,14 +14,21 @@ _COMMANDS = {
     "npu": "run a command with the real torch_npu on the virtual NPU",
     "selftest": "check every operator on an NPU against the CPU backend",
     "build-launcher": "compile the launcher against the installed torch_npu",
-    "new-op": "write the files of a new operator into a checkout",
+    "new-package": "write a folder with an operator package of your own",
+    "new-op": "write the files of a new operator into the package around this folder",
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if list(argv) == ["--cmake-module"]:
+        print(CANNERY.toolkit / "framework" / "package.cmake")
+        return 0
     parser = argparse.ArgumentParser(prog="cannery", description=cannery.__doc__)
     parser.add_argument("--version", action="version", version=f"cannery {cannery.__version__}")
+    parser.add_argument(
+        "--cmake-module", action="store_true", help="print the file that a package's CMakeLists.txt includes"
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)

@@ -4,13 +4,9 @@ import argparse
 import re
 from pathlib import Path
 
-from cannery import _SUBPACKAGES
-from cannery._generator.render import environment
-from cannery._spec import names
-from cannery._spec.fragments import FORMAT_VERSION
+from cannery._generator.scaffolding import require_usable_name, scaffold, write_new_files
+from cannery._package import Package, source_package
 from cannery._spec.spec import camel_case
-
-_SCAFFOLD = Path(__file__).parents[1] / "_generator" / "scaffold"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,46 +14,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    name, checkout = args.name, _find_checkout()
-    if not names.is_valid_name(name):
-        raise ValueError(f"an operator's name {names.NAME_RULE}, got {name!r}")
-    templates = environment(_SCAFFOLD)
-    texts = {
-        Path(source.removesuffix(".j2").replace("OP", name)): templates.get_template(source).render(
-            name=name, format_version=FORMAT_VERSION
-        )
-        for source in templates.list_templates(extensions=["j2"])
-    }
-    if user := next((path for path in texts if (checkout / path).exists()), None) or _user_of(name, checkout):
+    name, package = args.name, source_package(Path.cwd())
+    require_usable_name("an operator", name)
+    texts = scaffold("operator", package.name, name)
+    existing = (path for path in texts if (package.root / path).exists())
+    if user := next(existing, None) or _user_of(name, package):
         raise ValueError(f"the name {name} is taken by {user}; nothing was written")
-    for path, text in texts.items():
-        (checkout / path).write_text(text, encoding="utf-8")
-        print(path)
-    print(f"\nBuild and test it: scripts/test -k {name}")
+    write_new_files(texts, package.root)
+    has_script = (package.root / "scripts" / "test").exists()
+    print(f"\nBuild and test it: {f'scripts/test -k {name}' if has_script else '.ci/run'}")
     return 0
 
 
-def _find_checkout() -> Path:
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if (folder / "op_host").is_dir() and (folder / "python" / "cannery").is_dir():
-            return folder
-    raise ValueError(f"must be run inside a checkout of cannery, and {Path.cwd()} is not in one")
-
-
-def _user_of(name: str, checkout: Path) -> Path | None:
+def _user_of(name: str, package: Package) -> Path | None:
     """A file whose Python or C++ names would clash with the new operator's."""
-    if name in _SUBPACKAGES:
-        return Path("python/cannery", name)
-    clash = re.compile(
-        rf'__all__ = \[[^\]]*"{name}"|namespace (cannery::)?{name}\b|struct {camel_case(name)}Tiling\b'
-    )
-    for pattern in (
-        "python/cannery/_runtime/*.py",
-        "python/cannery/_ops/*.py",
-        "op_*/**/*.h",
-        "framework/**/*.h",
-    ):
-        for path in checkout.glob(pattern):
-            if clash.search(path.read_text(encoding="utf-8")):
-                return path.relative_to(checkout)
+    module = Path("python", package.name)
+    if name == package.name:
+        return module
+    for submodule in (module / name, module / f"{name}.py"):
+        if (package.root / submodule).exists():
+            return submodule
+    namespace = rf"namespace ({package.name}::)?{name}\b"
+    clash = re.compile(rf'__all__ = \[[^\]]*"{name}"|{namespace}|struct {camel_case(name)}Tiling\b'.encode())
+    for pattern in (f"{module}/_runtime/*.py", f"{module}/_ops/*.py", "op_*/**/*.h", "framework/**/*.h"):
+        for path in package.root.glob(pattern):
+            if clash.search(path.read_bytes()):
+                return path.relative_to(package.root)
     return None

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jinja2
 
+import cannery
 from cannery._package import Package
 from cannery._spec.spec import ELEMENT_TYPES, camel_case
 
@@ -29,6 +30,7 @@ def environment(folder: Path) -> jinja2.Environment:
     )
     templates.filters["camel_case"] = camel_case
     templates.globals["element_types"] = ELEMENT_TYPES
+    templates.globals["version"] = cannery.__version__
     return templates
 
 

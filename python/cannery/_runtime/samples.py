@@ -32,6 +32,8 @@ def draw(recipe: RandomTensor, dtype: torch.dtype, generator: torch.Generator) -
         torch.tensor(np.resize(bound, recipe.shape[-1:]), dtype=torch.float32)
         for bound in (recipe.low, recipe.high)
     )
+    if not (low <= high).all():
+        raise RuntimeError(f"low must not be above high, got {recipe.low} and {recipe.high}")
     values = low + (high - low) * unit
     return values.to(dtype) if dtype.is_floating_point else values.to(torch.int64).to(dtype)
 

@@ -1,6 +1,8 @@
 """The places where an operator test can run."""
 
 import contextlib
+from collections.abc import Callable
+from typing import Any
 
 import pytest
 import torch
@@ -17,32 +19,32 @@ class Backend:
     `backend(function, *args, **kwargs)` takes and returns CPU tensors, and gradients flow through it.
     """
 
-    def __init__(self, name):
+    def __init__(self, name: str) -> None:
         self.name = name
         self.soc = None if name in ("cpu", "npu") else name.removesuffix(PERTURBED)
         self.is_cpu = name == "cpu"
-        self.run = None
+        self.run: cannery.SimulatedRun | None = None
 
     @property
-    def chip(self):
+    def chip(self) -> str | None:
         """Simulated or real; None on the CPU."""
         return device_soc(torch.device("npu")) if self.name == "npu" else self.soc
 
-    def __call__(self, function, *args, **kwargs):
+    def __call__(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if self.name == "npu":
             args, kwargs = torch.utils._pytree.tree_map_only(torch.Tensor, _to_npu, (args, kwargs))
         with self._context() as self.run:
             result = function(*args, **kwargs)
         return torch.utils._pytree.tree_map_only(torch.Tensor, torch.Tensor.cpu, result)
 
-    def _context(self):
+    def _context(self) -> contextlib.AbstractContextManager[Any]:
         if self.soc is None:
             return contextlib.nullcontext()
         options = {"arithmetic": "perturbed"} if self.name.endswith(PERTURBED) else {}
         return cannery.simulate(self.soc, **options)
 
 
-def _to_npu(tensor):
+def _to_npu(tensor: torch.Tensor) -> torch.Tensor:
     """A copy with the same strides and offset."""
     if tensor.dtype == torch.float64:
         raise TypeError("torch_npu would turn float64 into float32")
