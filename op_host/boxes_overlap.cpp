@@ -1,24 +1,23 @@
 #include "../op_kernel/boxes_overlap_tiling.h"
-#include "boxes/box_call.h"
-#include "boxes/box_tiling.h"
+#include "boxes/box_sizes.h"
+#include "boxes/matrix_plan.h"
 #include "boxes_overlap_call.h"
 
 namespace cannery {
 namespace boxes_overlap {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTiling& tiling) {
-  const uint32_t floats = chip.ub_bytes / sizeof(float);
   tiling = BoxesOverlapTiling();
+  tiling.layout = LayoutOf(call);
+  tiling.measure = MeasureOf(call.mode);
+  const PairSizes sizes = OverlapSizes(tiling.layout);
   if (call.aligned) {
     plan.tiling_key = BOXES_OVERLAP_ALIGNED;
-    tiling.aligned = PlanAlignedPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles);
-    CutAlignedPairs(Numel(call.out.shape), chip, plan, tiling.aligned);
+    tiling.aligned = PlanStoreAligned(sizes, Numel(call.out.shape), chip, plan);
   } else {
     plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
-    tiling.blocks =
-        PlanBoxBlocks(BatchesOf(call.a), BoxesPerBatch(call.a), BoxesPerBatch(call.b), chip, plan);
-    tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode), floats, kResultTiles, kOverlapTiles,
-                                TableLanesOf(tiling.blocks));
+    tiling.cuts = CutPairs(BatchesOf(call.a), ShapesPerBatch(call.a), ShapesPerBatch(call.b), chip, plan);
+    tiling.pairs = PlanPairMatrix(sizes, tiling.cuts, chip);
   }
   return Status::Ok();
 }

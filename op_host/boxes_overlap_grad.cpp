@@ -1,64 +1,66 @@
+#include "../op_kernel/boxes_overlap_grad/scratch.h"
 #include "../op_kernel/boxes_overlap_grad_tiling.h"
-#include "boxes/box_call.h"
-#include "boxes/box_tiling.h"
-#include "boxes/incoming_view.h"
+#include "boxes/block_cuts.h"
+#include "boxes/box_sizes.h"
+#include "boxes/grad_out_view.h"
 #include "boxes_overlap_grad_call.h"
 
 namespace cannery {
 namespace boxes_overlap_grad {
 namespace {
 
-constexpr uint32_t kMinTableLanes = 3 * kBankLanes;
+PairSizes GradientSizes(const BoxLayout& layout) {
+  return {BoxSizes(layout), BoxSizes(layout), kPairGradTiles};
+}
 
-void PlanAligned(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
-  const uint32_t columns = At(call.a.shape, -1), offsets = columns * 2 * kRepeatLanes;
-  // The columns of both boxes stay in UB beside the formula's temporaries.
-  const TileBudget tiles = {kRateTiles.even + 2 * columns, kRateTiles.odd};
-  tiling.aligned = PlanAlignedPairs(LayoutOf(call), MeasureOf(call.mode),
-                                    chip.ub_bytes / sizeof(float) - offsets, columns, tiles);
-  tiling.own_floats = columns * tiling.aligned.tile_lanes + offsets;
-  CutAlignedPairs(Numel(call.grad.shape), chip, plan, tiling.aligned);
+void PlanAlignedGradient(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
+  tiling.aligned = PlanAligned(GradientSizes(tiling.layout), Numel(call.grad.shape), chip, plan,
+                               [](Arena own, const AlignedTiling& aligned) {
+                                 WriterScratch(own, aligned.shape.columns, aligned.tile_lanes);
+                               });
   plan.tiling_key = BOXES_OVERLAP_GRAD_ALIGNED;
 }
 
-BoxBlocks PlanBlocks(const Call& call, const Chip& chip, Plan& plan) {
+BlockCuts CutGradient(const Call& call, const Chip& chip, Plan& plan) {
   const uint64_t batches = BatchesOf(call.a);
-  const uint64_t rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
-  if (rows == 0 || columns == 0) return PlanWithoutPairs(batches, rows, columns, kMaxMergedBoxes, chip, plan);
-  BoxBlocks blocks = PlanBoxBlocks(batches, rows, columns, chip, plan);
-  // Each batch's sums of b start on a block.
-  const uint64_t fit = (kBlockBoxes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));
-  blocks.block_batches = std::max<uint64_t>(1, std::min<uint64_t>(blocks.block_batches, fit));
-  return blocks;
+  const uint64_t rows = ShapesPerBatch(call.a), columns = ShapesPerBatch(call.b);
+  if (rows == 0 || columns == 0) return CutWithoutPairs(batches, rows, columns, chip, plan);
+  BlockCuts cuts = CutPairs(batches, rows, columns, chip, plan);
+  // Each batch's sums of b start on a block of UB, so fewer batches may fit.
+  const uint64_t fit = (kBlockShapes - kBlockLanes) / (rows + RoundUp(columns, kBlockLanes));
+  cuts.block_batches = Max<uint64_t>(1, Min<uint64_t>(cuts.block_batches, fit));
+  return cuts;
 }
 
-// Adds one side's partial sums to the workspace.
-PartialSumsLayout PlanPartials(uint64_t boxes, uint64_t copies, uint64_t table_lanes, Plan& plan) {
-  const uint64_t fit = RoundDown(kMergeFloats / std::max<uint64_t>(copies, kVolumeRates), kBlockLanes);
-  const uint64_t shared = RoundUp(CeilDiv(boxes + 1, plan.blocks), kRepeatLanes);
-  const PartialSumsLayout layout = {
-      plan.workspace_bytes / sizeof(float),
-      static_cast<uint32_t>(std::min<uint64_t>({fit, shared, table_lanes, kMaxMergedBoxes}))};
-  plan.workspace_bytes += boxes * copies * sizeof(float);
+// Adds one side's partial sums to the workspace. The final merge takes as many boxes as keep all cores busy.
+PartialSumsLayout PlanPartials(const BoxesOverlapGradTiling& tiling, const AxisCut& own, const AxisCut& other,
+                               Plan& plan) {
+  const uint64_t boxes = tiling.cuts.batches * own.length;
+  const uint32_t limit = ChunkLength(kBlockShapes, RoundUp(CeilDiv(boxes + 1, plan.blocks), kRepeatLanes));
+  const uint32_t step = LargestThatFits(kBlockLanes, limit, [&](uint32_t tried) {
+    return FitsSpare(tiling.pairs, [&](Arena spare, const PairsTiling& pairs) {
+      MergeScratch(spare, pairs.a.columns, tiling.grads, other.regions, tried);
+    });
+  });
+  const PartialSumsLayout layout = {plan.workspace_bytes / sizeof(float), step};
+  plan.workspace_bytes += boxes * tiling.grads * other.regions * sizeof(float);
   return layout;
 }
 
-void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
-  const uint64_t rates = RatesOf(LayoutOf(call));
-  const BoxBlocks& blocks = tiling.blocks = PlanBlocks(call, chip, plan);
-  const uint64_t sums = RoundUp(blocks.block_batches * blocks.rows.block, kBlockLanes) +
-                        blocks.block_batches * RoundUp(blocks.columns.block, kBlockLanes);
-  tiling.sum_pitch =
-      RoundUp(sums, kBankLanes) + kBlockLanes;  // So that a box's rates lie in different banks.
-  tiling.own_floats = RoundUp(rates * tiling.sum_pitch, kBankLanes);
-  // The last step also takes boxes apart in the table's tiles.
-  const uint32_t table_lanes = std::max(TableLanesOf(blocks), kMinTableLanes);
-  tiling.pairs = PlanBoxPairs(LayoutOf(call), MeasureOf(call.mode),
-                              chip.ub_bytes / sizeof(float) - tiling.own_floats, 0, kRateTiles, table_lanes);
-  tiling.a =
-      PlanPartials(blocks.batches * blocks.rows.length, rates * blocks.columns.regions, table_lanes, plan);
-  tiling.b =
-      PlanPartials(blocks.batches * blocks.columns.length, rates * blocks.rows.regions, table_lanes, plan);
+void PlanPairwiseGradient(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
+  const BlockCuts& cuts = tiling.cuts = CutGradient(call, chip, plan);
+  const uint32_t sums = RoundUp(cuts.block_batches * cuts.rows.block, kBlockLanes) +
+                        cuts.block_batches * RoundUp(cuts.columns.block, kBlockLanes);
+  // The extra block puts the derivatives of one box into different banks.
+  tiling.sum_pitch = RoundUp(sums, kBankLanes) + kBlockLanes;
+  tiling.pairs = PlanPairs(
+      GradientSizes(tiling.layout), TableLanesOf(cuts), chip,
+      [&](Arena own, const PairsTiling&) { TakeBlockSums(own, tiling.grads, tiling.sum_pitch); },
+      [&](Arena spare, const PairsTiling& pairs) {
+        HitSumScratch(SpareBesideHits(spare, pairs), tiling.grads);
+      });
+  tiling.a = PlanPartials(tiling, cuts.rows, cuts.columns, plan);
+  tiling.b = PlanPartials(tiling, cuts.columns, cuts.rows, plan);
   plan.tiling_key = BOXES_OVERLAP_GRAD_PAIRWISE;
   plan.syncs_cores = true;
 }
@@ -67,8 +69,11 @@ void PlanPairwise(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGr
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
   tiling = BoxesOverlapGradTiling();
-  tiling.incoming = ViewOfIncoming(call.grad, call.aligned);
-  (call.aligned ? PlanAligned : PlanPairwise)(call, chip, plan, tiling);
+  tiling.grad_out = ViewOfGradOut(call.grad, call.aligned);
+  tiling.layout = LayoutOf(call);
+  tiling.measure = MeasureOf(call.mode);
+  tiling.grads = GradsOf(tiling.layout);
+  (call.aligned ? PlanAlignedGradient : PlanPairwiseGradient)(call, chip, plan, tiling);
   return Status::Ok();
 }
 

@@ -1,43 +1,68 @@
+#include "../op_kernel/match_boxes/scratch.h"
 #include "../op_kernel/match_boxes_tiling.h"
-#include "boxes/box_call.h"
-#include "boxes/box_tiling.h"
+#include "boxes/block_cuts.h"
+#include "boxes/box_sizes.h"
 #include "match_boxes_call.h"
 
 namespace cannery {
 namespace match_boxes {
 namespace {
 
-PartialMatches PlanPartials(uint64_t first, uint64_t batches, const AxisCut& own, const AxisCut& other,
-                            uint32_t cores) {
-  const uint64_t most = std::min(kMergeRows / std::max(other.regions, 1u) * kRepeatLanes, kBlockBoxes);
-  const uint64_t shared = RoundUp(CeilDiv(batches * own.length + 1, cores), kRepeatLanes);
-  return {first, batches * other.regions * own.length, static_cast<uint32_t>(std::min(most, shared))};
+// The steps that every call may take. The final merge and the lists of strips are sized to what then remains.
+void LayOutSteps(Arena spare, const PairsTiling& tiling) {
+  TakeFiniteMask(spare);
+  TakeBatchLanes(spare);
+  TakeNanLanes(NearList(spare).rest, tiling);
+  SortedHitsScratch(NearList(spare).rest);
+  ColumnTopScratch(spare, tiling);
+  RowTopScratch{spare};
+  StripSearchScratch(spare, tiling);
+}
+
+uint32_t StripsThatFit(const PairsTiling& pairs) {
+  return LargestThatFits(kBankLanes / kRepeatLanes, Min(kMaxStrips, pairs.grid_rows), [&](uint32_t strips) {
+    return FitsSpare(pairs, [&](Arena spare, const PairsTiling&) { StripScratch(spare, pairs, strips); });
+  });
+}
+
+// Adds one side's partial matches to the workspace. The final merge takes as many boxes as keep all cores
+// busy.
+PartialMatchesLayout PlanPartials(const MatchBoxesTiling& tiling, const AxisCut& own, const AxisCut& other,
+                                  Plan& plan) {
+  const uint64_t boxes = tiling.cuts.batches * own.length;
+  const uint32_t limit = ChunkLength(kBlockShapes, RoundUp(CeilDiv(boxes + 1, plan.blocks), kRepeatLanes));
+  const uint32_t step = LargestThatFits(kRepeatLanes, limit, [&](uint32_t tried) {
+    return other.regions * tried <= kMaxRepeats * kRepeatLanes &&
+           FitsSpare(tiling.pairs, [&](Arena spare, const PairsTiling&) {
+             RegionMergeScratch(spare, other.regions, tried);
+           });
+  });
+  const PartialMatchesLayout layout = {plan.workspace_bytes / sizeof(float), boxes * other.regions, step};
+  plan.workspace_bytes += 2 * layout.entries * sizeof(float);
+  return layout;
 }
 
 }  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling& tiling) {
-  const uint64_t batches = BatchesOf(call.a), rows = BoxesPerBatch(call.a), columns = BoxesPerBatch(call.b);
-  if (std::max(rows, columns) > kMaxMatchBoxes) {
+  const uint64_t batches = BatchesOf(call.a), rows = ShapesPerBatch(call.a), columns = ShapesPerBatch(call.b);
+  if (Max(rows, columns) > kMaxMatchBoxes) {
     return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
                           Show(columns));
   }
-  if (rows > 0 && columns > 0) {
-    Chip usable = chip;
-    usable.cores = std::min(chip.cores, kMergeRows);  // One repeat from each region must fit a merge.
-    tiling.blocks = PlanBoxBlocks(batches, rows, columns, usable, plan);
-  } else {
-    tiling.blocks = PlanWithoutPairs(batches, rows, columns, kBlockBoxes, chip, plan);
+  tiling.layout = FootprintLayout(call);
+  tiling.measure = MeasureOf(call.mode);
+  tiling.cuts = (rows > 0 && columns > 0 ? CutPairs : CutWithoutPairs)(batches, rows, columns, chip, plan);
+  tiling.pairs = PlanPairs(
+      OverlapSizes(tiling.layout), TableLanesOf(tiling.cuts), chip,
+      [](Arena own, const PairsTiling& pairs) { MatchScratch(own, pairs); }, LayOutSteps);
+  tiling.a = PlanPartials(tiling, tiling.cuts.rows, tiling.cuts.columns, plan);
+  tiling.b = PlanPartials(tiling, tiling.cuts.columns, tiling.cuts.rows, plan);
+  if (tiling.a.step == 0 || tiling.b.step == 0) {
+    return Status::Refuse("the matches of " + Show(plan.blocks) + " cores do not fit the chip's UB");
   }
-  tiling.pairs =
-      PlanBoxPairs(FootprintLayout(call), MeasureOf(call.mode), chip.ub_bytes / sizeof(float) - kMatchFloats,
-                   1, kOverlapTiles, TableLanesOf(tiling.blocks));
-  tiling.a = PlanPartials(0, batches, tiling.blocks.rows, tiling.blocks.columns, plan.blocks);
-  tiling.b =
-      PlanPartials(2 * tiling.a.entries, batches, tiling.blocks.columns, tiling.blocks.rows, plan.blocks);
-  // Anchors, which come in spatial order, far outnumber what they are matched with.
-  tiling.tries_strips = std::max(rows, columns) >= 8 * std::min(rows, columns);
-  plan.workspace_bytes = 2 * (tiling.a.entries + tiling.b.entries) * sizeof(float);
+  // Strips pay for anchors, which come in spatial order and far outnumber what they are matched with.
+  tiling.list_strips = Max(rows, columns) >= 8 * Min(rows, columns) ? StripsThatFit(tiling.pairs) : 0;
   plan.syncs_cores = true;
   return Status::Ok();
 }

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "boxes/box_budget.h"
+#include "boxes/pairs_tiling.h"
+#include "formulas/box_layout.h"
 
 #define BOXES_OVERLAP_PAIRWISE 0
 #define BOXES_OVERLAP_ALIGNED 1
 
 namespace cannery {
 
-// Results are stored from one tile while the next is computed.
-constexpr uint32_t kResultTiles = 2;
-
 struct BoxesOverlapTiling {
-  BoxPairsTiling pairs;
-  BoxBlocks blocks;
-  AlignedPairsTiling aligned;
+  BoxLayout layout;
+  Measure measure;
+  PairsTiling pairs;
+  BlockCuts cuts;
+  AlignedTiling aligned;
 };
 
 }  // namespace cannery

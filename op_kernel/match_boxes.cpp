@@ -1,36 +1,45 @@
 #include "match_boxes/block_matcher.h"
+#include "match_boxes/partial_matches.h"
+
+#include "formulas/box_shape.h"
 
 namespace cannery {
 
 using AscendC::HardEvent;
 
-// Leaves each region's best matches in the workspace.
-__aicore__ inline void MatchRegions(AscendC::TPipe& pipe, BoxPairs& pairs, const MatchBoxesTiling& tiling,
-                                    const AscendC::GlobalTensor<float>& a,
-                                    const AscendC::GlobalTensor<float>& b, const Partials& of_a,
-                                    const Partials& of_b) {
-  BlockMatcher matcher(pipe, pairs, tiling.tries_strips);
-  for (BlockWalk walk(tiling.blocks); walk.Next();) {
+// Each core finds the best matches within its regions, and then the cores merge them.
+template <class Formula>
+__aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& tiling, const Formula& formula,
+                                const AscendC::GlobalTensor<float>& a, const AscendC::GlobalTensor<float>& b,
+                                const PartialMatches& of_a, const PartialMatches& of_b) {
+  PairsFor<Formula> pairs(pipe, tiling.pairs, formula.a_shape(), formula.b_shape());
+  const MatchScratch own(Arena(pipe, tiling.pairs.own_floats), tiling.pairs);
+  BlockMatcher<Formula> matcher(pairs, formula, tiling.list_strips);
+  for (BlockWalk walk(tiling.cuts); walk.Next();) {
     AxisPlace rows = walk.rows(), columns = walk.columns();
     const uint32_t batches = walk.batches();
     pairs.Load(a, walk.a_first(), b, walk.b_first(),
-               {batches, rows.count, columns.count, BlockMatcher::Packs(batches, rows.count, columns.count)});
+               {batches, rows.count, columns.count, MatchesPacked(batches, rows.count, columns.count)});
     rows.count *= batches;  // Whole batches lie end to end in the results too.
     columns.count *= batches;
 
-    WaitFor<HardEvent::MTE3_V>();     // for the last block's matches to leave UB
-    WaitFor<HardEvent::MTE3_MTE2>();  // and to reach the workspace
-    of_a.Resume(matcher.rows(), walk.batch(), rows, columns);
-    of_b.Resume(matcher.columns(), walk.batch(), columns, rows);
-    WaitFor<HardEvent::MTE2_V>();  // for the matches so far
+    WaitFor<HardEvent::MTE3_V>();     // for the previous block's matches to leave UB
+    WaitFor<HardEvent::MTE3_MTE2>();  // for them to reach the workspace, where Resume may read them
+    of_a.Resume(own.rows, walk.batch(), rows, columns);
+    of_b.Resume(own.columns, walk.batch(), columns, rows);
+    WaitFor<HardEvent::MTE2_V>();  // for the matches so far to arrive
 
-    matcher.Run(static_cast<int32_t>(rows.first), static_cast<int32_t>(columns.first));
+    matcher.Run({own, static_cast<int32_t>(rows.first), static_cast<int32_t>(columns.first)});
 
-    WaitFor<HardEvent::V_MTE3>();  // for the matches from tiles
-    WaitFor<HardEvent::S_MTE3>();  // and those from hits
-    of_a.Save(matcher.rows(), matcher.spare(), walk.batch(), rows, columns);
-    of_b.Save(matcher.columns(), matcher.spare(), walk.batch(), columns, rows);
+    WaitFor<HardEvent::V_MTE3>();  // for the matches that the vector unit writes
+    WaitFor<HardEvent::S_MTE3>();  // for the matches that the scalar unit writes
+    of_a.Save(own.rows, own.wide_indices, walk.batch(), rows, columns);
+    of_b.Save(own.columns, own.wide_indices, walk.batch(), columns, rows);
   }
+  if (tiling.cuts.rows.regions * tiling.cuts.columns.regions > 1) {
+    AscendC::SyncAll();  // for every region's matches to reach the workspace
+  }
+  of_b.Finish(pairs.spare(), of_a.Finish(pairs.spare(), AscendC::GetBlockIdx()));
 }
 
 }  // namespace cannery
@@ -42,14 +51,13 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   REGISTER_TILING_DEFAULT(cannery::MatchBoxesTiling);
   GET_TILING_DATA(plan, tiling);
-  const cannery::BoxBlocks& sizes = plan.blocks;
+  const cannery::BlockCuts& cuts = plan.cuts;
   GM_ADDR partials = AscendC::GetUserWorkspace(workspace);
-  const cannery::Partials of_a(a_best, a_index, partials, plan.a, sizes.batches, sizes.rows, sizes.columns);
-  const cannery::Partials of_b(b_best, b_index, partials, plan.b, sizes.batches, sizes.columns, sizes.rows);
-
+  const cannery::PartialMatches of_a(a_best, a_index, partials, plan.a, cuts.batches, cuts.rows,
+                                     cuts.columns);
+  const cannery::PartialMatches of_b(b_best, b_index, partials, plan.b, cuts.batches, cuts.columns,
+                                     cuts.rows);
   AscendC::TPipe pipe;
-  cannery::BoxPairs pairs(pipe, plan.pairs);
-  cannery::MatchRegions(pipe, pairs, plan, GlobalAt<float>(a), GlobalAt<float>(b), of_a, of_b);
-  if (sizes.rows.regions * sizes.columns.regions > 1) AscendC::SyncAll();  // for every region's matches
-  of_b.Finish(pairs.spare(), of_a.Finish(pairs.spare(), AscendC::GetBlockIdx()));
+  cannery::MatchAll(pipe, plan, cannery::OverlapFormula{plan.layout, plan.measure}, GlobalAt<float>(a),
+                    GlobalAt<float>(b), of_a, of_b);
 }

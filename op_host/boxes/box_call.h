@@ -1,16 +1,22 @@
 // Reads the sizes and attributes that the box operators share, for their tiling and their CPU paths.
 #pragma once
 
+#include "../../op_kernel/formulas/box_grads.h"
 #include "../../op_kernel/formulas/box_layout.h"
-#include "../../op_kernel/formulas/box_rates.h"
 #include "../common/tensor.h"
 
 namespace cannery {
 
-inline int64_t BatchesOf(const Tensor& boxes) { return Numel(Slice(boxes.shape, 0, -2)); }
-inline int64_t BoxesPerBatch(const Tensor& boxes) { return At(boxes.shape, -2); }
+// A tensor of shapes is [..., shapes, columns].
+inline int64_t BatchesOf(const Tensor& shapes) {
+  int64_t batches = 1;
+  for (size_t axis = 0; axis + 2 < shapes.shape.size(); ++axis) batches *= shapes.shape[axis];
+  return batches;
+}
+inline int64_t ShapesPerBatch(const Tensor& shapes) { return At(shapes.shape, -2); }
+
 inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
-inline int RatesOf(const BoxLayout& layout) { return layout.volume ? kVolumeRates : kFootprintRates; }
+inline int GradsOf(const BoxLayout& layout) { return layout.volume ? kVolumeGrads : kFootprintGrads; }
 
 // For calls on footprints, with the attributes box_format, clockwise and degrees.
 template <class Call>

@@ -7,12 +7,14 @@
 
 namespace cannery {
 
-constexpr uint64_t kWholeRepeat = kRepeatLanes;  // As the mask of a call.
+constexpr uint64_t kWholeRepeat = kRepeatLanes;  // The mask that selects every lane of a repeat.
+constexpr uint32_t kRepeatBlocks = kRepeatLanes / kBlockLanes;
 
+// A tile with the strides, in blocks, at which an instruction reads it.
 struct GridOperand {
   __aicore__ inline GridOperand() {}
   __aicore__ inline GridOperand(const Tile<float>& values, uint8_t per_block = 1,
-                                uint8_t per_repeat = kRepeatLanes / kBlockLanes)
+                                uint8_t per_repeat = kRepeatBlocks)
       : tile(values), block_stride(per_block), repeat_stride(per_repeat) {}
 
   Tile<float> tile;
@@ -23,15 +25,17 @@ struct GridOperand {
 // Fills one block of `blocks` with each value. It covers whole groups of 8 values.
 template <class T>
 __aicore__ inline void SpreadToBlocks(const Tile<T>& blocks, const Tile<T>& values, uint32_t count) {
-  AscendC::Brcb(blocks, values, static_cast<uint8_t>((count + 7) / 8), AscendC::BrcbRepeatParams(1, 8));
+  AscendC::Brcb(blocks, values, static_cast<uint8_t>(CeilDiv(count, kRepeatBlocks)),
+                AscendC::BrcbRepeatParams(1, 8));
 }
 
-// One value for each row, as SpreadToBlocks leaves them.
+// An operand with one value for each row, as SpreadToBlocks leaves them.
 __aicore__ inline GridOperand PerRow(const Tile<float>& blocks) { return {blocks, 0, 1}; }
+// An operand with one value for each column.
 __aicore__ inline GridOperand PerColumn(const Tile<float>& values) { return {values, 1, 0}; }
 
 __aicore__ inline AscendC::BinaryRepeatParams StridesOf(const GridOperand& a, const GridOperand& b) {
-  return {1, a.block_stride, b.block_stride, kRepeatLanes / kBlockLanes, a.repeat_stride, b.repeat_stride};
+  return {1, a.block_stride, b.block_stride, kRepeatBlocks, a.repeat_stride, b.repeat_stride};
 }
 
 // The mask has 8 bytes for each row.
@@ -40,6 +44,7 @@ __aicore__ inline void CompareGrid(const Tile<uint8_t>& mask, const GridOperand&
   AscendC::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
 }
 
+// The verbs that may take a shape's field also take GridOperands here.
 class GridLanes : public TileLanes {
  public:
   __aicore__ inline GridLanes(const TileLanes& tiles, uint32_t rows) : TileLanes(tiles), rows_(rows) {
@@ -55,6 +60,7 @@ class GridLanes : public TileLanes {
   CANNERY_GRID_VERB(Sub)
   CANNERY_GRID_VERB(Mul)
   CANNERY_GRID_VERB(Min)
+  CANNERY_GRID_VERB(Max)
 #undef CANNERY_GRID_VERB
 
   __aicore__ inline void Copy(In d, const GridOperand& a) const { Min(d, a, a); }

@@ -1,138 +1,97 @@
-// Any pairs of a block, one to a lane, computed from gathered boxes.
+// Any pairs of a block, one to a lane. Their shapes are gathered from the table.
 #pragma once
 
 #include "../common/div_mod.h"
-#include "box_cull.h"
+#include "../formulas/xy_lanes.h"
+#include "pair_cull.h"
 
 namespace cannery {
 
-// Its boxes must fit the table once b's, and a's too if they are more, are rounded up to kRepeatLanes.
-// Several batches make a block only when they are whole; its rows then run through all of them.
-struct PairBlock {
-  uint32_t batches;
-  uint32_t rows;
-  uint32_t columns;
-  bool packed;  // Allows tiles whose rows have no padding and so do not start on a block of UB.
-};
-
-// Part of a block. Tiles come with rising rows for the same columns, then go on to higher columns.
-struct PairTile {
-  uint32_t first_row = 0;
-  uint32_t rows = 0;
-  uint32_t first_column = 0;
-  uint32_t columns = 0;
-  uint32_t pitch = 0;  // Lanes from one row to the next.
-};
-
-// Pairs whose result is not 0. In any one row or column they come in rising order.
-struct PairHits {
-  uint32_t count = 0;
-  Tile<float> values;
-  Tile<int32_t> places;  // row * kPlacesPerRow + column
-  Arena spare;           // Free until the next call: more than kBlockLanes floats for each hit.
-};
-constexpr uint32_t kPlacesPerRow = kBlockBoxes;
-
+// Call Decode or Cover to say which pairs the list holds, then Gather, then the formula, and perhaps
+// PackHits. The lanes after the last pair repeat some pair of the block.
 class PairList {
  public:
-  // Decode or Cover says which `count` pairs they are. The lanes after them repeat one of the block's pairs.
-  __aicore__ inline PairList(Arena arena, const BoxPairsTiling& tiling, const BoxTable& table,
-                             const BlockBoxes& boxes, uint32_t count)
-      : table_(table),
-        boxes_(boxes),
-        capacity_(tiling.list_lanes),
-        count_(count),
-        row_(arena.Take(capacity_)),
-        column_(arena.Take(capacity_)),
-        lanes_(arena.TakeLanes(tiling.formula_tiles, capacity_)),
-        arena_(arena) {
-    lanes_.set_count(RoundUp(count, kRepeatLanes));
+  __aicore__ inline PairList(const Arena& arena, const PairsTiling& tiling, const ShapeTable& table,
+                             const BlockRuns& runs, uint32_t count)
+      : scratch_(arena, tiling), table_(table), runs_(runs), capacity_(tiling.list_lanes), count_(count) {
+    scratch_.temporaries.set_count(RoundUp(count, kRepeatLanes));
   }
 
-  // The pairs that BoxCull listed.
+  __aicore__ inline const ListScratch& scratch() const { return scratch_; }
+
+  // Takes the pairs that PairCull listed.
   __aicore__ inline void Decode(const Tile<int16_t>& numbers) const {
-    TileLanes v = lanes_;
-    const Tile<float> number = v.Even(), chunk = v.Even();
-    const Tile<float>& longer = boxes_.RowsAreLonger() ? row_ : column_;
-    const Tile<float>& shorter = boxes_.RowsAreLonger() ? column_ : row_;
-    v.Fill(number, static_cast<float>(BoxCull::kNumberBias));
-    AscendC::Cast(number, numbers, AscendC::RoundMode::CAST_NONE, count_);
-    v.Adds(longer, number, static_cast<float>(-BoxCull::kNumberBias));
-    DivMod(v, shorter, longer, kRepeatLanes);
-    DivMod(v, chunk, shorter, RoundUp(boxes_.shorter().count, kBlockLanes));
-    v.Axpy(longer, chunk, ToFloat(kRepeatLanes));
+    TileLanes v = scratch_.temporaries;
+    const Tile<float> biased = v.Even(), chunk = v.Even();
+    const Tile<float>& on_longer = runs_.RowsAreLonger() ? scratch_.rows : scratch_.columns;
+    const Tile<float>& on_shorter = runs_.RowsAreLonger() ? scratch_.columns : scratch_.rows;
+    v.Fill(biased, static_cast<float>(PairCull::kNumberBias));
+    AscendC::Cast(biased, numbers, AscendC::RoundMode::CAST_NONE, count_);
+    // DivMod leaves each remainder in place of the dividend.
+    v.Adds(on_longer, biased, static_cast<float>(-PairCull::kNumberBias));
+    DivMod(v, on_shorter, on_longer, kRepeatLanes);
+    DivMod(v, chunk, on_shorter, RoundUp(runs_.shorter().count, kBlockLanes));
+    v.Axpy(on_longer, chunk, ToFloat(kRepeatLanes));
   }
 
-  // All pairs of a tile, padding included.
+  // Takes all pairs of a tile, with the padding of its rows.
   __aicore__ inline void Cover(const PairBlock& block, const PairTile& tile) const {
-    TileLanes v = lanes_;
-    AscendC::Cast(column_, table_.ramp(), kIntegerToFloat, v.count());
-    v.Mins(column_, column_, ToFloat(count_ - 1));
-    DivMod(v, row_, column_, tile.pitch);
-    v.Adds(row_, row_, ToFloat(tile.first_row));
-    v.Adds(column_, column_, ToFloat(tile.first_column));
+    TileLanes v = scratch_.temporaries;
+    const Tile<float>&rows = scratch_.rows, &columns = scratch_.columns, &lane = columns;
+    AscendC::Cast(lane, table_.ramp, kIntegerToFloat, v.count());
+    v.Mins(lane, lane, ToFloat(count_ - 1));
+    DivMod(v, rows, lane, tile.pitch);  // The remainder is the column.
+    v.Adds(rows, rows, ToFloat(tile.first_row));
+    v.Adds(columns, columns, ToFloat(tile.first_column));
     if (block.batches == 1) return;
-    const Tile<float> batch = v.Even(), row = v.Odd();
-    v.Copy(row, row_);
-    DivMod(v, batch, row, block.rows);
-    v.Axpy(column_, batch, ToFloat(block.columns));
+    const Tile<float> batch = v.Even(), row_in_batch = v.Odd();
+    v.Copy(row_in_batch, rows);
+    DivMod(v, batch, row_in_batch, block.rows);
+    v.Axpy(columns, batch, ToFloat(block.columns));
   }
 
-  template <class Formula>
-  __aicore__ inline void Evaluate(const Tile<float>& values, const Formula& formula) const {
-    TileLanes v = lanes_;
+  // Fills a_fields and b_fields.
+  __aicore__ inline void Gather() const {
+    TileLanes v = scratch_.temporaries;
     XyLanes<TileLanes> xy(v);
     Xy<Tile<float>> bytes = xy.Even(), offsets = xy.Even();
-    xy.Muls(bytes, Xy<Tile<float>>{row_, column_}, ToFloat(sizeof(float)));
+    xy.Muls(bytes, Xy<Tile<float>>{scratch_.rows, scratch_.columns}, ToFloat(sizeof(float)));
     AscendC::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
     AscendC::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
-    Arena arena = arena_;
-    const Box<Tile<float>> a = GatherBoxes(arena, offsets.x, boxes_.a);
-    arena.SwitchBanks();
-    const Box<Tile<float>> b = GatherBoxes(arena, offsets.y, boxes_.b);
-    formula(lanes_, values, a, b);
+    GatherSide(scratch_.a_fields, As<uint32_t>(offsets.x), runs_.a);
+    GatherSide(scratch_.b_fields, As<uint32_t>(offsets.y), runs_.b);
   }
 
-  // Work on a hit costs far more than dropping the pairs that do not overlap.
-  template <class Formula>
-  __aicore__ inline void FindHits(PairHits& hits, const Formula& formula) {
-    const Tile<float> values = arena_.Take(capacity_);
-    Evaluate(values, formula);
-    TileLanes v = lanes_;
-    const auto places = As<int32_t>(v.Even());
-    const auto zero = v.NewMask();
-    const auto hit = As<uint16_t>(zero);
-    v.Axpy(column_, row_, ToFloat(kPlacesPerRow));
-    v.EqualTo(zero, values, 0.0f);
-    AscendC::Cast(places, column_, AscendC::RoundMode::CAST_RINT, v.count());
-    AscendC::Not(hit, hit, v.count() / 16);  // NaN is a hit.
-    hits.values = arena_.Take(capacity_);
-    hits.places = arena_.Take<int32_t>(capacity_);
-    hits.spare = arena_;
-    Compact(hits.values, values, As<uint32_t>(hit), count_);
-    hits.count = Compact(hits.places, places, As<uint32_t>(hit), count_);
-    WaitFor<AscendC::HardEvent::V_S>();  // for the hits
+  // Drops the pairs whose value is 0, because the work on a hit costs far more. NaN is a hit.
+  __aicore__ inline void PackHits(PairHits& hits) const {
+    const TileLanes& v = scratch_.temporaries;
+    const HitScratch packed(scratch_.after_values, capacity_);
+    const Tile<float>& places = scratch_.columns;
+    const Tile<uint16_t>& zero_mask = packed.hit_mask;
+    v.Axpy(places, scratch_.rows, ToFloat(kPlacesPerRow));
+    v.EqualTo(As<uint8_t>(zero_mask), scratch_.values, 0.0f);
+    AscendC::Cast(packed.all_places, places, AscendC::RoundMode::CAST_RINT, v.count());
+    AscendC::Not(packed.hit_mask, zero_mask, v.count() / kWordPairs);
+    Compact(packed.values, scratch_.values, As<uint32_t>(packed.hit_mask), count_);
+    const uint32_t count = Compact(packed.places, packed.all_places, As<uint32_t>(packed.hit_mask), count_);
+    hits = {count, packed.values, packed.places, packed.spare};
+    WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to pack the hits
   }
 
  private:
-  __aicore__ inline Box<Tile<float>> GatherBoxes(Arena& arena, const Tile<float>& offsets, BoxRun run) const {
-    Tile<float> fields[kMaxBoxFields];
-    for (uint32_t field = 0; field < table_.fields(); ++field) {
-      fields[field] = arena.Take(capacity_);
-      AscendC::Gather(fields[field], table_.Field(field, run.first), As<uint32_t>(offsets), 0,
-                      lanes_.count());
+  __aicore__ inline void GatherSide(const TileArray& fields, const Tile<uint32_t>& offsets,
+                                    ShapeRun run) const {
+    for (uint32_t field = 0; field < fields.count; ++field) {
+      AscendC::Gather(fields[field], table_.fields[field][run.first], offsets, 0,
+                      scratch_.temporaries.count());
     }
-    return BoxOf(fields, table_.layout());
   }
 
-  const BoxTable& table_;
-  const BlockBoxes& boxes_;
+  ListScratch scratch_;
+  const ShapeTable& table_;
+  const BlockRuns& runs_;
   const uint32_t capacity_;
   const uint32_t count_;
-  const Tile<float> row_;
-  const Tile<float> column_;
-  TileLanes lanes_;
-  Arena arena_;
 };
 
 }  // namespace cannery

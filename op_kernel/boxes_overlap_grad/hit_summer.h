@@ -1,98 +1,95 @@
-// Sums the rates of a block in which few pairs are near: hit by hit, since these chips cannot scatter.
+// Sums the derivatives of a culled block hit by hit, because the vector unit cannot scatter.
 #pragma once
 
-#include "tile_summer.h"
+#include "gradient_block.h"
 
 namespace cannery {
 
-// As a formula for BoxPairs::NextHits it computes the rates for an incoming gradient of 1, so that only hits
-// read theirs from GM. A hit's value is its lane plus 1.
+// Give it to ShapePairs::NextHits as the formula, and then give the hits to Add.
 class HitSummer {
  public:
-  __aicore__ inline HitSummer(const GradientBlock& block, RateTiles& rates, const Tile<int32_t>& ramp)
+  __aicore__ inline HitSummer(const GradientBlock& block, PairGrads& grads, const Tile<int32_t>& ramp)
       : block_(block),
-        rates_(rates),
+        grads_(grads),
         ramp_(ramp),
-        corner_(block.incoming.At(block.walk.batch(), block.walk.rows().first, block.walk.columns().first)),
-        rate_count_(RateCount(block.tiling.layout)) {}
+        corner_(
+            block.grad_out.Offset(block.walk.batch(), block.walk.rows().first, block.walk.columns().first)) {}
 
+  // Computes the derivatives as if grad_out were 1, so that only hits need to read it from GM. A pair's value
+  // is its lane plus 1, or 0 if it has no gradient.
   __aicore__ inline void operator()(TileLanes v, const Tile<float>& values, const Box<Tile<float>>& a,
                                     const Box<Tile<float>>& b) const {
-    const Tile<float> constant = v.Even();
-    v.Fill(constant, 1.0f);
-    rates_.Compute(v, a, b, constant, block_.tiling.layout, block_.tiling.measure);
+    const Tile<float> one = v.Even();
+    v.Fill(one, 1.0f);
+    grads_.Compute(v, a, b, one, block_.formula);
+    const Tile<float>& zero = one;
     AscendC::Cast(values, ramp_, kIntegerToFloat, v.count());
-    v.Fill(constant, 0.0f);
+    v.Fill(zero, 0.0f);
     v.Adds(values, values, 1.0f);
-    v.Select(values, rates_.idle, constant, values);
+    v.Select(values, grads_.no_grad, zero, values);
   }
 
-  __aicore__ inline void Add(PairHits hits) const {
+  __aicore__ inline void Add(const PairHits& hits) const {
     if (hits.count == 0) return;
     const auto lanes = static_cast<int32_t>(RoundUp(hits.count, kRepeatLanes));
+    const Tile<float>& lane = hits.values;
     const Tile<uint32_t> offsets = As<uint32_t>(hits.values);
-    AscendC::Adds(hits.values, hits.values, -1.0f, lanes);
-    AscendC::Muls(hits.values, hits.values, ToFloat(sizeof(float)), lanes);
-    AscendC::Cast(As<int32_t>(offsets), hits.values, AscendC::RoundMode::CAST_RINT, lanes);
+    AscendC::Adds(lane, hits.values, -1.0f, lanes);
+    AscendC::Muls(lane, lane, ToFloat(sizeof(float)), lanes);
+    AscendC::Cast(As<int32_t>(offsets), lane, AscendC::RoundMode::CAST_RINT, lanes);
 
-    const Tile<float> incoming = hits.spare.Take(kChunk * kBlockLanes);
-    const Tile<float> of_a = hits.spare.Take(rate_count_ * kSpreadPitch);
-    const Tile<float> of_b = hits.spare.Take(rate_count_ * kSpreadPitch);
-    for (uint32_t first = 0; first < hits.count; first += kChunk) {
-      const uint32_t count = Min(kChunk, hits.count - first);
-      Spread(hits.spare, of_a, of_b, offsets[first], count);
-      WaitFor<AscendC::HardEvent::S_MTE2>();  // for the last chunk's gradients to be read
+    const HitSumScratch scratch(hits.spare, block_.grads);
+    for (uint32_t first = 0; first < hits.count; first += kHitChunk) {
+      const uint32_t count = Min(kHitChunk, hits.count - first);
+      Spread(scratch, offsets[first], count);
+      WaitFor<AscendC::HardEvent::S_MTE2>();  // for the scalar unit to read the previous chunk's grad_out
       for (uint32_t hit = 0; hit < count; ++hit) {
         const uint32_t place = hits.places.GetValue(first + hit);
-        block_.incoming.FetchOne(incoming[hit * kBlockLanes], corner_, place / kPlacesPerRow,
+        block_.grad_out.FetchOne(scratch.grad_out[hit * kBlockLanes], corner_, place / kPlacesPerRow,
                                  place % kPlacesPerRow);
       }
-      WaitFor<AscendC::HardEvent::MTE2_S>();  // for this chunk's
+      WaitFor<AscendC::HardEvent::MTE2_S>();  // for this chunk's grad_out to arrive
       for (uint32_t hit = 0; hit < count; ++hit) {
-        const float weight = incoming.GetValue(hit * kBlockLanes);
-        if (weight == 0.0f) continue;  // The rates may be NaN.
+        const float weight = scratch.grad_out.GetValue(hit * kBlockLanes);
+        if (weight == 0.0f) continue;  // The derivatives may be NaN, and must not count then.
         const uint32_t place = hits.places.GetValue(first + hit);
-        AddOne(block_.of_a, place / kPlacesPerRow, of_a[hit * kBlockLanes], weight);
-        AddOne(block_.of_b, place % kPlacesPerRow, of_b[hit * kBlockLanes], weight);
+        AddOne(block_.of_a, place / kPlacesPerRow, scratch.a_blocks.all[hit * kBlockLanes], weight);
+        AddOne(block_.of_b, place % kPlacesPerRow, scratch.b_blocks.all[hit * kBlockLanes], weight);
       }
     }
-    WaitFor<AscendC::HardEvent::S_V>();  // for the hits to be read, before the arena is used again
+    WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to read the hits, before the arena is used
+                                         // again
   }
 
  private:
-  // So many hits fit the spare arena in every layout.
-  static constexpr uint32_t kChunk = 32;
-  static constexpr uint32_t kSpreadPitch = (kChunk + 1) * kBlockLanes;
-
-  // Fills a block with each rate of each hit.
-  __aicore__ inline void Spread(Arena arena, const Tile<float>& of_a, const Tile<float>& of_b,
-                                const Tile<uint32_t>& offsets, uint32_t count) const {
-    const Tile<float> packed = arena.Take(2 * rate_count_ * kChunk);
-    for (uint32_t rate = 0; rate < rate_count_; ++rate) {
-      AscendC::Gather(packed[2 * rate * kChunk], rates_.of_a[rate], offsets, 0, count);
-      AscendC::Gather(packed[(2 * rate + 1) * kChunk], rates_.of_b[rate], offsets, 0, count);
+  // Fills a block with each derivative of each hit.
+  __aicore__ inline void Spread(const HitSumScratch& scratch, const Tile<uint32_t>& offsets,
+                                uint32_t count) const {
+    for (uint32_t grad = 0; grad < block_.grads; ++grad) {
+      AscendC::Gather(scratch.a_packed[grad], grads_.of_a[grad], offsets, 0, count);
+      AscendC::Gather(scratch.b_packed[grad], grads_.of_b[grad], offsets, 0, count);
     }
-    for (uint32_t rate = 0; rate < rate_count_; ++rate) {
-      SpreadToBlocks(of_a[rate * kSpreadPitch], packed[2 * rate * kChunk], count);
-      SpreadToBlocks(of_b[rate * kSpreadPitch], packed[(2 * rate + 1) * kChunk], count);
+    for (uint32_t grad = 0; grad < block_.grads; ++grad) {
+      SpreadToBlocks(scratch.a_blocks[grad], scratch.a_packed[grad], count);
+      SpreadToBlocks(scratch.b_blocks[grad], scratch.b_packed[grad], count);
     }
   }
 
-  // One repeat covers all rates: each is a block of its own, of which the mask leaves the box's lane.
-  __aicore__ inline void AddOne(const BlockSums& sums, uint32_t box, const Tile<float>& rates,
+  // One repeat adds all derivatives of a hit. Each has a block of the repeat, and in each block the mask
+  // selects the lane of the box.
+  __aicore__ inline void AddOne(const BlockSums& sums, uint32_t box, const Tile<float>& blocks,
                                 float weight) const {
     constexpr uint64_t kFirstLanes = 0x0101010101010101;
-    uint64_t lanes[2] = {kFirstLanes >> (kRepeatLanes - rate_count_ * kBlockLanes) << box % kBlockLanes, 0};
-    AscendC::Axpy(sums.Of(0, box - box % kBlockLanes), rates, weight, lanes, 1,
-                  AscendC::UnaryRepeatParams(static_cast<uint16_t>(sums.rate_pitch / kBlockLanes),
-                                             kSpreadPitch / kBlockLanes, 0, 0));
+    uint64_t mask[2] = {kFirstLanes >> (kRepeatLanes - block_.grads * kBlockLanes) << box % kBlockLanes, 0};
+    AscendC::Axpy(sums.Of(0, box - box % kBlockLanes), blocks, weight, mask, 1,
+                  AscendC::UnaryRepeatParams(static_cast<uint16_t>(sums.grad_pitch / kBlockLanes),
+                                             kHitBlocksPitch / kBlockLanes, 0, 0));
   }
 
   const GradientBlock& block_;
-  RateTiles& rates_;
+  PairGrads& grads_;
   const Tile<int32_t> ramp_;
-  const uint64_t corner_;
-  const uint32_t rate_count_;
+  const uint64_t corner_;  // Where the block's first pair lies in grad_out.
 };
 
 }  // namespace cannery

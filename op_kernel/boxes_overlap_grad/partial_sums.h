@@ -1,107 +1,102 @@
-// The summed rates of one side's boxes, as each region of the other side leaves them in the workspace.
+// The summed derivatives of one side's boxes. Each region of the other side has its own sums in the
+// workspace.
 #pragma once
 
 #include "../boxes/block_walk.h"
+#include "../boxes/shape_pairs.h"
+#include "../boxes_overlap_grad_tiling.h"
 #include "gradient_writer.h"
 
 namespace cannery {
 
 // One side's sums within a block.
 struct BlockSums {
-  __aicore__ inline Tile<float> Of(uint32_t rate, uint32_t lane = 0) const {
-    return first[rate * rate_pitch + lane];
+  __aicore__ inline Tile<float> Of(uint32_t grad, uint32_t lane = 0) const {
+    return first[grad * grad_pitch + lane];
   }
 
   Tile<float> first;
-  uint32_t rate_pitch;
+  uint32_t grad_pitch;
   uint32_t batch_pitch;
-};
-
-// One of the two inputs, with its gradient.
-struct GradientSide {
-  AscendC::GlobalTensor<float> boxes;
-  AscendC::GlobalTensor<float> gradients;
-  bool is_a;
 };
 
 class PartialSums {
  public:
-  __aicore__ inline PartialSums(GM_ADDR workspace, const PartialSumsLayout& layout, uint32_t rates,
+  __aicore__ inline PartialSums(GM_ADDR workspace, const PartialSumsLayout& layout, uint32_t grads,
                                 uint64_t batches, const AxisCut& own, const AxisCut& other)
       : sums_(GlobalAt<float>(workspace)[layout.first]),
         per_batch_(own.length),
         boxes_(batches * own.length),
-        rates_(rates),
+        grads_(grads),
         regions_(other.regions),
         step_(layout.step) {}
 
-  // Starts to fill `sums`, which are 0, with what this region has summed so far for the block's boxes.
+  // Starts to load what this region has summed so far for the block's boxes. `sums` must be 0 before.
   __aicore__ inline void Resume(const BlockSums& sums, uint64_t batch, const AxisPlace& own,
                                 const AxisPlace& other) const {
     if (other.first == other.region_first) return;
-    CopyRowsIn(sums.first, At(0, other.region, batch * per_batch_ + own.first), EachRate(sums, own.count));
+    CopyRowsIn(sums.first, At(0, other.region, batch * per_batch_ + own.first), EachGrad(sums, own.count));
   }
 
+  // Starts to store the sums of the block's boxes.
   __aicore__ inline void Save(const BlockSums& sums, uint64_t batch, uint32_t batches, const AxisPlace& own,
                               const AxisPlace& other) const {
     const uint64_t box = batch * per_batch_ + own.first;
     if (batches == 1 || sums.batch_pitch == own.count) {
-      return CopyRowsOut(At(0, other.region, box), sums.first, EachRate(sums, batches * own.count));
+      return CopyRowsOut(At(0, other.region, box), sums.first, EachGrad(sums, batches * own.count));
     }
-    for (uint32_t rate = 0; rate < rates_; ++rate) {
-      CopyRowsOut(At(rate, other.region, box), sums.Of(rate),
+    for (uint32_t grad = 0; grad < grads_; ++grad) {
+      CopyRowsOut(At(grad, other.region, box), sums.Of(grad),
                   Rows{batches, own.count, own.count, sums.batch_pitch});
     }
   }
 
-  // Adds up the regions and stores the gradients. Piece `piece` falls to this core; returns the next one that
-  // would.
-  __aicore__ inline uint64_t Finish(const Arena& spare, const BoxTable& table, const GradientSide& side,
-                                    uint64_t piece) const {
-    const uint64_t pieces = CeilDiv(boxes_, step_);
-    for (; piece < pieces; piece += AscendC::GetBlockNum()) {
-      const uint64_t first = piece * step_;
-      const uint32_t count = ChunkLength(step_, boxes_ - first), lanes = RoundUp(step_, kBankLanes);
-      Arena arena = spare;
-      const Tile<float> merged = arena.Take(rates_ * lanes);
-      const Tile<float> raw = arena.Take(table.columns() * lanes);
-      MergeRegions(Arena(spare).Take(Max(regions_, 1u) * rates_ * step_), first, count);
-      WaitFor<AscendC::HardEvent::V_MTE2>();  // for the merge, which reaches far into the arena
-      table.Fetch(raw, 0, side.boxes, first, count);
-      const GradientWriter writer(arena, table, lanes);
-      WaitFor<AscendC::HardEvent::MTE2_V>();  // for the boxes
+  // Adds up the regions and stores the gradients, in chunks that go to the cores in turn. This core starts
+  // with chunk number `chunk`. The result is where it starts on the next side, so that the turns continue.
+  __aicore__ inline uint64_t Finish(const ShapePairs<BoxShape>& pairs, const GradientSide& side,
+                                    uint64_t chunk) const {
+    const ShapeLoader<BoxShape>& loader = pairs.a();
+    const uint64_t chunks = CeilDiv(boxes_, step_);
+    for (; chunk < chunks; chunk += AscendC::GetBlockNum()) {
+      const uint64_t first = chunk * step_;
+      const uint32_t count = ChunkLength(step_, boxes_ - first);
+      const MergeScratch scratch(pairs.spare(), loader.sizes().columns, grads_, regions_, step_);
+      MergeRegions(scratch.partials, first, count);
+      WaitFor<AscendC::HardEvent::V_MTE2>();  // for the merge to leave the tiles that follow the totals
+      loader.Fetch(scratch.raw, 0, side.boxes, first, count);
+      const GradientWriter writer(scratch.writer, scratch.split.columns, pairs.ramp(), loader.shape().layout);
+      WaitFor<AscendC::HardEvent::MTE2_V>();  // for the boxes to arrive
 
-      Tile<float> columns[kMaxBoxColumns], sums[kVolumeRates];
-      for (uint32_t rate = 0; rate < rates_; ++rate) sums[rate] = merged[rate * step_];
-      table.Split(arena, columns, raw, RoundUp(count, kRepeatLanes));
-      TileLanes v = arena.TakeLanes(kColumnGradientTiles, lanes);
+      Tile<float> totals[kVolumeGrads];
+      for (uint32_t grad = 0; grad < grads_; ++grad) totals[grad] = scratch.totals[grad * step_];
+      TileLanes v = scratch.temporaries;
       v.set_count(RoundUp(count, kRepeatLanes));
-      writer.Write(v, side.gradients, first, count, columns, sums, side.is_a);
-      WaitFor<AscendC::HardEvent::MTE3_V>();  // for the gradients to be stored, before the arena is used
-                                              // again
+      loader.Split(scratch.split, scratch.raw, pairs.ramp(), v.count());
+      writer.Write(v, side, first, count, 0, totals);
+      WaitFor<AscendC::HardEvent::MTE3_V>();  // for the gradients to leave the arena
     }
-    return piece - pieces;
+    return chunk - chunks;
   }
 
  private:
-  __aicore__ inline AscendC::GlobalTensor<float> At(uint32_t rate, uint32_t region, uint64_t box) const {
-    return sums_[(rate * regions_ + region) * boxes_ + box];
+  __aicore__ inline AscendC::GlobalTensor<float> At(uint32_t grad, uint32_t region, uint64_t box) const {
+    return sums_[(grad * regions_ + region) * boxes_ + box];
   }
 
-  __aicore__ inline Rows EachRate(const BlockSums& sums, uint32_t count) const {
-    return {rates_, count, regions_ * boxes_, sums.rate_pitch};
+  __aicore__ inline Rows EachGrad(const BlockSums& sums, uint32_t count) const {
+    return {grads_, count, regions_ * boxes_, sums.grad_pitch};
   }
 
-  // Leaves the totals at the start of `all`, with rates step_ apart. The tree of additions is always the
-  // same.
+  // Leaves the totals at the start of `all`, step_ floats from one derivative to the next. The order of the
+  // additions is fixed.
   __aicore__ inline void MergeRegions(const Tile<float>& all, uint64_t first, uint32_t count) const {
-    const uint32_t pitch = rates_ * step_;
+    const uint32_t pitch = grads_ * step_;
     if (regions_ == 0) return AscendC::Duplicate(all, 0.0f, static_cast<int32_t>(pitch));
-    WaitFor<AscendC::HardEvent::V_MTE2>();  // for the arena's last user
-    for (uint32_t rate = 0; rate < rates_; ++rate) {
-      CopyRowsIn(all[rate * step_], At(rate, 0, first), Rows{regions_, count, boxes_, pitch});
+    WaitFor<AscendC::HardEvent::V_MTE2>();  // for earlier work to leave the arena
+    for (uint32_t grad = 0; grad < grads_; ++grad) {
+      CopyRowsIn(all[grad * step_], At(grad, 0, first), Rows{regions_, count, boxes_, pitch});
     }
-    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the partial sums
+    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the partial sums to arrive
     for (uint32_t left = regions_; left > 1; left -= left / 2) {
       AscendC::Add(all, all, all[(left - left / 2) * pitch], static_cast<int32_t>(left / 2 * pitch));
     }
@@ -110,7 +105,7 @@ class PartialSums {
   const AscendC::GlobalTensor<float> sums_;
   const uint64_t per_batch_;
   const uint64_t boxes_;
-  const uint32_t rates_;
+  const uint32_t grads_;
   const uint32_t regions_;
   const uint32_t step_;
 };

@@ -1,28 +1,29 @@
-// How the area that two footprints share changes as they move. docs/gradients.md derives it.
+// How the area that two footprints share changes as they move. docs/gradients.md derives the equations.
 //
 // Moving an edge of b changes the area by the length of its part inside a, times the normal speed of that
-// part's midpoint. a's edges are never clipped: moving or stretching both boxes alike has a known effect,
-// which gives a's rates from b's. So where two edges coincide, rounding cannot count both or neither.
+// part's midpoint. Moving or stretching both boxes alike has a known effect, which gives a's derivatives from
+// b's. Only b's edges are clipped, so where two edges coincide, rounding cannot count both or neither.
 #pragma once
 
+#include "box_grads.h"
 #include "box_overlap.h"
-#include "box_rates.h"
 
 namespace cannery {
 
-// Less than any two slants differ by, and than an edge of a parallel box runs unless it lies on one of a's.
+// An edge of b is tied if it lies exactly on an edge of a. This tiny number finds such edges without a
+// comparison: max(kTie - |x|, 0) is kTie where x is 0, and 0 for every other x that the clipping produces.
 template <class Scalar>
-constexpr Scalar kTie = kMinSlant<Scalar> * kRoundoff<Scalar>;
+constexpr Scalar kTie = kMinSine<Scalar> * kRoundoff<Scalar>;
 
 // What clipping needs to know about the angle between two boxes.
 template <class Value>
-struct Incline {
+struct EdgeSlopes {
   Xy<Value> inverse;  // 1 / cos and 1 / sin
   Xy<Value> ratio;    // cos / sin and sin / cos
-  Value tie;          // kTie for parallel boxes, else negative.
+  Value tie;          // kTie for parallel boxes, and negative for all others.
 };
 
-// Box a along one of its axes, and where b's centre lies on that axis.
+// The strip that box a covers along one of its axes, and where b's centre lies on that axis.
 template <class Value, class Field>
 struct Slab {
   const Field& half;
@@ -32,197 +33,210 @@ struct Slab {
 // The parts of two opposite edges that lie inside a.
 template <class Value>
 struct EdgePair {
-  Value& sum;         // Of their lengths.
+  Value& length;      // The two lengths together.
   Value& difference;  // The length of the edge on the positive side, less the other.
   Value& moment;      // Twice the sum of length * midpoint, with midpoints measured anticlockwise.
 };
 
 // How far b's centre is from each side of the slab.
 template <class Lanes, class Field>
-__aicore__ inline void Clearances(Lanes& v, typename Lanes::Value& to_high, typename Lanes::Value& to_low,
-                                  const Slab<typename Lanes::Value, Field>& slab) {
+__aicore__ inline void DistancesToSides(Lanes& v, typename Lanes::Value& to_high,
+                                        typename Lanes::Value& to_low,
+                                        const Slab<typename Lanes::Value, Field>& slab) {
   v.Sub(to_high, slab.half, slab.offset);
   v.Add(to_low, slab.half, slab.offset);
 }
 
-// Clips the edges across b's x axis or across its y axis. They lie `distance` from its centre and reach
-// `half` either way. In the vectors here, x belongs to the edge on the positive side and y to the other.
+// Clips the two edges that cross b's x axis, or its y axis. They lie `distance` from b's centre and reach
+// `half` either way. In each Xy here, x belongs to the edge on the positive side and y to the other.
 template <bool kAcrossY, bool kMayTie, class Lanes, class Field>
 __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Value>& edges,
                                     const Slab<typename Lanes::Value, Field>& across,
                                     const Slab<typename Lanes::Value, Field>& along, const Field& distance,
-                                    const Field& half, const Incline<typename Lanes::Value>& incline) {
+                                    const Field& half, const EdgeSlopes<typename Lanes::Value>& slopes) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  auto behind = xy.Even(), run = xy.Even(), ahead = xy.Odd(), limit = xy.Odd(), lead = xy.Odd();
+  // How far an edge can run from its own middle, ahead and behind, before it leaves each of a's two slabs.
+  auto behind_across = xy.Even(), ahead_along = xy.Even(), ahead_across = xy.Odd(), behind_along = xy.Odd();
+  auto shift = xy.Odd();  // What the edge's distance from b's centre adds to a run, or takes from it.
 
-  // How far each edge can run from its midpoint, either way, before it ends or leaves one of a's two slabs.
-  Clearances(v, behind.x, behind.y, across);
-  Clearances(v, kAcrossY ? run.y : run.x, kAcrossY ? run.x : run.y, along);
-  xy.Mul(lead, Splat(distance), incline.ratio);
+  auto &gap_across = behind_across, &gap_along = ahead_along;
+  DistancesToSides(v, gap_across.x, gap_across.y, across);
+  DistancesToSides(v, kAcrossY ? gap_along.y : gap_along.x, kAcrossY ? gap_along.x : gap_along.y, along);
+  xy.Mul(shift, Splat(distance), slopes.ratio);
   if constexpr (Lanes::kFusesMulAdd) {
-    xy.MulAdd(ahead, Swapped(behind), Splat(incline.inverse.y), Splat(lead.x));
-    xy.MulAdd(limit, Swapped(run), Splat(incline.inverse.x), Splat(lead.y));
-    xy.MulSub(behind, behind, Splat(incline.inverse.y), Splat(lead.x));
-    xy.MulSub(run, run, Splat(incline.inverse.x), Splat(lead.y));
+    xy.MulAdd(ahead_across, Swapped(gap_across), Splat(slopes.inverse.y), Splat(shift.x));
+    xy.MulAdd(behind_along, Swapped(gap_along), Splat(slopes.inverse.x), Splat(shift.y));
+    xy.MulSub(behind_across, gap_across, Splat(slopes.inverse.y), Splat(shift.x));
+    xy.MulSub(ahead_along, gap_along, Splat(slopes.inverse.x), Splat(shift.y));
   } else {
-    xy.Mul(behind, behind, Splat(incline.inverse.y));
-    xy.Mul(run, run, Splat(incline.inverse.x));
-    xy.Add(ahead, Swapped(behind), Splat(lead.x));
-    xy.Add(limit, Swapped(run), Splat(lead.y));
-    xy.Sub(behind, behind, Splat(lead.x));
-    xy.Sub(run, run, Splat(lead.y));
+    auto &run_across = gap_across, &run_along = gap_along;
+    xy.Mul(run_across, gap_across, Splat(slopes.inverse.y));
+    xy.Mul(run_along, gap_along, Splat(slopes.inverse.x));
+    xy.Add(ahead_across, Swapped(run_across), Splat(shift.x));
+    xy.Add(behind_along, Swapped(run_along), Splat(shift.y));
+    xy.Sub(behind_across, run_across, Splat(shift.x));
+    xy.Sub(ahead_along, run_along, Splat(shift.y));
   }
-  xy.Min(limit, limit, Splat(half));
-  xy.Min(run, run, Splat(half));
+  xy.Min(behind_along, behind_along, Splat(half));  // The edge also ends by itself.
+  xy.Min(ahead_along, ahead_along, Splat(half));
 
-  // An edge that lies on one of a's runs freely but counts half: the mean of the derivatives from either
-  // side. `tied` is kTie there and 0 elsewhere, since on tiles arithmetic is cheaper than selecting.
-  auto &tied = lead, &length = run;
+  // A tied edge counts with half of its length, which is the mean of the derivatives from either side.
+  // `tied` is kTie for such an edge and 0 for any other. On tiles, arithmetic is cheaper than a Select.
+  auto &tied = shift, &ahead = ahead_across, &behind = behind_across;
   if constexpr (kMayTie) {
-    xy.Abs(tied, behind);
-    xy.SubRelu(tied, Splat(incline.tie), tied);
+    xy.Abs(tied, behind_across);
+    xy.SubRelu(tied, Splat(slopes.tie), tied);
   }
-  xy.Min(ahead, ahead, run);
-  if constexpr (kMayTie) xy.Axpy(behind, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
-  xy.Min(behind, behind, limit);
+  xy.Min(ahead, ahead_across, ahead_along);
+  if constexpr (kMayTie) xy.Axpy(behind_across, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  xy.Min(behind, behind_across, behind_along);
+  auto &length = ahead_along, &twice_midpoint = behind_along;
   xy.AddRelu(length, ahead, behind);
-  xy.Sub(limit, ahead, behind);
+  xy.Sub(twice_midpoint, ahead, behind);
   if constexpr (kMayTie) {
-    xy.Mul(tied, tied, length);
-    xy.Axpy(length, tied, -0.5f / kTie<Scalar>);
+    auto& tied_length = tied;
+    xy.Mul(tied_length, tied, length);
+    xy.Axpy(length, tied_length, -0.5f / kTie<Scalar>);
   }
 
-  v.Mul(limit.y, limit.y, length.y);
-  v.Add(edges.sum, length.x, length.y);
+  auto& second_moment = twice_midpoint.y;
+  v.Mul(second_moment, twice_midpoint.y, length.y);
+  v.Add(edges.length, length.x, length.y);
   v.Sub(edges.difference, length.x, length.y);
-  v.MulAdd(edges.moment, limit.x, length.x, limit.y);
+  v.MulAdd(edges.moment, twice_midpoint.x, length.x, second_moment);
 }
 
-// Without kMayTie, no two boxes are parallel.
+// kMayTie may be false only if no lane holds parallel boxes.
 template <bool kMayTie, class Lanes, class Field>
 __aicore__ inline void ClipEdges(Lanes v, const Xy<EdgePair<typename Lanes::Value>>& edges,
                                  const Xy<Slab<typename Lanes::Value, Field>>& slabs, const Xy<Field>& half,
-                                 const Incline<typename Lanes::Value>& incline) {
-  ClipEdgePair<false, kMayTie>(v, edges.x, slabs.x, slabs.y, half.x, half.y, incline);
-  ClipEdgePair<true, kMayTie>(v, edges.y, slabs.y, slabs.x, half.y, half.x, incline);
+                                 const EdgeSlopes<typename Lanes::Value>& slopes) {
+  ClipEdgePair<false, kMayTie>(v, edges.x, slabs.x, slabs.y, half.x, half.y, slopes);
+  ClipEdgePair<true, kMayTie>(v, edges.y, slabs.y, slabs.x, half.y, half.x, slopes);
 }
 
-// Mirroring y where the sine and cosine of `turn` differ in sign leaves one case: both are positive. `mirror`
-// is -1 there, else 1.
+// Where the cosine and sine of `rotation` differ in sign, the y axis is mirrored, so that the clipping sees
+// only positive ones. `mirror` is -1 in those lanes and 1 in the others.
 template <class Lanes>
-__aicore__ inline void FindIncline(Lanes v, Incline<typename Lanes::Value>& incline,
-                                   Xy<typename Lanes::Value>& slant, typename Lanes::Value& mirror,
-                                   const Xy<typename Lanes::Value>& turn) {
+__aicore__ inline void FindSlopes(Lanes v, EdgeSlopes<typename Lanes::Value>& slopes,
+                                  Xy<typename Lanes::Value>& abs_rotation, typename Lanes::Value& mirror,
+                                  const Xy<typename Lanes::Value>& rotation) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
   auto one = v.Even(), product = v.Even(), minus_one = v.Odd();
-  auto mirrors = v.NewMask();
-  v.Mul(mirror, turn.x, turn.y);
+  auto is_mirrored = v.NewMask();
+  auto &signed_product = mirror, &inverse_product = product;
+  v.Mul(signed_product, rotation.x, rotation.y);
   v.Fill(one, 1.0f);
   v.Fill(minus_one, -1.0f);
-  Slant(v, slant, turn);
-  v.LessThan(mirrors, mirror, 0.0f);
-  v.Muls(incline.tie, slant.y, -1.0f);
-  v.Mul(product, slant.x, slant.y);
-  v.Div(product, one, product);
-  v.Adds(incline.tie, incline.tie, kMinSlant<Scalar>);
-  xy.Mul(incline.inverse, Swapped(slant), Splat(product));
-  xy.Mul(incline.ratio, slant, Swapped(incline.inverse));
-  v.Select(mirror, mirrors, minus_one, one);
-  v.Adds(incline.tie, incline.tie, kTie<Scalar>);
+  AbsRotation(v, abs_rotation, rotation);
+  v.LessThan(is_mirrored, signed_product, 0.0f);
+  v.Muls(slopes.tie, abs_rotation.y, -1.0f);
+  v.Mul(product, abs_rotation.x, abs_rotation.y);
+  v.Div(inverse_product, one, product);
+  v.Adds(slopes.tie, slopes.tie, kMinSine<Scalar>);
+  xy.Mul(slopes.inverse, Swapped(abs_rotation), Splat(inverse_product));
+  xy.Mul(slopes.ratio, abs_rotation, Swapped(slopes.inverse));
+  v.Select(mirror, is_mirrored, minus_one, one);
+  v.Adds(slopes.tie, slopes.tie, kTie<Scalar>);
 }
 
-// Turns (x, y) by `heading`, in place.
+// Rotates `p` in place by the angle whose cosine and sine are `heading`.
 template <class Lanes, class Field>
-__aicore__ inline void Turn(Lanes v, typename Lanes::Value& x, typename Lanes::Value& y,
-                            const Xy<Field>& heading) {
+__aicore__ inline void Rotate(Lanes v, Xy<typename Lanes::Value>& p, const Xy<Field>& heading) {
   XyLanes<Lanes> xy(v);
   auto spare = xy.Odd();
-  Xy<typename Lanes::Value> mirrored{y, x};
-  xy.TurnBack(mirrored, mirrored, heading, spare);
-  x = mirrored.y;
-  y = mirrored.x;
+  auto swapped = Swapped(p);  // Swapping x and y reverses the sense of a rotation.
+  xy.Unrotate(swapped, swapped, heading, spare);
+  p = Swapped(swapped);
 }
 
-// The footprint's rates of the shared area. b's go to `of_b`. `of_a` gets a's negated, and with the area
-// itself added to each stretch; its shifts are then b's, and are left alone.
+// The derivatives of the shared area A by the footprints, indexed by BoxGrad. `grad_b` gets b's. `grad_a`
+// gets minus a's, with A added to those by a side. Its kByX and kByY would equal b's, and are not written.
 template <class Lanes, class Field>
-__aicore__ inline void AreaRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
+__aicore__ inline void AreaGrads(Lanes v, typename Lanes::Value* grad_a, typename Lanes::Value* grad_b,
                                  const Pose<typename Lanes::Value>& pose, const Box<Field>& a,
                                  const Box<Field>& b) {
   using Value = typename Lanes::Value;
   XyLanes<Lanes> xy(v);
-  // Results that come later lend their tiles.
-  Xy<Value> slant{of_a[kStretchX], of_a[kStretchY]};
-  Incline<Value> incline{xy.Odd(), {of_b[kStretchY], of_b[kShiftY]}, v.Even()};
+  // To save UB, these values lie in the tiles of results that are written after their last use.
+  Xy<Value> abs_rotation{grad_a[kByLogSideX], grad_a[kByLogSideY]};
+  EdgeSlopes<Value> slopes{xy.Odd(), {grad_b[kByLogSideY], grad_b[kByY]}, v.Even()};
+  const Xy<EdgePair<Value>> edges{{grad_b[kByLogSideX], grad_b[kByX], grad_b[kByAngle]},
+                                  {grad_b[kByLogSideY], grad_b[kByY], grad_a[kByAngle]}};
   auto mirror = v.Odd(), mirrored_y = v.Even();
-  FindIncline(v, incline, slant, mirror, pose.turn);
+  FindSlopes(v, slopes, abs_rotation, mirror, pose.rotation);
   v.Mul(mirrored_y, pose.offset.y, mirror);
   const Xy<Slab<Value, Field>> slabs{{a.half.x, pose.offset.x}, {a.half.y, mirrored_y}};
-  const Xy<EdgePair<Value>> edges{{of_b[kStretchX], of_b[kShiftX], of_b[kSpin]},
-                                  {of_b[kStretchY], of_b[kShiftY], of_a[kSpin]}};
-  if (v.MayBeAtMost(slant.y, kMinSlant<typename Lanes::Scalar>)) {
-    ClipEdges<true>(v, edges, slabs, b.half, incline);
+  if (v.MayBeAtMost(abs_rotation.y, kMinSine<typename Lanes::Scalar>)) {
+    ClipEdges<true>(v, edges, slabs, b.half, slopes);
   } else {
-    ClipEdges<false>(v, edges, slabs, b.half, incline);
+    ClipEdges<false>(v, edges, slabs, b.half, slopes);
   }
 
-  // `exchange` is what b's stretches along its own axes differ by from those along a's.
-  auto exchange = v.Even(), shear = v.Even(), sign = v.Even();
-  v.Mul(of_b[kStretchX], of_b[kStretchX], b.half.x);
-  v.Mul(of_b[kStretchY], of_b[kStretchY], b.half.y);
-  v.Muls(sign, mirror, -0.5f);
-  v.Sub(shear, of_b[kSpin], of_a[kSpin]);
-  v.Sub(exchange, of_b[kStretchX], of_b[kStretchY]);
-  v.Add(of_b[kSpin], of_b[kSpin], of_a[kSpin]);
-  v.Mul(shear, shear, slant.x);
-  v.Mul(exchange, exchange, slant.y);
-  v.Mul(of_b[kSpin], of_b[kSpin], sign);
+  // Stretching b along a's x axis gains `exchange` less than along its own x axis, and along y as much more.
+  auto exchange = v.Even(), shear = v.Even(), minus_half_mirror = v.Even();
+  Xy<Value> by_centre{edges.x.difference, edges.y.difference};  // At first along b's axes.
+  v.Mul(grad_b[kByLogSideX], edges.x.length, b.half.x);
+  v.Mul(grad_b[kByLogSideY], edges.y.length, b.half.y);
+  v.Muls(minus_half_mirror, mirror, -0.5f);
+  v.Sub(shear, edges.x.moment, edges.y.moment);
+  v.Sub(exchange, grad_b[kByLogSideX], grad_b[kByLogSideY]);
+  v.Add(grad_b[kByAngle], edges.x.moment, edges.y.moment);
+  v.Mul(shear, shear, abs_rotation.x);
+  v.Mul(exchange, exchange, abs_rotation.y);
+  v.Mul(grad_b[kByAngle], grad_b[kByAngle], minus_half_mirror);
   v.Axpy(exchange, shear, 0.5f);
-  Turn(v, of_b[kShiftX], of_b[kShiftY], slant);
-  v.Mul(exchange, exchange, slant.y);
-  v.Mul(of_b[kShiftY], of_b[kShiftY], mirror);
+  Rotate(v, by_centre, abs_rotation);  // Now along a's axes.
+  v.Mul(exchange, exchange, abs_rotation.y);
+  v.Mul(by_centre.y, by_centre.y, mirror);
 
   // Stretching both boxes along one of a's axes stretches the area alike, and turning both changes nothing.
-  const Xy<Value> shift{of_b[kShiftX], of_b[kShiftY]};
-  Xy<Value> stretch{of_a[kStretchX], of_a[kStretchY]}, own{shear, sign}, lever = xy.Odd();
-  v.Sub(own.x, of_b[kStretchX], exchange);
-  v.Add(own.y, of_b[kStretchY], exchange);
-  xy.Mul(lever, Swapped(shift), pose.offset);
-  xy.MulAdd(stretch, shift, pose.offset, own);
-  v.Sub(exchange, lever.x, lever.y);
-  Turn(v, of_b[kShiftX], of_b[kShiftY], a.heading);
-  v.Add(of_a[kSpin], of_b[kSpin], exchange);
-  of_a[kStretchX] = stretch.x;
-  of_a[kStretchY] = stretch.y;
+  Xy<Value> by_a_sides{grad_a[kByLogSideX], grad_a[kByLogSideY]};
+  Xy<Value> stretch_about_centre{shear, minus_half_mirror}, cross_terms = xy.Odd();
+  v.Sub(stretch_about_centre.x, grad_b[kByLogSideX], exchange);
+  v.Add(stretch_about_centre.y, grad_b[kByLogSideY], exchange);
+  xy.Mul(cross_terms, Swapped(by_centre), pose.offset);
+  xy.MulAdd(by_a_sides, by_centre, pose.offset, stretch_about_centre);
+  auto& torque = exchange;
+  v.Sub(torque, cross_terms.x, cross_terms.y);
+  Rotate(v, by_centre, a.heading);  // Now along the world's axes.
+  v.Add(grad_a[kByAngle], grad_b[kByAngle], torque);
+
+  // On the NPU these are the same tiles already. On the CPU they are registers.
+  grad_b[kByX] = by_centre.x;
+  grad_b[kByY] = by_centre.y;
+  grad_a[kByLogSideX] = by_a_sides.x;
+  grad_a[kByLogSideY] = by_a_sides.y;
 }
 
-// The same for the shared height, which it also gives.
+// The shared height, and its derivatives in the form that AreaGrads uses.
 template <class Lanes, class Field>
-__aicore__ inline void HeightRates(Lanes v, typename Lanes::Value& height, typename Lanes::Value* of_a,
-                                   typename Lanes::Value* of_b, const Box<Field>& a, const Box<Field>& b,
+__aicore__ inline void HeightGrads(Lanes v, typename Lanes::Value& height, typename Lanes::Value* grad_a,
+                                   typename Lanes::Value* grad_b, const Box<Field>& a, const Box<Field>& b,
                                    bool z_is_bottom) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  auto rise = v.Even(), slack = v.Odd();
-  Xy<typename Lanes::Value> inside{v.Odd(), v.Even()};
-  Rise(v, rise, a, b, z_is_bottom);
-  SharedSpan(v, height, inside.x, inside.y, a.half_height, b.half_height, rise);
+  auto z_offset = v.Even(), slack = v.Odd(), above = v.Odd(), below = v.Even();
+  CentreOffsetZ(v, z_offset, a, b, z_is_bottom);
+  SharedSpan(v, height, above, below, a.half_height, b.half_height, z_offset);
 
-  // b's top and bottom: 1/2 where inside a, -1/2 where outside, and 0 where level with a's.
+  // x is for b's top and y for its bottom: 1/2 if it is inside a, -1/2 if outside, and 0 if level with a's.
+  Xy<typename Lanes::Value> inside{above, below};
   v.Sub(slack, a.half_height, b.half_height);
-  v.Sub(inside.x, slack, rise);
-  v.Add(inside.y, slack, rise);
+  v.Sub(inside.x, slack, z_offset);
+  v.Add(inside.y, slack, z_offset);
   xy.Muls(inside, inside, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
   xy.Mins(inside, inside, 0.5f);
   xy.Maxs(inside, inside, -0.5f);
 
-  v.Sub(of_b[kShiftZ], inside.x, inside.y);
-  v.Add(slack, inside.x, inside.y);
-  v.Adds(slack, slack, 1.0f);
-  v.Mul(of_b[kStretchZ], slack, b.half_height);
-  v.MulAdd(of_a[kStretchZ], of_b[kShiftZ], rise, of_b[kStretchZ]);
+  auto& faces_inside = slack;
+  v.Sub(grad_b[kByZ], inside.x, inside.y);
+  v.Add(faces_inside, inside.x, inside.y);
+  v.Adds(faces_inside, faces_inside, 1.0f);
+  v.Mul(grad_b[kByLogHeight], faces_inside, b.half_height);
+  v.MulAdd(grad_a[kByLogHeight], grad_b[kByZ], z_offset, grad_b[kByLogHeight]);
 }
 
 }  // namespace cannery

@@ -1,131 +1,142 @@
-// The gradient of BoxOverlap in two steps: the rates of each pair, which the caller sums for each box, and
-// then the gradient of a box's columns from its sums.
+// The gradient of BoxOverlap, in two steps. MeasureGrads gives the derivatives of each pair, which the caller
+// sums for each box. ColumnGradients turns a box's sums into the gradient of its columns.
+// docs/gradients.md has the equations.
 #pragma once
 
 #include "box_edges.h"
 
 namespace cannery {
 
-template <Rate... kRates, class Lanes>
-__aicore__ inline void Weigh(Lanes& v, typename Lanes::Value* rates, const typename Lanes::Value& weight) {
-  (v.Mul(rates[kRates], rates[kRates], weight), ...);
+template <BoxGrad... kGrads, class Lanes>
+__aicore__ inline void ScaleGrads(Lanes& v, typename Lanes::Value* grads,
+                                  const typename Lanes::Value& weight) {
+  (v.Mul(grads[kGrads], grads[kGrads], weight), ...);
 }
 
-// Takes `own` off stretches that are already weighed: for IoU, what the boxes' own sizes do to the union, and
-// for the overlap, what a's have too much. For IoF these two cancel.
-template <Rate... kStretches, class Lanes>
-__aicore__ inline void CountOwnSizes(Lanes& v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
-                                     const typename Lanes::Value& own, Measure measure) {
-  if (measure != Measure::kIof) (v.Sub(of_a[kStretches], of_a[kStretches], own), ...);
-  if (measure == Measure::kIou) (v.Sub(of_b[kStretches], of_b[kStretches], own), ...);
+// The derivatives by a side have a second term. For IoU it comes from the box's own share of the union. For
+// a, it also removes the shared size that AreaGrads and HeightGrads add. For IoF the term is 0.
+template <BoxGrad... kSides, class Lanes>
+__aicore__ inline void SubtractSizeTerm(Lanes& v, typename Lanes::Value* grad_a,
+                                        typename Lanes::Value* grad_b, const typename Lanes::Value& term,
+                                        Measure measure) {
+  if (measure != Measure::kIof) (v.Sub(grad_a[kSides], grad_a[kSides], term), ...);
+  if (measure == Measure::kIou) (v.Sub(grad_b[kSides], grad_b[kSides], term), ...);
 }
 
-// `weight` is `incoming` times the measure's derivative by the shared size, and `own` times
-// that size is for CountOwnSizes.
-// `sum` is that of the boxes' sizes. Where it is NaN, so is the weight.
+// `weight` is `grad_out` times the measure's derivative by the shared size. `size_weight` times the shared
+// size is the term of SubtractSizeTerm. Both are NaN where `size_sum`, the sum of the boxes' sizes, is NaN.
 template <class Lanes, class Field>
-__aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typename Lanes::Value& own,
-                                   const typename Lanes::Value& incoming, const typename Lanes::Value& shared,
-                                   const typename Lanes::Value& sum, const Box<Field>& a, const Box<Field>& b,
-                                   bool volume, Measure measure) {
-  auto whole = v.Odd(), one = v.Even(), part = v.Odd();
+__aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typename Lanes::Value& size_weight,
+                                   const typename Lanes::Value& grad_out, const typename Lanes::Value& shared,
+                                   const typename Lanes::Value& size_sum, const Box<Field>& a,
+                                   const Box<Field>& b, bool volume, Measure measure) {
+  auto divisor = v.Odd(), one = v.Even(), grad_over_union = v.Odd();
   if (measure == Measure::kIou) {
-    v.Sub(whole, sum, shared);
+    auto& inverse_union = divisor;
+    v.Sub(divisor, size_sum, shared);
     v.Fill(one, 1.0f);
-    v.Div(whole, one, whole);
-    v.Mul(part, incoming, whole);
-    v.Mul(weight, sum, whole);
-    v.Mul(own, b.size, whole);
-    v.Mul(weight, weight, part);
-    v.Mul(own, own, part);
+    v.Div(inverse_union, one, divisor);
+    v.Mul(grad_over_union, grad_out, inverse_union);
+    v.Mul(weight, size_sum, inverse_union);
+    v.Mul(size_weight, b.size, inverse_union);
+    v.Mul(weight, weight, grad_over_union);
+    v.Mul(size_weight, size_weight, grad_over_union);
     return;
   }
   if (measure == Measure::kIof) {
-    v.Copy(whole, a.size);
-    v.Div(weight, incoming, whole);
+    v.Copy(divisor, a.size);
+    v.Div(weight, grad_out, divisor);
   } else {
-    v.Muls(weight, incoming, SizeUnit(volume));
+    v.Muls(weight, grad_out, SizeUnit(volume));
   }
-  v.Axpy(weight, sum, 0.0f);
-  v.Copy(own, weight);
+  v.Axpy(weight, size_sum, 0.0f);
+  v.Copy(size_weight, weight);
 }
 
-// Turns what AreaRates and SharedArea gave into the rates of BoxOverlap times `incoming`. b's are in `of_b`,
-// and a's, negated, in `of_a`, whose shifts become other names for b's. `idle` marks the pairs that share
-// nothing or have an `incoming` of 0. Their rates are 0, whatever the boxes hold.
+// Turns the results of AreaGrads and SharedArea into the derivatives of BoxOverlap, times `grad_out`.
+// `grad_b` ends with b's and `grad_a` with minus a's; on the NPU the two then share their tiles of kByX, kByY
+// and kByZ. `no_grad` marks the pairs that share nothing or whose `grad_out` is 0. Their derivatives are 0,
+// whatever the boxes hold.
 template <class Lanes, class Field>
-__aicore__ inline void MeasureRates(Lanes v, typename Lanes::Value* of_a, typename Lanes::Value* of_b,
-                                    typename Lanes::Mask& idle, const typename Lanes::Value& area,
+__aicore__ inline void MeasureGrads(Lanes v, typename Lanes::Value* grad_a, typename Lanes::Value* grad_b,
+                                    typename Lanes::Mask& no_grad, const typename Lanes::Value& area,
                                     const Box<Field>& a, const Box<Field>& b,
-                                    const typename Lanes::Value& incoming, const BoxLayout& layout,
+                                    const typename Lanes::Value& grad_out, const BoxLayout& layout,
                                     Measure measure) {
-  auto shared = v.Even(), weight = v.Even(), own = v.Even(), height_weight = v.Even(), sum = v.Odd(),
-       height = v.Odd();
+  auto shared = v.Even(), weight = v.Even(), size_weight = v.Even(), height_weight = v.Even(),
+       size_sum = v.Odd(), height = v.Odd();
   if (layout.volume) {
-    HeightRates(v, height, of_a, of_b, a, b, ZIsBottom(layout));
+    HeightGrads(v, height, grad_a, grad_b, a, b, ZIsBottom(layout));
     v.Mul(shared, area, height);
   }
-  v.Min(own, a.size, b.size);
-  v.Add(sum, a.size, b.size);
-  v.EqualTo(idle, incoming, 0.0f);
-  v.Min(shared, layout.volume ? shared : area, own);
-  v.Axpy(shared, sum, 0.0f);  // NaN for a box that is not finite.
-  FindWeights(v, weight, own, incoming, shared, sum, a, b, layout.volume, measure);
-  v.Select(shared, idle, incoming, shared);
-  v.EqualTo(idle, shared, 0.0f);
+  auto &smaller_size = size_weight, &zero_if_no_grad = shared;
+  auto& grad_out_is_zero = no_grad;
+  v.Min(smaller_size, a.size, b.size);
+  v.Add(size_sum, a.size, b.size);
+  v.EqualTo(grad_out_is_zero, grad_out, 0.0f);
+  v.Min(shared, layout.volume ? shared : area, smaller_size);
+  v.Axpy(shared, size_sum, 0.0f);  // This gives NaN for a box that is not finite.
+  FindWeights(v, weight, size_weight, grad_out, shared, size_sum, a, b, layout.volume, measure);
+  v.Select(zero_if_no_grad, grad_out_is_zero, grad_out, shared);
+  v.EqualTo(no_grad, zero_if_no_grad, 0.0f);
 
-  // For identical boxes the two terms of a stretch round alike, and so cancel.
+  // The products are ordered so that, for identical boxes, both terms of a side round alike and cancel.
   if (layout.volume) {
+    auto& height_term = shared;
     v.Mul(height_weight, weight, area);
-    v.Mul(shared, own, area);
+    v.Mul(height_term, size_weight, area);
     v.Mul(weight, weight, height);
-    v.Mul(own, own, height);
-    v.Mul(shared, shared, height);
-    Weigh<kShiftZ, kStretchZ>(v, of_b, height_weight);
-    Weigh<kStretchZ>(v, of_a, height_weight);
-    CountOwnSizes<kStretchZ>(v, of_a, of_b, shared, measure);
-    v.Clear(idle, of_b[kShiftZ], of_b[kStretchZ], of_a[kStretchZ]);
-    of_a[kShiftZ] = of_b[kShiftZ];
+    v.Mul(size_weight, size_weight, height);
+    v.Mul(height_term, height_term, height);
+    ScaleGrads<kByZ, kByLogHeight>(v, grad_b, height_weight);
+    ScaleGrads<kByLogHeight>(v, grad_a, height_weight);
+    SubtractSizeTerm<kByLogHeight>(v, grad_a, grad_b, height_term, measure);
+    v.Clear(no_grad, grad_b[kByZ], grad_b[kByLogHeight], grad_a[kByLogHeight]);
+    grad_a[kByZ] = grad_b[kByZ];
   }
-  v.Mul(own, own, area);
-  Weigh<kShiftX, kShiftY, kStretchX, kStretchY, kSpin>(v, of_b, weight);
-  Weigh<kStretchX, kStretchY, kSpin>(v, of_a, weight);
-  CountOwnSizes<kStretchX, kStretchY>(v, of_a, of_b, own, measure);
-  v.Clear(idle, of_b[kShiftX], of_b[kShiftY], of_b[kStretchX], of_b[kStretchY], of_b[kSpin], of_a[kStretchX],
-          of_a[kStretchY], of_a[kSpin]);
-  of_a[kShiftX] = of_b[kShiftX];
-  of_a[kShiftY] = of_b[kShiftY];
+  auto& side_term = size_weight;
+  v.Mul(side_term, size_weight, area);
+  ScaleGrads<kByX, kByY, kByLogSideX, kByLogSideY, kByAngle>(v, grad_b, weight);
+  ScaleGrads<kByLogSideX, kByLogSideY, kByAngle>(v, grad_a, weight);
+  SubtractSizeTerm<kByLogSideX, kByLogSideY>(v, grad_a, grad_b, side_term, measure);
+  v.Clear(no_grad, grad_b[kByX], grad_b[kByY], grad_b[kByLogSideX], grad_b[kByLogSideY], grad_b[kByAngle],
+          grad_a[kByLogSideX], grad_a[kByLogSideY], grad_a[kByAngle]);
+  grad_a[kByX] = grad_b[kByX];
+  grad_a[kByY] = grad_b[kByY];
 }
 
-// Replaces the two columns of one axis, a position and a side or two corners, by their gradients.
+// Replaces the two columns of one axis by their gradients. They hold a position and a side, or two corners.
 template <class Lanes>
 __aicore__ inline void AxisGradient(Lanes v, typename Lanes::Value& first, typename Lanes::Value& second,
-                                    const typename Lanes::Value& shift, const typename Lanes::Value& stretch,
-                                    typename Lanes::Scalar sign, bool corners, bool first_is_bottom) {
-  auto growth = v.Odd(), lift = v.Even();
-  auto unmoved = v.NewMask(), negative = v.NewMask();
-  if (corners) v.Sub(second, second, first);
-  v.EqualTo(unmoved, stretch, 0.0f);
-  v.Div(growth, stretch, second);
-  v.Select(growth, unmoved, stretch, growth);  // The side may be 0 or NaN there.
-  v.Muls(growth, growth, sign);
-  v.Muls(first, shift, sign * (corners ? kBoxScale / 2 : kBoxScale));
+                                    const typename Lanes::Value& by_position,
+                                    const typename Lanes::Value& by_log_side, typename Lanes::Scalar sign,
+                                    bool corners, bool first_is_bottom) {
+  auto by_side = v.Odd(), minus_half = v.Even();
+  auto is_zero = v.NewMask(), is_negative = v.NewMask();
+  auto& side = second;
+  if (corners) v.Sub(side, second, first);
+  v.EqualTo(is_zero, by_log_side, 0.0f);
+  v.Div(by_side, by_log_side, side);
+  v.Select(by_side, is_zero, by_log_side, by_side);  // A gradient of 0 stays 0, even for a side of 0 or NaN.
+  v.Muls(by_side, by_side, sign);
+  v.Muls(first, by_position, sign * (corners ? kBoxScale / 2 : kBoxScale));
   if (corners) {
-    v.Add(second, first, growth);
-    v.Sub(first, first, growth);
+    v.Add(second, first, by_side);
+    v.Sub(first, first, by_side);
   } else if (first_is_bottom) {
-    // The centre rises by half of what the side's length gains.
-    v.LessThan(negative, second, 0.0f);
-    v.Muls(lift, first, -0.5f);
+    // With the bottom fixed, the centre rises by half of what the side gains in length.
+    v.LessThan(is_negative, side, 0.0f);
+    v.Muls(minus_half, first, -0.5f);
     v.Muls(second, first, 0.5f);
-    v.Select(second, negative, lift, second);
-    v.Add(second, second, growth);
+    v.Select(second, is_negative, minus_half, second);
+    v.Add(second, second, by_side);
   } else {
-    v.Copy(second, growth);
+    v.Copy(second, by_side);
   }
 }
 
-// Replaces the 5 or 7 `columns` of a box by their gradients. `sums` are its rates, summed over its pairs.
+// Replaces the 5 or 7 `columns` of a box by their gradients. `sums` holds its derivatives from MeasureGrads,
+// summed over its pairs.
 template <class Lanes>
 __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
                                        const typename Lanes::Value* sums, bool is_a,
@@ -135,22 +146,24 @@ __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
   const uint32_t axes = layout.has_z ? 3 : 2;
   auto& angle = columns[2 * axes];
 
-  Xy<typename Lanes::Value> stretch{v.Even(), v.Even()};
-  auto upright = v.NewMask();
-  QuarterTurns(v, stretch.x, upright, stretch.y, angle, layout.degrees, !layout.clockwise);
-  v.Select(stretch.x, upright, sums[kStretchX], sums[kStretchY]);
-  v.Select(stretch.y, upright, sums[kStretchY], sums[kStretchX]);
-  AxisGradient(v, columns[0], columns[axes], sums[kShiftX], stretch.x, sign, layout.corners, false);
-  AxisGradient(v, columns[1], columns[axes + 1], sums[kShiftY], stretch.y, sign, layout.corners, false);
+  // PrepareBox swapped the sides of a box that is turned by an odd number of quarters. This swaps them back.
+  auto quarters = v.Even(), spare = v.Even();
+  auto even_quarters = v.NewMask();
+  QuarterTurns(v, quarters, even_quarters, spare, angle, layout.degrees, !layout.clockwise);
+  auto &by_log_dx = quarters, &by_log_dy = spare;
+  v.Select(by_log_dx, even_quarters, sums[kByLogSideX], sums[kByLogSideY]);
+  v.Select(by_log_dy, even_quarters, sums[kByLogSideY], sums[kByLogSideX]);
+  AxisGradient(v, columns[0], columns[axes], sums[kByX], by_log_dx, sign, layout.corners, false);
+  AxisGradient(v, columns[1], columns[axes + 1], sums[kByY], by_log_dy, sign, layout.corners, false);
   if (layout.volume) {
-    AxisGradient(v, columns[2], columns[5], sums[kShiftZ], sums[kStretchZ], sign, layout.corners,
+    AxisGradient(v, columns[2], columns[5], sums[kByZ], sums[kByLogHeight], sign, layout.corners,
                  layout.bottom);
   } else if (layout.has_z) {
     v.Fill(columns[2], 0.0f);
     v.Fill(columns[5], 0.0f);
   }
   const Scalar unit = layout.degrees ? AngleConstants<Scalar>::kRadiansPerDegree : 1.0f;
-  v.Muls(angle, sums[kSpin], layout.clockwise ? sign * unit : -sign * unit);
+  v.Muls(angle, sums[kByAngle], layout.clockwise ? sign * unit : -sign * unit);
 }
 
 }  // namespace cannery

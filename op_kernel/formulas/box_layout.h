@@ -14,6 +14,9 @@ struct BoxLayout {
   bool degrees;
 };
 
+// A prepared footprint has this many fields. A corner format adds two, and so does a volume.
+constexpr uint32_t kFootprintFields = 7;
+
 enum class Measure : uint32_t { kOverlap, kIou, kIof };
 
 }  // namespace cannery

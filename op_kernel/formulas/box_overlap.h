@@ -20,69 +20,73 @@ __aicore__ inline void SharedSpan(Lanes& v, Value& length, Value& above, Value& 
   v.AddRelu(length, above, below);
 }
 
-// (|cos|, |sin|) of the angle between two boxes, never 0, and with a cosine of exactly 1 for equal angles.
+// (|cos|, |sin|) of the angle between two boxes. Neither is ever 0, and equal angles give a cosine of
+// exactly 1.
 template <class Lanes>
-__aicore__ inline void Slant(Lanes v, Xy<typename Lanes::Value>& slant,
-                             const Xy<typename Lanes::Value>& turn) {
+__aicore__ inline void AbsRotation(Lanes v, Xy<typename Lanes::Value>& abs_rotation,
+                                   const Xy<typename Lanes::Value>& rotation) {
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
-  xy.Abs(slant, turn);
-  v.Muls(slant.x, slant.x, 1 + 4 * kRoundoff<Scalar>);
-  v.Maxs(slant.y, slant.y, kMinSlant<Scalar>);
-  v.Maxs(slant.x, slant.x, kMinSlant<Scalar>);
-  v.Mins(slant.x, slant.x, 1.0f);
+  xy.Abs(abs_rotation, rotation);
+  v.Muls(abs_rotation.x, abs_rotation.x, 1 + 4 * kRoundoff<Scalar>);
+  v.Maxs(abs_rotation.y, abs_rotation.y, kMinSine<Scalar>);
+  v.Maxs(abs_rotation.x, abs_rotation.x, kMinSine<Scalar>);
+  v.Mins(abs_rotation.x, abs_rotation.x, 1.0f);
 }
 
 // Box b as box a sees it.
 template <class Value>
 struct Pose {
-  Xy<Value> offset;  // Of the centre. Best even.
-  Xy<Value> turn;    // Cosine and sine. Best odd.
+  Xy<Value> offset;    // Where b's centre lies on a's axes. It is fastest in even tiles.
+  Xy<Value> rotation;  // The cosine and sine of the angle from a to b. It is fastest in odd tiles.
 };
 
-// Takes 2 even and 4 odd temporaries.
 template <class Lanes, class Field>
 __aicore__ inline void FindPose(Lanes v, Pose<typename Lanes::Value>& pose, const Box<Field>& a,
                                 const Box<Field>& b, bool corners) {
   XyLanes<Lanes> xy(v);
-  auto apart = xy.Odd(), odd = xy.Odd(), even = xy.Even();
+  auto apart = xy.Odd(), odd_spare = xy.Odd(), even_spare = xy.Even();
   // Subtracting the centres first makes the distance from the origin irrelevant.
   xy.Sub(apart, b.centre, a.centre);
   if (corners) {
-    xy.Sub(pose.offset, b.residue, a.residue);
-    xy.Add(apart, apart, pose.offset);
+    auto& residues_apart = pose.offset;
+    xy.Sub(residues_apart, b.residue, a.residue);
+    xy.Add(apart, apart, residues_apart);
   }
-  // Unfused, so that equal angles give a sine of 0.
-  xy.template TurnBack<false>(pose.turn, b.heading, a.heading, even);
-  xy.TurnBack(pose.offset, apart, a.heading, odd);
+  // The products are not fused with their sum, so that equal angles give a sine of exactly 0.
+  xy.template Unrotate<false>(pose.rotation, b.heading, a.heading, even_spare);
+  xy.Unrotate(pose.offset, apart, a.heading, odd_spare);
 }
 
 template <class Value>
 struct Window {
   Xy<Value> sides;   // Along a's axes.
   Xy<Value> offset;  // Between its centre and b's, along b's axes.
-  Xy<Value> slant;
+  Xy<Value> abs_rotation;
 };
 
-// Overwrites the pose's offset. Takes 2 odd temporaries.
+// Overwrites the pose's offset.
 template <class Lanes, class Field>
 __aicore__ inline void FindWindow(Lanes v, Window<typename Lanes::Value>& window,
                                   Pose<typename Lanes::Value>& pose, const Xy<Field>& half_a,
                                   const Xy<Field>& half_b) {
   XyLanes<Lanes> xy(v);
-  auto& [sides, offset, slant] = window;
-  auto above = xy.Odd(), below = offset;
-  Slant(v, slant, pose.turn);
-  xy.Reach(sides, half_b, slant, below);
-  SharedSpan(xy, sides, above, below, half_a, sides, pose.offset);
-  xy.Sub(above, above, below);
-  xy.Axpy(pose.offset, above, -0.5f);
-  xy.TurnBack(offset, pose.offset, pose.turn, above);
+  auto& [sides, offset, abs_rotation] = window;
+  auto above = xy.Odd();
+  auto &spare = offset, &below = offset, &b_extents = sides;
+  AbsRotation(v, abs_rotation, pose.rotation);
+  xy.HalfExtents(b_extents, half_b, abs_rotation, spare);
+  SharedSpan(xy, sides, above, below, half_a, b_extents, pose.offset);
+  auto &twice_centre = above, &from_window = pose.offset;
+  xy.Sub(twice_centre, above, below);
+  xy.Axpy(from_window, twice_centre, -0.5f);
+  auto& odd_spare = above;
+  xy.Unrotate(offset, from_window, pose.rotation, odd_spare);
 }
 
-// What the edges of a box with half sides `half` cut off the window, times |cos * sin|: in x the two edges
-// across its x axis, in y the other two. `cut` is best even. Overwrites the window and `odd_spare`, and takes
-// 2 odd temporaries.
+// The area that the edges of a box with half sides `half` cut off the window, times |cos * sin|. `cut.x` is
+// for the two edges that cross the box's x axis, and `cut.y` for the other two. It overwrites the window and
+// `odd_spare`, and is fastest with `cut` in even tiles.
 template <class Lanes, class Field>
 __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
                                   Window<typename Lanes::Value>& window, const Xy<Field>& half,
@@ -92,30 +96,32 @@ __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
   auto& q = cut;
 
   // The window's sides, projected on the normal of the edges.
-  xy.Mul(q, Swapped(window.sides), Splat(window.slant.y));
-  xy.Mul(p, window.sides, Splat(window.slant.x));
+  xy.Mul(q, Swapped(window.sides), Splat(window.abs_rotation.y));
+  xy.Mul(p, window.sides, Splat(window.abs_rotation.x));
 
   // How deep the nearer and the farther edge lie in the window.
-  auto &near = window.slant, &far = window.offset, &between = window.sides, &leg = odd_spare;
-  xy.Abs(window.offset, window.offset);
-  xy.Add(between, p, q);
+  auto &distance = window.offset, &depth = window.sides, &leg = odd_spare;
+  auto &half_depth = window.abs_rotation, &centred_depth = depth;
+  auto &near = half_depth, &far = distance;
+  xy.Abs(distance, window.offset);
+  xy.Add(depth, p, q);
   xy.Min(leg, p, q);
-  xy.Muls(near, between, 0.5f);
-  xy.Sub(between, near, half);
-  xy.AddRelu(near, between, window.offset);
-  xy.SubRelu(far, between, window.offset);
+  xy.Muls(half_depth, depth, 0.5f);
+  xy.Sub(centred_depth, half_depth, half);
+  xy.AddRelu(near, centred_depth, distance);
+  xy.SubRelu(far, centred_depth, distance);
 
-  // The nearer edge cuts off a rectangle less a triangle, and the farther one, which never passes the middle
-  // of the window, a trapezium.
-  auto& excess = between;
+  // The nearer edge cuts off a rectangle less a triangle. The farther one never passes the middle of the
+  // window, so it cuts off a trapezium.
+  auto &excess = depth, &mean_depth = far, &trapezium = leg;
   xy.Min(leg, leg, far);
   xy.Min(p, p, near);
   xy.Min(q, q, near);
-  xy.Axpy(far, leg, -0.5f);
+  xy.Axpy(mean_depth, leg, -0.5f);
   xy.Add(excess, p, q);
-  xy.Mul(leg, leg, far);
+  xy.Mul(trapezium, leg, mean_depth);
   xy.SubRelu(excess, excess, near);
-  xy.MulAdd(cut, p, q, leg);
+  xy.MulAdd(cut, p, q, trapezium);
   xy.Mul(excess, excess, excess);
   xy.Axpy(cut, excess, -0.5f);
 }
@@ -132,42 +138,42 @@ __aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, Pose<typ
 
   auto scale = v.Odd();
   v.Mul(area, window.sides.x, window.sides.y);
-  v.Mul(scale, window.slant.x, window.slant.y);
+  v.Mul(scale, window.abs_rotation.x, window.abs_rotation.y);
   auto& cut = pose.offset;
-  CutCorners(v, cut, window, half_b, pose.turn);
+  CutCorners(v, cut, window, half_b, pose.rotation);
 
-  // The cuts are made larger by all that rounding and underflow can take from them, so that nothing at all is
-  // left of a window that lies beyond an edge.
-  v.Add(cut.x, cut.x, cut.y);
+  // The cuts are enlarged by their worst rounding and underflow, so that boxes apart give exactly 0.
+  auto& all_cuts = cut.x;
+  v.Add(all_cuts, cut.x, cut.y);
   v.Muls(scale, scale, 1 - 10 * kRoundoff<Scalar>);
-  v.Adds(cut.x, cut.x, kSmallestNormal<Scalar>);
-  v.Div(cut.x, cut.x, scale);
-  v.SubRelu(area, area, cut.x);
+  v.Adds(all_cuts, all_cuts, kSmallestNormal<Scalar>);
+  v.Div(all_cuts, all_cuts, scale);
+  v.SubRelu(area, area, all_cuts);
 }
 
 // How far b's centre is above a's.
 template <class Lanes, class Field>
-__aicore__ inline void Rise(Lanes v, typename Lanes::Value& rise, const Box<Field>& a, const Box<Field>& b,
-                            bool z_is_bottom) {
-  v.Sub(rise, b.z, a.z);
+__aicore__ inline void CentreOffsetZ(Lanes v, typename Lanes::Value& z_offset, const Box<Field>& a,
+                                     const Box<Field>& b, bool z_is_bottom) {
+  v.Sub(z_offset, b.z, a.z);
   if (!z_is_bottom) return;
   auto taller = v.Odd();
   v.Sub(taller, b.half_height, a.half_height);
-  v.Add(rise, rise, taller);
+  v.Add(z_offset, z_offset, taller);
 }
 
 // Multiplies `shared` by the height that the boxes share.
 template <class Lanes, class Field>
 __aicore__ inline void ExtrudeShared(Lanes v, typename Lanes::Value& shared, const Box<Field>& a,
                                      const Box<Field>& b, bool z_is_bottom) {
-  auto rise = v.Even(), below = v.Even(), above = v.Odd(), height = v.Odd();
-  Rise(v, rise, a, b, z_is_bottom);
-  SharedSpan(v, height, above, below, a.half_height, b.half_height, rise);
+  auto z_offset = v.Even(), below = v.Even(), above = v.Odd(), height = v.Odd();
+  CentreOffsetZ(v, z_offset, a, b, z_is_bottom);
+  SharedSpan(v, height, above, below, a.half_height, b.half_height, z_offset);
   v.Mul(shared, shared, height);
 }
 
-// The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields even and b's fields odd.
-// A Field is a Value, or anything else that the lanes can add, subtract, multiply, copy and take the Min of.
+// The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields in even tiles and b's
+// fields in odd ones. A Field may differ from a Value, so fields meet only Add, Sub, Mul, Min, Max and Copy.
 template <class Lanes, class Field>
 __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<Field>& a,
                                   const Box<Field>& b, const BoxLayout& layout, Measure measure) {
@@ -178,20 +184,20 @@ __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box
   SharedArea(v, out, pose, a.half, b.half);
   if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
 
-  auto smaller = v.Odd(), sum = v.Odd(), whole = v.Odd();
+  auto smaller = v.Odd(), sum = v.Odd(), divisor = v.Odd();
   v.Min(smaller, a.size, b.size);
   v.Add(sum, a.size, b.size);
-  if (measure == Measure::kIof) v.Copy(whole, a.size);
+  if (measure == Measure::kIof) v.Copy(divisor, a.size);
   v.Min(out, out, smaller);
   if (measure == Measure::kOverlap) {
     v.Muls(out, out, SizeUnit(layout.volume));
   } else {
-    v.Maxs(whole, measure == Measure::kIou ? sum : whole, 2 * kSmallestNormal<Scalar>);
-    if (measure == Measure::kIou) v.Sub(whole, whole, out);
-    v.Div(out, out, whole);
+    v.Maxs(divisor, measure == Measure::kIou ? sum : divisor, 2 * kSmallestNormal<Scalar>);
+    if (measure == Measure::kIou) v.Sub(divisor, divisor, out);
+    v.Div(out, out, divisor);
     v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
   }
-  v.Axpy(out, sum, 0.0f);  // NaN for a box that is not finite, whatever Min and Max made of it.
+  v.Axpy(out, sum, 0.0f);  // A box that is not finite gives NaN, whatever Min and Max made of it.
 }
 
 }  // namespace cannery

@@ -12,7 +12,11 @@ constexpr float kBoxScale = 0.25f;
 
 // The sine and cosine of the angle between two boxes count as at least this.
 template <class Scalar>
-constexpr Scalar kMinSlant = kRoundoff<Scalar> / 4096;
+constexpr Scalar kMinSine = kRoundoff<Scalar> / 4096;
+
+// The bounds of a finite shape lie strictly between -kPlaneEdge and kPlaneEdge.
+template <class Scalar>
+constexpr Scalar kPlaneEdge = kPowerOfTwo<Scalar, kLargestExponent<Scalar>>;
 
 template <class Value>
 struct Box {
@@ -21,8 +25,8 @@ struct Box {
   Xy<Value> half;     // Half the sides along and across the heading.
   Xy<Value> heading;  // Cosine and sine. Quarter turns are taken out by swapping the sides.
   Value size;         // Area or volume. NaN marks a box that is not finite, whose other fields mean nothing.
-  Value z;            // Volumes only, as is the next: the centre, or the bottom if ZIsBottom.
-  Value half_height;
+  Value z;            // Only for volumes: the centre's z, or the bottom's if ZIsBottom.
+  Value half_height;  // Only for volumes.
 };
 
 __aicore__ inline bool ZIsBottom(const BoxLayout& layout) { return layout.corners || layout.bottom; }
@@ -32,7 +36,7 @@ __aicore__ inline float SizeUnit(bool volume) {
   return 1 / (kBoxScale * kBoxScale * (volume ? kBoxScale : 1.0f));
 }
 
-// The centre, and the signed half sides before any swap. Takes 2 even and 2 odd temporaries.
+// Sets the centre, and gives the half sides with their signs and in the order of the columns.
 template <class Lanes>
 __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box,
                                         Xy<typename Lanes::Value>& half, const typename Lanes::Value* columns,
@@ -47,17 +51,17 @@ __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box
     return;
   }
   Pair low = xy.Even(), high = xy.Odd();
-  Pair& kept = box.residue;
   xy.Muls(low, first, kBoxScale / 2);
   xy.Muls(high, second, kBoxScale / 2);
   xy.Sub(half, high, low);
   xy.Add(box.centre, low, high);
-  // Knuth's two-sum: what the sum kept of each term tells what it lost.
-  xy.Sub(kept, box.centre, low);
-  xy.Sub(high, high, kept);
-  xy.Sub(kept, box.centre, kept);
-  xy.Sub(low, low, kept);
-  xy.Add(box.residue, low, high);
+  // Knuth's two-sum finds the rounding error of that sum exactly.
+  Pair &high_kept = box.residue, &low_kept = box.residue, &high_lost = high, &low_lost = low;
+  xy.Sub(high_kept, box.centre, low);
+  xy.Sub(high_lost, high, high_kept);
+  xy.Sub(low_kept, box.centre, high_kept);
+  xy.Sub(low_lost, low, low_kept);
+  xy.Add(box.residue, low_lost, high_lost);
 }
 
 template <class Lanes>
@@ -72,7 +76,7 @@ __aicore__ inline void PrepareHeight(Lanes v, Box<typename Lanes::Value>& box,
   v.Abs(box.half_height, box.half_height);
 }
 
-// Sets box.size from the other fields. Takes 1 even and 2 odd temporaries.
+// Sets box.size from the other fields.
 template <class Lanes>
 __aicore__ inline void PrepareSize(Lanes v, Box<typename Lanes::Value>& box,
                                    const typename Lanes::Value& angle, bool volume) {
@@ -100,20 +104,20 @@ template <class Lanes>
 __aicore__ inline void PrepareBox(Lanes v, Box<typename Lanes::Value>& box,
                                   const typename Lanes::Value* columns, const BoxLayout& layout) {
   using Scalar = typename Lanes::Scalar;
-  constexpr Scalar kAbsorber = kSmallestNormal<Scalar> / kMinSlant<Scalar> / kRoundoff<Scalar>;
+  constexpr Scalar kAbsorber = kSmallestNormal<Scalar> / kMinSine<Scalar> / kRoundoff<Scalar>;
   XyLanes<Lanes> xy(v);
   const auto& angle = columns[layout.has_z ? 6 : 4];
   Xy<typename Lanes::Value> half{v.Even(), v.Odd()};
-  auto upright = v.NewMask();
+  auto even_quarters = v.NewMask();
   PrepareFootprint(v, box, half, columns, layout);
   xy.Abs(half, half);
-  // Rounds to 0 a side so short (1e-26 in float) that its product with a slant would underflow.
+  // A side below about 1e-26 in float becomes 0, because its product with kMinSine would underflow.
   xy.Adds(half, half, kAbsorber);
   xy.Adds(half, half, -kAbsorber);
   if (layout.volume) PrepareHeight(v, box, columns, layout);
-  Heading(v, box.heading, upright, angle, layout.degrees, !layout.clockwise);
-  v.Select(box.half.x, upright, half.x, half.y);
-  v.Select(box.half.y, upright, half.y, half.x);
+  Heading(v, box.heading, even_quarters, angle, layout.degrees, !layout.clockwise);
+  v.Select(box.half.x, even_quarters, half.x, half.y);
+  v.Select(box.half.y, even_quarters, half.y, half.x);
   PrepareSize(v, box, angle, layout.volume);
 }
 
@@ -123,26 +127,27 @@ template <class Lanes>
 __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
                                  const Box<typename Lanes::Value>& box, const BoxLayout& layout) {
   using Scalar = typename Lanes::Scalar;
-  constexpr Scalar kMargin = 0x1p-12f;  // Of the sides; far more than BoxOverlap's rounding.
+  constexpr Scalar kMargin = 0x1p-12f;  // This share of the sides is far more than BoxOverlap's rounding.
   XyLanes<Lanes> xy(v);
-  auto slant = xy.Odd(), reach = xy.Odd(), spare = xy.Even();
+  auto abs_rotation = xy.Odd(), extents = xy.Odd(), spare = xy.Even();
   auto finite = v.NewMask();
   v.Equal(finite, box.size, box.size);
-  xy.Abs(slant, box.heading);
-  xy.Adds(slant, slant, kMargin);
-  xy.Reach(reach, box.half, slant, spare);
+  xy.Abs(abs_rotation, box.heading);
+  xy.Adds(abs_rotation, abs_rotation, kMargin);
+  xy.HalfExtents(extents, box.half, abs_rotation, spare);
   if (layout.corners) {
     xy.Abs(spare, box.residue);
-    xy.Add(reach, reach, spare);
+    xy.Add(extents, extents, spare);
   }
-  xy.Sub(low, box.centre, reach);
-  xy.Add(high, box.centre, reach);
-  v.Fill(spare.x, -kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
-  v.Fill(spare.y, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
-  v.Select(low.x, finite, low.x, spare.x);
-  v.Select(low.y, finite, low.y, spare.x);
-  v.Select(high.x, finite, high.x, spare.y);
-  v.Select(high.y, finite, high.y, spare.y);
+  xy.Sub(low, box.centre, extents);
+  xy.Add(high, box.centre, extents);
+  auto &lowest = spare.x, &highest = spare.y;
+  v.Fill(lowest, -kPlaneEdge<Scalar>);
+  v.Fill(highest, kPlaneEdge<Scalar>);
+  v.Select(low.x, finite, low.x, lowest);
+  v.Select(low.y, finite, low.y, lowest);
+  v.Select(high.x, finite, high.x, highest);
+  v.Select(high.y, finite, high.y, highest);
 }
 
 }  // namespace cannery

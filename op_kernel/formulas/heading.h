@@ -42,35 +42,35 @@ __aicore__ inline void AddTaylorTerms(Lanes& v, Xy<typename Lanes::Value>& sum,
   if constexpr (kTerm > 1) AddTaylorTerms<kTerm - 1>(v, sum, square);
 }
 
-// The whole number of quarter turns nearest to `angle`, or with `negate` to -angle. `upright` says that it is
-// even.
+// The whole number of quarter turns nearest to `angle`, or to -angle if `negate` is set. `even_quarters`
+// marks the lanes where that number is even.
 template <class Lanes>
-__aicore__ inline void QuarterTurns(Lanes& v, typename Lanes::Value& quarters, typename Lanes::Mask& upright,
-                                    typename Lanes::Value& spare, const typename Lanes::Value& angle,
-                                    bool degrees, bool negate) {
+__aicore__ inline void QuarterTurns(Lanes& v, typename Lanes::Value& quarters,
+                                    typename Lanes::Mask& even_quarters, typename Lanes::Value& spare,
+                                    const typename Lanes::Value& angle, bool degrees, bool negate) {
   using K = AngleConstants<typename Lanes::Scalar>;
   const auto per_unit = degrees ? K::kQuartersPerDegree : K::kQuartersPerRadian;
   v.Muls(quarters, angle, negate ? -per_unit : per_unit);
   v.Adds(quarters, quarters, kRounder<typename Lanes::Scalar>);
   v.Adds(quarters, quarters, -kRounder<typename Lanes::Scalar>);
-  // Twice the rounder rounds to an even number.
+  // Adding twice kRounder rounds to an even number.
   v.Adds(spare, quarters, 2 * kRounder<typename Lanes::Scalar>);
   v.Adds(spare, spare, -2 * kRounder<typename Lanes::Scalar>);
-  v.Equal(upright, spare, quarters);
+  v.Equal(even_quarters, spare, quarters);
 }
 
 // Splits `angle` into quarter turns and a rest of at most an eighth of a turn either way. `heading` is the
-// cosine and sine of the rest, and `upright` says that the quarter turns are even in number. With `negate` it
-// is -angle. Takes 2 even and 1 odd temporaries.
+// cosine and sine of the rest. `even_quarters` and `negate` are as for QuarterTurns.
 template <class Lanes>
-__aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading, typename Lanes::Mask& upright,
-                               const typename Lanes::Value& angle, bool degrees, bool negate) {
+__aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading,
+                               typename Lanes::Mask& even_quarters, const typename Lanes::Value& angle,
+                               bool degrees, bool negate) {
   using Scalar = typename Lanes::Scalar;
   using K = AngleConstants<Scalar>;
   auto quarters = v.Even(), square = v.Even(), rest = v.Odd();
 
   v.Muls(rest, angle, negate ? -1.0f : 1.0f);
-  QuarterTurns(v, quarters, upright, heading.x, angle, degrees, negate);
+  QuarterTurns(v, quarters, even_quarters, heading.x, angle, degrees, negate);
   if (degrees) {
     v.Axpy(rest, quarters, -90.0f);  // Exact, so a large angle loses nothing in the conversion.
     v.Muls(rest, rest, K::kRadiansPerDegree);
@@ -79,7 +79,7 @@ __aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading, type
     v.Axpy(rest, quarters, -K::kQuarter2);
     v.Axpy(rest, quarters, -K::kQuarter3);
   }
-  // Binds only where neighbouring angles are degrees apart; there it keeps the heading a unit vector.
+  // A huge angle is too coarse to leave a small rest. Limiting the rest keeps the heading a unit vector.
   v.Mins(rest, rest, K::kLargestRest);
   v.Maxs(rest, rest, -K::kLargestRest);
 

@@ -18,7 +18,7 @@ __aicore__ inline Xy<Value> Splat(const Value& value) {
   return {value, value};
 }
 
-// Applies each verb to x and then to y. The two are independent, so on the NPU they share one start-up.
+// Applies each verb to x and then to y. The two instructions are independent, so they can overlap.
 template <class Lanes>
 class XyLanes {
  public:
@@ -82,7 +82,7 @@ class XyLanes {
 
   // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
   template <bool kFuse = Lanes::kFusesMulAdd, class A, class B>
-  __aicore__ inline void TurnBack(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {
+  __aicore__ inline void Unrotate(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {
     Mul(spare, Swapped(p), Splat(heading.y));
     if constexpr (kFuse) {
       v_.MulAdd(d.x, p.x, heading.x, spare.x);
@@ -94,11 +94,12 @@ class XyLanes {
     }
   }
 
-  // d = half the sides of the upright rectangle around a box with half sides `half`; slant is (|cos|, |sin|).
+  // d = half the sides of the upright rectangle around a box that has the half sides `half` and is turned by
+  // `abs_rotation`, which is (|cos|, |sin|).
   template <class A>
-  __aicore__ inline void Reach(Value& d, const Xy<A>& half, const Value& slant, Value& spare) {
-    Mul(spare, Swapped(half), Splat(slant.y));
-    MulAdd(d, half, Splat(slant.x), spare);
+  __aicore__ inline void HalfExtents(Value& d, const Xy<A>& half, const Value& abs_rotation, Value& spare) {
+    Mul(spare, Swapped(half), Splat(abs_rotation.y));
+    MulAdd(d, half, Splat(abs_rotation.x), spare);
   }
 
  private:

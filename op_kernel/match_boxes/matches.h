@@ -1,36 +1,50 @@
-// Best values with their indices, and the two ways to combine them. The lowest index always wins a tie.
+// The ways to improve best matches. The lowest index always wins a tie.
+//
+// No value is negative, so values order as their bits do. Until it is stored, NaN is held as infinity, which
+// no overlap of finite boxes can be.
 #pragma once
 
 #include "../boxes/grid_lanes.h"
-#include "../common/arena.h"
 #include "../common/pair.h"
 #include "../match_boxes_tiling.h"
+#include "scratch.h"
 
 namespace cannery {
 
-// Values are never negative, so they order as their bits do. Until they are stored they hold infinity for
-// NaN; no overlap of finite boxes is infinite.
-using Matches = Indexed<float, int32_t>;
 constexpr uint32_t kInfinityBits = 0x7f800000;
 constexpr auto kIndexLimit = static_cast<int32_t>(kMaxMatchBoxes);
-
-__aicore__ inline Matches TakeMatches(Arena& arena, uint32_t lanes) {
-  return {arena.Take(lanes), arena.Take<int32_t>(lanes)};
-}
 
 __aicore__ inline void FillMatches(const Matches& matches, uint32_t count, int32_t index) {
   AscendC::Duplicate(matches.values, 0.0f, static_cast<int32_t>(RoundUp(count, kRepeatLanes)));
   AscendC::Duplicate(matches.indices, index, static_cast<int32_t>(RoundUp(count, kRepeatLanes)));
 }
 
-// Keeps in `best` whichever is larger. `later` has the higher indices.
-__aicore__ inline void MergeMatches(Arena arena, const Matches& best, const Matches& later, uint32_t count) {
-  TileLanes v = arena.TakeLanes({0, 1}, RoundUp(count, kBankLanes));
-  v.set_count(RoundUp(count, kRepeatLanes));
-  PairArgExtreme(v, Extreme::kMax, best, best, later);
+// What a reduction makes of NaN, and of its index, is not documented for every chip. Infinity is safe.
+__aicore__ inline void ReplaceNan(TileLanes v, const Tile<float>& values, uint32_t count) {
+  v.set_count(count);
+  const auto is_number = v.NewMask();
+  const Tile<float> infinity = v.Odd();
+  v.Equal(is_number, values, values);
+  AscendC::Duplicate(As<uint32_t>(infinity), kInfinityBits, v.count());
+  v.Select(values, is_number, values, infinity);
 }
 
-// Consecutive rows of a grid that compete for the same boxes: those from `first_box` on, one to a column.
+// Offers one box a match on the scalar unit. `bits` are those of its value.
+__aicore__ inline void ImproveOne(const Matches& best, uint32_t box, uint32_t bits, int32_t index) {
+  const Tile<uint32_t> best_bits = As<uint32_t>(best.values);
+  if (bits <= best_bits.GetValue(box)) return;
+  best_bits.SetValue(box, bits);
+  best.indices.SetValue(box, index);
+}
+
+// Offers each of `count` boxes its match in `later`, whose indices are higher than those in `best`.
+__aicore__ inline void MergeMatches(TileLanes v, const Matches& best, const Matches& later, uint32_t count) {
+  const Indexed<float, int32_t> winners{best.values, best.indices};
+  v.set_count(RoundUp(count, kRepeatLanes));
+  PairArgExtreme(v, Extreme::kMax, winners, winners, {later.values, later.indices});
+}
+
+// A stack is a run of a grid's rows that hold candidates for the same boxes, one box to a column.
 struct Stack {
   uint16_t first_row;
   uint8_t rows;
@@ -41,47 +55,78 @@ __aicore__ inline Stack StackOf(uint32_t first_row, uint32_t rows, uint32_t firs
   return {static_cast<uint16_t>(first_row), static_cast<uint8_t>(rows), static_cast<uint16_t>(first_box)};
 }
 
+// Stacks that cover the rows of a grid in order.
+struct Stacks {
+  __aicore__ inline const Stack* begin() const { return first; }
+  __aicore__ inline const Stack* end() const { return first + count; }
+  __aicore__ inline uint32_t rows() const { return first[count - 1].first_row + first[count - 1].rows; }
+
+  const Stack* first;
+  uint32_t count;
+};
+
 struct Candidates {
   GridOperand values;
-  GridOperand indices;  // Of int32_t, below kIndexLimit.
+  GridOperand indices;  // These are int32_t, and below kIndexLimit.
   uint32_t columns;
 };
 
-// Lets the candidates compete with the matches of `boxes` boxes. The stacks cover the rows in order. Takes
-// kRepeatLanes floats for each row, and a float for each box.
-__aicore__ inline void ImproveByStacks(Arena arena, const Matches& best, uint32_t boxes,
-                                       const Candidates& grid, const Stack* stacks, uint32_t count) {
-  const uint32_t rows = stacks[count - 1].first_row + stacks[count - 1].rows;
-  const auto lanes = static_cast<int32_t>(rows * kRepeatLanes);
+// Offers `boxes` boxes the candidates of a grid. It first finds each box's best value. It then ranks every
+// candidate, and the old match, by its index plus kIndexLimit if its value is not that best. The lowest rank
+// is the index of the winner.
+__aicore__ inline void ImproveByStacks(const Tile<int32_t>& ranks, const Matches& best, uint32_t boxes,
+                                       const Candidates& grid, const Stacks& stacks) {
+  const auto lanes = static_cast<int32_t>(stacks.rows() * kRepeatLanes);
   const auto box_lanes = static_cast<int32_t>(RoundUp(boxes, kRepeatLanes));
   const uint64_t columns = grid.columns;
   const uint8_t pitch = grid.values.repeat_stride;
   const Tile<int32_t> bits = As<int32_t>(grid.values.tile), best_bits = As<int32_t>(best.values);
-  // A rank is an index, with a penalty unless its value is the best. The matches so far are ranked as well.
-  const Tile<int32_t> rank = arena.Take<int32_t>(lanes + box_lanes), old_rank = rank[lanes];
+  const Tile<int32_t> old_bits = ranks[lanes];
 
-  AscendC::Adds(old_rank, best_bits, 0, box_lanes);
+  AscendC::Adds(old_bits, best_bits, 0, box_lanes);
   // With a repeat stride of 0, Max and Min may read their own destination as the second source.
-  for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    const Tile<int32_t> top = best_bits[stack->first_box];
-    AscendC::Max(top, bits[stack->first_row * pitch * kBlockLanes], top, columns, stack->rows,
+  for (const Stack& stack : stacks) {
+    const Tile<int32_t> top = best_bits[stack.first_box];
+    AscendC::Max(top, bits[stack.first_row * pitch * kBlockLanes], top, columns, stack.rows,
                  {1, 1, 1, 0, pitch, 0});
   }
-  AscendC::Sub(old_rank, best_bits, old_rank, box_lanes);
-  for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    AscendC::Sub(rank[stack->first_row * kRepeatLanes], best_bits[stack->first_box],
-                 bits[stack->first_row * pitch * kBlockLanes], columns, stack->rows, {1, 1, 1, 8, 0, pitch});
+
+  // A penalty starts as the distance from the best value. The old matches' follow the candidates'.
+  const Tile<int32_t>&penalties = ranks, &old_penalties = old_bits;
+  AscendC::Sub(old_penalties, best_bits, old_bits, box_lanes);
+  for (const Stack& stack : stacks) {
+    AscendC::Sub(penalties[stack.first_row * kRepeatLanes], best_bits[stack.first_box],
+                 bits[stack.first_row * pitch * kBlockLanes], columns, stack.rows, {1, 1, 1, 8, 0, pitch});
   }
-  AscendC::Mins(rank, rank, 1, lanes + box_lanes);
-  AscendC::Muls(rank, rank, kIndexLimit, lanes + box_lanes);
-  AscendC::Add(best.indices, best.indices, old_rank, box_lanes);
-  AscendC::Add(rank, rank, As<int32_t>(grid.indices.tile), columns, static_cast<uint8_t>(rows),
-               StridesOf(As<float>(rank), grid.indices));
-  for (const Stack* stack = stacks; stack < stacks + count; ++stack) {
-    const Tile<int32_t> first = best.indices[stack->first_box];
-    AscendC::Min(first, rank[stack->first_row * kRepeatLanes], first, columns, stack->rows,
+  AscendC::Mins(penalties, penalties, 1, lanes + box_lanes);
+  AscendC::Muls(penalties, penalties, kIndexLimit, lanes + box_lanes);
+
+  AscendC::Add(best.indices, best.indices, old_penalties, box_lanes);
+  AscendC::Add(ranks, penalties, As<int32_t>(grid.indices.tile), columns, static_cast<uint8_t>(stacks.rows()),
+               StridesOf(As<float>(penalties), grid.indices));
+  for (const Stack& stack : stacks) {
+    const Tile<int32_t> lowest = best.indices[stack.first_box];
+    AscendC::Min(lowest, ranks[stack.first_row * kRepeatLanes], lowest, columns, stack.rows,
                  {1, 1, 1, 0, 8, 0});
   }
 }
+
+// ImproveByStacks for a grid whose row i comes from the box with index first_index + row_boxes[i].
+__aicore__ inline void ImproveByRows(const ColumnTopScratch& scratch, const Matches& best, uint32_t boxes,
+                                     const GridOperand& values, uint32_t columns, const Stacks& stacks,
+                                     const Tile<int32_t>& row_boxes, int32_t first_index) {
+  AscendC::Adds(scratch.row_indices, row_boxes, first_index,
+                static_cast<int32_t>(RoundUp(stacks.rows(), kRepeatLanes)));
+  SpreadToBlocks(scratch.index_blocks, scratch.row_indices, stacks.rows());
+  ImproveByStacks(scratch.ranks, best, boxes, {values, PerRow(As<float>(scratch.index_blocks)), columns},
+                  stacks);
+}
+
+// What every strategy works on: the matches of a block's boxes, and the indices that its first boxes have.
+struct MatchBlock {
+  const MatchScratch& own;
+  int32_t first_row;
+  int32_t first_column;
+};
 
 }  // namespace cannery

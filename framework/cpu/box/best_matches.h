@@ -54,11 +54,11 @@ struct TileMatches {
     indices[box] = beats ? index : indices[box];
   }
 
-  alignas(simd::kBytes) Key keys[PairTiles::kLongestLine];
-  alignas(simd::kBytes) Key indices[PairTiles::kLongestLine];
+  alignas(simd::kBytes) Key keys[kLongestLine];
+  alignas(simd::kBytes) Key indices[kLongestLine];
 };
 
-// The results for one list of boxes. Tiles may be merged in any order, from any thread.
+// The results for one list of shapes. Tiles may be merged in any order, from any thread.
 template <class T>
 class BestMatches {
  public:
@@ -68,24 +68,62 @@ class BestMatches {
     std::fill_n(index_, Numel(best.shape), has_partners ? 0 : -1);
   }
 
-  void Merge(const TileMatches<T>& tile, int64_t batch, Span boxes, int64_t first_partner) {
-    const int64_t first = batch * count_ + boxes.first;
-    const std::lock_guard lock(locks_[first % locks_.size()]);
-    for (int64_t k = 0; k < boxes.count; ++k) {
-      if (tile.keys[k] == 0) continue;
-      const int64_t index = first_partner + tile.indices[k];
-      if (Beats(tile.keys[k], index, MatchKeys<T>::Of(best_[first + k]), index_[first + k])) {
-        best_[first + k] = MatchKeys<T>::ValueOf(tile.keys[k]);
-        index_[first + k] = index;
-      }
+  // Only one thread at a time may offer matches to a shape.
+  CANNERY_INLINE void Offer(int64_t batch, int64_t shape, typename MatchKeys<T>::Key key, int64_t index) {
+    const int64_t place = batch * count_ + shape;
+    if (!Beats(key, index, MatchKeys<T>::Of(best_[place]), index_[place])) return;
+    best_[place] = MatchKeys<T>::ValueOf(key);
+    index_[place] = index;
+  }
+
+  // Merges one side of a tile, which has `count` shapes. own(k) and other(k) give the index in its batch of
+  // shape k of this side and of the other. Tiles that share a shape of this side share all, in the same
+  // order.
+  template <class Own, class Other>
+  void Merge(const TileMatches<T>& tile, int64_t batch, int64_t count, const Own& own, const Other& other) {
+    const std::lock_guard lock(locks_[(batch * count_ + own(0)) % locks_.size()]);
+    for (int64_t k = 0; k < count; ++k) {
+      if (tile.keys[k] != 0) Offer(batch, own(k), tile.keys[k], other(tile.indices[k]));
+    }
+  }
+
+  // Notes a shape that is not finite, for SpreadNan.
+  void MarkNotFinite(int64_t batch, int64_t shape) {
+    const std::lock_guard lock(locks_[0]);
+    not_finite_.push_back(batch * count_ + shape);
+  }
+
+  // Call this once all tiles are merged. Every result of a marked shape is NaN, so its own match is the other
+  // side's first shape, and every other shape's match is the first marked one of the other side.
+  static void SpreadNan(BestMatches& a, BestMatches& b) {
+    a.SpreadNanTo(b);
+    b.SpreadNanTo(a);
+    for (BestMatches* side : {&a, &b}) {
+      for (const int64_t place : side->not_finite_) side->FillWithNan(place, 1, 0);
     }
   }
 
  private:
+  void SpreadNanTo(BestMatches& other) {
+    std::sort(not_finite_.begin(), not_finite_.end());
+    int64_t batch = -1;
+    for (const int64_t place : not_finite_) {
+      if (place / count_ == batch) continue;
+      batch = place / count_;
+      other.FillWithNan(batch * other.count_, other.count_, place % count_);
+    }
+  }
+
+  void FillWithNan(int64_t first, int64_t count, int64_t index) {
+    std::fill_n(best_ + first, count, std::numeric_limits<T>::quiet_NaN());
+    std::fill_n(index_ + first, count, index);
+  }
+
   T* best_;
   int64_t* index_;
   int64_t count_;
-  std::array<std::mutex, 61> locks_;  // A prime, so that spans of any length spread over them.
+  std::vector<int64_t> not_finite_;
+  std::array<std::mutex, 61> locks_;  // The count is a prime, so that tiles of any length spread over them.
 };
 
 }  // namespace cannery

@@ -1,4 +1,4 @@
-// Finds the boxes that may touch another, by their upright bounds.
+// Finds the shapes that may touch another, by their upright bounds.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "framework/cpu/common/simd_layout.h"
 #include "op_kernel/common/sizes.h"
 #include "op_kernel/formulas/xy_lanes.h"
+#include "small_buffer.h"
 
 namespace cannery {
 
@@ -29,8 +30,10 @@ class BoundsTree {
 
  public:
   explicit BoundsTree(int64_t capacity)
-      : groups_(new Bounds<Value>[CeilDiv(capacity, kWordBits) * kGroupsPerWord]),
+      : groups_(CeilDiv(capacity, kWordBits) * kGroupsPerWord),
         parent_(capacity > kWordBits ? new BoundsTree(CeilDiv(capacity, kWordBits)) : nullptr) {}
+
+  int64_t count() const { return count_; }
 
   // The entries from index * kLanes on. Fill them, then call Build.
   Bounds<Value>& Group(int64_t index) { return groups_[index]; }
@@ -57,6 +60,7 @@ class BoundsTree {
   }
 
   void Build(int64_t count) {
+    count_ = count;
     words_ = CeilDiv(count, kWordBits);
     const int64_t groups = CeilDiv(count, kLanes);
     for (int64_t index = count; index < groups * kLanes; ++index) Set(index, Nowhere());
@@ -65,6 +69,9 @@ class BoundsTree {
     for (int64_t word = 0; word < words_; ++word) parent_->Set(word, Enclose(word));
     parent_->Build(words_);
   }
+
+  // The bounds of all entries together.
+  Bounds<T> Enclosure() const { return words_ > 1 ? parent_->Enclosure() : Enclose(0); }
 
   // Calls visit(word, bits) by rising word, where bit i stands for entry 64 * word + i, which touches
   // `query`. Words without such an entry may be left out.
@@ -111,8 +118,9 @@ class BoundsTree {
             {simd::LargestLane<T>(all.high.x), simd::LargestLane<T>(all.high.y)}};
   }
 
-  std::unique_ptr<Bounds<Value>[]> groups_;
+  SmallBuffer<Bounds<Value>, kGroupsPerWord> groups_;
   std::unique_ptr<BoundsTree> parent_;
+  int64_t count_ = 0;
   int64_t words_ = 0;
 };
 

@@ -1,49 +1,51 @@
 // The loops around the formulas of the gradient.
 #pragma once
 
-#include "op_kernel/formulas/box_rates.h"
-#include "prepared_boxes.h"
+#include "op_host/boxes/box_call.h"
+#include "prepared_shapes.h"
+#include "simd_box.h"
 
 namespace cannery {
 
-// The summed rates of one register of boxes.
+// The summed derivatives of one register of boxes.
 template <class T>
-struct RateGroup {
-  // Register by register: as a whole, the compiler would clear it with a string instruction that is slow to
-  // start.
-  CANNERY_INLINE RateGroup() {
+struct GradGroup {
+  // This clears one register at a time. For the whole array, the compiler would use a string instruction
+  // that is slow to start.
+  CANNERY_INLINE GradGroup() {
 #pragma GCC unroll 7
-    for (simd::Vector<T>& rate : rates) rate = simd::Vector<T>{};
+    for (simd::Vector<T>& grad : grads) grad = simd::Vector<T>{};
   }
 
-  simd::Vector<T> rates[kVolumeRates];
+  simd::Vector<T> grads[kVolumeGrads];
 };
 
-// One side of a run of pairs: a register of boxes and of sums for each register of pairs, or one for all.
+// One side of a run of pairs. With a step of 1, each register of pairs has its own boxes and sums. With a
+// step of 0, all share the first.
 template <class T>
 struct PairSide {
   const Box<simd::Vector<T>>* boxes;
-  RateGroup<T>* sums;
-  int step;  // 1 or 0
+  GradGroup<T>* sums;
+  int step;
 };
 
 template <class T>
 class BoxDifferentiator {
  public:
-  BoxDifferentiator(const BoxLayout& layout, Measure measure) : layout_(layout), measure_(measure) {}
+  explicit BoxDifferentiator(const OverlapFormula& formula) : formula_(formula) {}
 
-  const BoxLayout& layout() const { return layout_; }
-  int rate_count() const { return RatesOf(layout_); }
+  const OverlapFormula& formula() const { return formula_; }
+  int grad_count() const { return GradsOf(formula_.layout); }
 
-  // Adds the rates of `count` pairs to the sums of both sides. Pair k has the gradient incoming[k * stride].
-  void AddRates(PairSide<T> a, PairSide<T> b, const T* incoming, int64_t stride, int64_t count) const;
+  // Adds the derivatives of `count` pairs to the sums of both sides. Pair k has the gradient grad_out[k *
+  // stride].
+  void AddGrads(PairSide<T> a, PairSide<T> b, const T* grad_out, int64_t stride, int64_t count) const;
 
   // The gradients of `count` boxes, as the user gave them, from their sums.
-  void WriteGradients(T* gradients, const T* boxes, const RateGroup<T>* sums, int64_t count, bool is_a) const;
+  void WriteGradients(T* gradients, const T* boxes, const GradGroup<T>* sums, int64_t count, bool is_a) const;
 
  private:
-  BoxLayout layout_;
-  Measure measure_;
+  OverlapFormula formula_;
 };
 
 }  // namespace cannery

@@ -1,10 +1,10 @@
-// Cuts the pairs of two batched lists of boxes into tiles, and spreads these over threads.
+// Cuts the pairs of two batched lists of shapes into tiles, and spreads these over threads.
 #pragma once
 
+#include "framework/cpu/common/interruption.h"
 #include "framework/cpu/common/parallel.h"
 #include "op_host/boxes/box_call.h"
-#include "op_kernel/common/sizes.h"
-#include "prepared_boxes.h"
+#include "prepared_shapes.h"
 
 namespace cannery {
 
@@ -12,75 +12,89 @@ struct Span {
   int64_t first, count;
 };
 
-// A tile is swept one line at a time: a box of its outer span against all of its inner span, in SIMD lanes.
-struct PairTile {
-  int64_t batch;
-  Span outer, inner;
+// The shapes of all batches, as the caller gave them. They are contiguous.
+template <class T>
+struct ShapeList {
+  explicit ShapeList(const Tensor& shapes)
+      : ShapeList(shapes.As<T>(), BatchesOf(shapes), ShapesPerBatch(shapes), At(shapes.shape, -1)) {}
+  ShapeList(const T* first, int64_t batch_count, int64_t per_batch, int64_t column_count)
+      : data(first), batches(batch_count), count(per_batch), columns(column_count) {}
+
+  const T* From(int64_t batch, int64_t index = 0) const { return data + (batch * count + index) * columns; }
+
+  const T* data;
+  int64_t batches;
+  int64_t count;  // In each batch.
+  int64_t columns;
 };
 
+// A tile is swept one line at a time. A line is one shape of the outer side against all of the inner side,
+// which runs along the SIMD lanes.
+struct PairTile {
+  int64_t batch;
+  Span rows, columns;
+  bool a_is_outer;
+};
+
+constexpr int64_t kLongestLine = 512;  // The prepared shapes of a line stay in the first-level cache.
+constexpr int64_t kMaxLines = 512;
+constexpr int64_t kShortestRow = 128;  // Shorter rows fill the lanes badly, so lines may be columns instead.
+
+template <class T>
 class PairTiles {
  public:
-  static constexpr int64_t kLongestLine = 512;  // Its prepared boxes stay in the first-level cache.
-  static constexpr int64_t kMaxLines = 512;
-  static constexpr int64_t kShortestRow = 128;
-
-  PairTiles(const Tensor& a, const Tensor& b, int threads)
-      : a_is_outer_(BoxesPerBatch(b) >= kShortestRow || BoxesPerBatch(a) <= 2 * BoxesPerBatch(b)),
-        outer_(a_is_outer_ ? a : b),
-        inner_(a_is_outer_ ? b : a),
-        batches_(BatchesOf(a)),
-        outer_count_(BoxesPerBatch(outer_)),
-        inner_count_(BoxesPerBatch(inner_)),
+  PairTiles(const ShapeList<T>& a, const ShapeList<T>& b, int threads)
+      : a_(a),
+        b_(b),
+        a_is_outer_(b.count >= kShortestRow || a.count <= 2 * b.count),
+        outer_count_(a_is_outer_ ? a.count : b.count),
+        inner_count_(a_is_outer_ ? b.count : a.count),
         line_(std::clamp<int64_t>(inner_count_, 1, kLongestLine)),
         threads_(threads) {
-    const int64_t lines_per_thread = CeilDiv(batches_ * outer_count_ * CeilDiv(inner_count_, line_), threads);
+    const int64_t lines_per_thread =
+        CeilDiv(a.batches * outer_count_ * CeilDiv(inner_count_, line_), threads);
     const int64_t lines = threads == 1 ? kMaxLines : std::max(kPairsPerTask / line_, lines_per_thread / 4);
     lines_ = std::max<int64_t>(1, std::min({lines, kMaxLines, outer_count_}));
   }
 
-  // Lines run along the rows of the result, unless those are too short to fill the lanes.
-  bool a_is_outer() const { return a_is_outer_; }
-
-  // Calls work(tile, its outer boxes, its inner boxes) for each tile.
-  template <class T, class Work>
-  void ForEach(const BoxLayout& layout, const Work& work) const {
+  // Calls work(tile, its prepared shapes of a, its prepared shapes of b) for each tile.
+  template <class ShapeA, class ShapeB, class Work>
+  void ForEach(const ShapeA& a_shape, const ShapeB& b_shape, const Work& work) const {
     const int64_t down = CeilDiv(outer_count_, lines_), across = CeilDiv(inner_count_, line_);
-    const int64_t tiles = batches_ * down * across;
+    const int64_t tiles = a_.batches * down * across;
     const int64_t grain =
         std::max<int64_t>(CeilDiv(kPairsPerTask, lines_ * line_), tiles / (8 * int64_t{threads_}));
     ParallelFor(threads_, tiles, grain, [&](int64_t begin, int64_t end) {
-      PreparedBoxes<T> outer(lines_), inner(line_);
+      PreparedShapes<T, ShapeA> a(a_shape, a_is_outer_ ? lines_ : line_);
+      PreparedShapes<T, ShapeB> b(b_shape, a_is_outer_ ? line_ : lines_);
       for (int64_t index = begin; index < end; ++index) {
-        const PairTile tile = {index / across / down, Piece(index / across % down, lines_, outer_count_),
-                               Piece(index % across, line_, inner_count_)};
-        if (index == begin || tile.inner.first == 0) Prepare(outer, outer_, tile.batch, tile.outer, layout);
-        Prepare(inner, inner_, tile.batch, tile.inner, layout);
-        work(tile, outer, inner);
+        if (index > begin) StopIfInterrupted();
+        const Span outer = Chunk(index / across % down, lines_, outer_count_);
+        const Span inner = Chunk(index % across, line_, inner_count_);
+        const PairTile tile = {index / across / down, a_is_outer_ ? outer : inner,
+                               a_is_outer_ ? inner : outer, a_is_outer_};
+        const bool new_outer = index == begin || inner.first == 0;
+        if (new_outer || !a_is_outer_) a.Prepare(a_.From(tile.batch, tile.rows.first), tile.rows.count);
+        if (new_outer || a_is_outer_) b.Prepare(b_.From(tile.batch, tile.columns.first), tile.columns.count);
+        work(tile, a, b);
       }
     });
   }
 
  private:
-  static constexpr int64_t kPairsPerTask = 1 << 17;  // Worth starting a thread for.
-  static_assert(kShortestRow * kLongestLine <= kPairsPerTask, "a tile of short rows holds them whole");
+  static constexpr int64_t kPairsPerTask = 1 << 17;  // So many are worth starting a thread for.
+  static_assert(kShortestRow * kLongestLine <= kPairsPerTask, "a tile of short rows must hold them whole");
 
-  static Span Piece(int64_t index, int64_t length, int64_t total) {
+  static Span Chunk(int64_t index, int64_t length, int64_t total) {
     return {index * length, std::min(length, total - index * length)};
   }
 
-  template <class T>
-  static void Prepare(PreparedBoxes<T>& prepared, const Tensor& boxes, int64_t batch, Span span,
-                      const BoxLayout& layout) {
-    const int64_t first = batch * BoxesPerBatch(boxes) + span.first;
-    prepared.Prepare(boxes.As<T>() + first * ColumnsOf(layout), span.count, layout);
-  }
-
-  bool a_is_outer_;
-  const Tensor& outer_;
-  const Tensor& inner_;
-  int64_t batches_, outer_count_, inner_count_;
-  int64_t line_, lines_;
-  int threads_;
+  const ShapeList<T> a_, b_;
+  const bool a_is_outer_;
+  const int64_t outer_count_, inner_count_;
+  const int64_t line_;  // The inner shapes of a tile.
+  int64_t lines_;       // Its outer shapes.
+  const int threads_;
 };
 
 }  // namespace cannery

@@ -6,9 +6,9 @@
 #include <optional>
 
 #include "framework/cpu/common/simd.h"
-#include "op_kernel/boxes/incoming_offset.h"
+#include "grad_sweep.h"
+#include "op_kernel/boxes/grad_out_view.h"
 #include "op_kernel/common/sizes.h"
-#include "rate_sweep.h"
 
 namespace cannery {
 
@@ -23,7 +23,7 @@ struct GradientSide {
         is_a(is_first) {}
 
   // `span` counts boxes through all batches.
-  void Write(const BoxDifferentiator<T>& differentiator, Span span, const RateGroup<T>* sums) const {
+  void Write(const BoxDifferentiator<T>& differentiator, Span span, const GradGroup<T>* sums) const {
     differentiator.WriteGradients(gradients + span.first * columns, boxes + span.first * columns, sums,
                                   span.count, is_a);
   }
@@ -48,19 +48,16 @@ class SidePart {
 
   int64_t first_batch() const { return batches_.first; }
   int64_t first_box() const { return boxes_.first; }
-  RateGroup<T>* Sums(int64_t batch) { return sums_.data() + batch * groups_; }
+  GradGroup<T>* Sums(int64_t batch) { return sums_.data() + batch * groups_; }
 
-  Tensor Boxes() const {
-    Tensor boxes;
-    boxes.data = side_.boxes + First(0) * side_.columns;
-    boxes.shape = {batches_.count, boxes_.count, side_.columns};
-    return boxes;
+  ShapeList<T> Boxes() const {
+    return {side_.boxes + First(0) * side_.columns, batches_.count, boxes_.count, side_.columns};
   }
 
-  void Add(const SidePart& other, int rate_count) {
+  void Add(const SidePart& other, int grad_count) {
     for (size_t group = 0; group < sums_.size(); ++group) {
-      for (int rate = 0; rate < rate_count; ++rate)
-        sums_[group].rates[rate] += other.sums_[group].rates[rate];
+      for (int grad = 0; grad < grad_count; ++grad)
+        sums_[group].grads[grad] += other.sums_[group].grads[grad];
     }
   }
 
@@ -76,7 +73,7 @@ class SidePart {
   const GradientSide<T>& side_;
   Span batches_, boxes_;
   int64_t groups_;  // For each batch.
-  std::vector<RateGroup<T>> sums_;
+  std::vector<GradGroup<T>> sums_;
 };
 
 template <class T>
@@ -85,8 +82,8 @@ class PairwiseGradient {
 
  public:
   PairwiseGradient(const BoxDifferentiator<T>& differentiator, const Side& a, const Side& b, int64_t batches,
-                   const T* incoming, const IncomingView& view)
-      : differentiator_(differentiator), a_(a), b_(b), batches_(batches), incoming_(incoming), view_(view) {}
+                   const T* grad_out, const GradOutView& view)
+      : differentiator_(differentiator), a_(a), b_(b), batches_(batches), grad_out_(grad_out), view_(view) {}
 
   void Run(int threads) const {
     const int64_t a_slabs = SlabsOf(a_, b_), b_slabs = SlabsOf(b_, a_);
@@ -98,13 +95,13 @@ class PairwiseGradient {
 
  private:
   static constexpr int64_t kMaxSlabs = 64;
-  static constexpr int64_t kMinLines = 128;  // To pay for preparing the other side once more.
+  static constexpr int64_t kMinLines = 128;  // So many pay for preparing the other side once more.
   static constexpr int64_t kPairsPerTask = 1 << 16;
 
   int64_t SlabsOf(const Side& cut, const Side& whole) const {
-    const bool gives_lines = cut.is_a && whole.count >= PairTiles::kShortestRow;
-    const int64_t fewest = std::max(gives_lines ? kMinLines : PairTiles::kLongestLine,
-                                    kPairsPerTask / std::max<int64_t>(whole.count, 1));
+    const bool gives_lines = cut.is_a && whole.count >= kShortestRow;
+    const int64_t fewest =
+        std::max(gives_lines ? kMinLines : kLongestLine, kPairsPerTask / std::max<int64_t>(whole.count, 1));
     return std::clamp<int64_t>(cut.count / fewest, 1, CeilDiv(kMaxSlabs, batches_));
   }
 
@@ -130,34 +127,29 @@ class PairwiseGradient {
     });
     for (int64_t first = 0; first < batches_ * slabs; first += slabs) {
       for (int64_t slab = 1; slab < slabs; ++slab)
-        partials[first]->Add(*partials[first + slab], differentiator_.rate_count());
+        partials[first]->Add(*partials[first + slab], differentiator_.grad_count());
       partials[first]->Write(differentiator_);
     }
   }
 
   void Sweep(SidePart<T>& of_a, SidePart<T>& of_b) const {
-    const Tensor a = of_a.Boxes(), b = of_b.Boxes();
-    const PairTiles tiles(a, b, 1);
-    const bool a_is_outer = tiles.a_is_outer();
-    tiles.ForEach<T>(
-        differentiator_.layout(), [&](const PairTile& tile, const auto& outer, const auto& inner) {
-          const int64_t row = (a_is_outer ? tile.outer : tile.inner).first,
-                        column = (a_is_outer ? tile.inner : tile.outer).first;
-          const TileSide<T> rows = {a_is_outer ? outer : inner, of_a.Sums(tile.batch), row, view_.row_stride};
-          const TileSide<T> columns = {a_is_outer ? inner : outer, of_b.Sums(tile.batch), column,
-                                       view_.column_stride};
-          const T* corner = incoming_ + OffsetOf(view_, of_a.first_batch() + tile.batch,
-                                                 of_a.first_box() + row, of_b.first_box() + column);
-          RateSweep<T>(differentiator_, rows, columns, a_is_outer, corner).Run();
-        });
+    const BoxShape shape = differentiator_.formula().a_shape();
+    const PairTiles<T> tiles(of_a.Boxes(), of_b.Boxes(), 1);
+    tiles.ForEach(shape, shape, [&](const PairTile& tile, const auto& a, const auto& b) {
+      const TileSide<T> rows = {a, of_a.Sums(tile.batch), tile.rows.first, view_.row_stride};
+      const TileSide<T> columns = {b, of_b.Sums(tile.batch), tile.columns.first, view_.column_stride};
+      const T* corner = grad_out_ + OffsetOf(view_, of_a.first_batch() + tile.batch,
+                                             of_a.first_box() + rows.first, of_b.first_box() + columns.first);
+      GradSweep<T>(differentiator_, rows, columns, tile.a_is_outer, corner).Run();
+    });
   }
 
   const BoxDifferentiator<T>& differentiator_;
   const Side& a_;
   const Side& b_;
   const int64_t batches_;
-  const T* incoming_;
-  const IncomingView view_;
+  const T* grad_out_;
+  const GradOutView view_;
 };
 
 }  // namespace cannery

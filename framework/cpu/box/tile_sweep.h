@@ -1,47 +1,50 @@
-// Measures the pairs of one tile that may overlap.
+// Measures the pairs of one tile, but for those that are known to give 0.
 #pragma once
 
-#include "box_measurer.h"
+#include "measurer.h"
 #include "near_pair_sweep.h"
 
 namespace cannery {
 
-// A sink takes the results, with indices counted from the tile's corner. It is told of each line in order:
-//   Stretch(line, span, write)  calls write(T* out) to get span.count values
-//   Gap(line, span)             these are 0, but for the strays
-// and some time after its gap, of each stray:
-//   Stray(line, index, value)
-template <class T, class Sink>
+// A sink takes the results, with indices counted from the tile's corner. It has these members:
+//   Dense(line, span, write)   calls write(T* out) to get the span's values
+//   Apart(line, span)          these pairs are 0, unless Listed comes for them later
+//   Listed(line, index, value)
+// Dense and Apart come for one line after another.
+template <class T, class Formula, class Sink>
 class TileSweep {
+  using ShapesA = typename Measurer<T, Formula>::ShapesA;
+  using ShapesB = typename Measurer<T, Formula>::ShapesB;
+
  public:
-  TileSweep(const BoxMeasurer<T>& measurer, const PreparedBoxes<T>& outer, const PreparedBoxes<T>& inner,
-            bool a_is_outer, Sink& sink)
-      : measurer_(measurer), outer_(outer), inner_(inner), a_is_outer_(a_is_outer), sink_(sink) {}
+  TileSweep(const Measurer<T, Formula>& measurer, const ShapesA& a, const ShapesB& b, bool a_is_outer,
+            Sink& sink)
+      : measurer_(measurer), a_(a), b_(b), a_is_outer_(a_is_outer), sink_(sink) {}
 
-  void Run() { NearPairSweep<T>(outer_, inner_).Run(*this); }
+  void Run() {
+    NearPairSweep<T>(a_is_outer_ ? a_.bounds() : b_.bounds(), a_is_outer_ ? b_.bounds() : a_.bounds())
+        .Run(*this, measurer_.formula().IsZeroApart());
+  }
 
-  void Stretch(int line, Span span) {
-    sink_.Stretch(line, span, [&](T* out) {
-      measurer_.OneWithMany(out, outer_, line, inner_, span.first, span.count, a_is_outer_);
+  void Dense(int line, Span span) {
+    sink_.Dense(line, span, [&](T* out) {
+      a_is_outer_ ? measurer_.Row(out, a_, line, b_, span.first, span.count)
+                  : measurer_.Column(out, a_, span.first, span.count, b_, line);
     });
   }
 
-  void Gap(int line, Span span) { sink_.Gap(line, span); }
+  void Apart(int line, Span span) { sink_.Apart(line, span); }
 
-  void Strays(const int32_t* lines, const int32_t* indices, int count) {
-    T values[NearPairSweep<T>::kMaxStrays];
-    if (a_is_outer_) {
-      measurer_.Listed(values, outer_, lines, inner_, indices, count);
-    } else {
-      measurer_.Listed(values, inner_, indices, outer_, lines, count);
-    }
-    for (int k = 0; k < count; ++k) sink_.Stray(lines[k], indices[k], values[k]);
+  void Listed(const int32_t* lines, const int32_t* indices, int count) {
+    T values[NearPairSweep<T>::kMaxListed];
+    measurer_.Listed(values, a_, a_is_outer_ ? lines : indices, b_, a_is_outer_ ? indices : lines, count);
+    for (int k = 0; k < count; ++k) sink_.Listed(lines[k], indices[k], values[k]);
   }
 
  private:
-  const BoxMeasurer<T>& measurer_;
-  const PreparedBoxes<T>& outer_;
-  const PreparedBoxes<T>& inner_;
+  const Measurer<T, Formula>& measurer_;
+  const ShapesA& a_;
+  const ShapesB& b_;
   const bool a_is_outer_;
   Sink& sink_;
 };

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from cannery._operator import Operator
+from cannery._ops._box_views import are_large_views, in_slices
 from cannery._ops._boxes import (
     MODES,
     Z_ORIGINS,
@@ -49,6 +50,8 @@ def _overlap(
     z_origin: str = "center",
 ) -> Tensor:
     guessed_format = "xyzwhdr" if box_format is None else box_format
+    if aligned is True and are_large_views(a, b, guessed_format):
+        return in_slices(_overlap, a, b, (box_format, mode, aligned, clockwise, degrees, volume, z_origin))
     result = _OPERATOR._run_if_plain(
         (a, b, guessed_format, mode, aligned, clockwise, degrees, volume, z_origin)
     )

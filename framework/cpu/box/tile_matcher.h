@@ -1,0 +1,65 @@
+// Finds the best matches within one tile.
+#pragma once
+
+#include "best_matches.h"
+
+namespace cannery {
+
+// A sink for TileSweep that keeps only the best result of each outer and of each inner shape.
+template <class T>
+class TileMatcher {
+  using Key = typename MatchKeys<T>::Key;
+  using Keys = typename MatchKeys<T>::Keys;
+  static constexpr int kLanes = simd::kLanes<T>;
+
+ public:
+  TileMatcher(int64_t outer_count, int64_t inner_count) : outer(outer_count), inner(inner_count) {}
+
+  template <class Write>
+  void Dense(int line, Span span, const Write& write) {
+    simd::Vector<T> values[kLongestLine / kLanes];
+    const int64_t groups = CeilDiv(span.count, kLanes);
+    values[groups - 1] = simd::Vector<T>{};
+    write(reinterpret_cast<T*>(values));
+
+    // An inner shape's match so far comes from an earlier line, so it wins a tie.
+    Keys* best = reinterpret_cast<Keys*>(inner.keys + span.first);
+    Keys* best_lines = reinterpret_cast<Keys*>(inner.indices + span.first);
+    Keys top = {};
+    for (int64_t group = 0; group < groups; ++group) {
+      const Keys keys = MatchKeys<T>::Of(values[group]);
+      best_lines[group] = keys > best[group] ? Keys{} + Key(line) : best_lines[group];
+      best[group] = keys > best[group] ? keys : best[group];
+      top = keys > top ? keys : top;
+    }
+    const Key top_key = simd::LargestLane<Key>(top);
+    outer.Offer(line, top_key, span.first + Find(values, MatchKeys<T>::ValueOf(top_key)));
+  }
+
+  void Apart(int, Span) {}
+
+  void Listed(int line, int index, T value) {
+    outer.Offer(line, MatchKeys<T>::Of(value), index);
+    inner.Offer(index, MatchKeys<T>::Of(value), line);
+  }
+
+  TileMatches<T> outer, inner;
+
+ private:
+  // The first place in `values` that holds `largest`, which is their maximum and may be NaN.
+  static int64_t Find(const simd::Vector<T>* values, T largest) {
+    SimdLanes<T> v;
+    auto passed = v.NewMask();
+    const auto first_not = [&](const auto& mark) {
+      for (int64_t group = 0;; ++group) {
+        mark(values[group]);
+        const uint32_t bits = v.Bits(passed) ^ LowBits(kLanes);
+        if (bits != 0) return group * kLanes + LowestBit(bits);
+      }
+    };
+    if (std::isnan(largest)) return first_not([&](auto value) { v.Equal(passed, value, value); });
+    return first_not([&](auto value) { v.LessThan(passed, value, largest); });
+  }
+};
+
+}  // namespace cannery

@@ -1,0 +1,81 @@
+// Brings shapes of one kind from GM into a ShapeTable. formulas/box_shape.h shows what a kind of shape is.
+#pragma once
+
+#include "../common/copy.h"
+#include "../formulas/xy_lanes.h"
+#include "pair_scratch.h"
+
+namespace cannery {
+
+template <class Shape>
+class ShapeLoader {
+ public:
+  using Prepared = typename Shape::template Prepared<Tile<float>>;
+
+  __aicore__ inline ShapeLoader(const Shape& shape, const ShapeSizes& sizes) : shape_(shape), sizes_(sizes) {}
+
+  __aicore__ inline const Shape& shape() const { return shape_; }
+  __aicore__ inline const ShapeSizes& sizes() const { return sizes_; }
+
+  // The shapes of `fields` from lane `first` on, which is a multiple of kBlockLanes.
+  __aicore__ inline Prepared From(const TileArray& fields, uint32_t first) const {
+    Tile<float> tiles[Shape::kMaxFields];
+    for (uint32_t field = 0; field < sizes_.fields; ++field) tiles[field] = fields[field][first];
+    return shape_.View(tiles);
+  }
+
+  // Starts to copy `count` shapes, from number `source` of `shapes` on, to shape `first` of `raw`.
+  __aicore__ inline void Fetch(const Tile<float>& raw, uint32_t first,
+                               const AscendC::GlobalTensor<float>& shapes, uint64_t source,
+                               uint32_t count) const {
+    // The rest of the last block is filled with zeros, because padding is computed like any other shape.
+    const uint32_t floats = count * sizes_.columns;
+    const auto padding = static_cast<uint8_t>(RoundUp(floats, kBlockLanes) - floats);
+    AscendC::DataCopyPad(raw[first * sizes_.columns], shapes[source * sizes_.columns],
+                         AscendC::DataCopyExtParams(1, floats * sizeof(float), 0, 0, 0),
+                         AscendC::DataCopyPadExtParams<float>(true, 0, padding, 0.0f));
+  }
+
+  // Takes `count` shapes of `raw` apart into columns. `count` is a multiple of kRepeatLanes.
+  __aicore__ inline void Split(const SplitScratch& split, const Tile<float>& raw, const Tile<int32_t>& ramp,
+                               uint32_t count) const {
+    AscendC::Muls(split.offsets, ramp, static_cast<int32_t>(sizes_.columns * sizeof(float)),
+                  static_cast<int32_t>(count));
+    for (uint32_t column = 0; column < sizes_.columns; ++column) {
+      if (!shape_.Reads(column)) continue;
+      AscendC::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
+    }
+  }
+
+  // Prepares the `count` shapes that Split took apart, into the table from lane `first` on.
+  __aicore__ inline void Prepare(const ShapeTable& table, uint32_t first, const LoadScratch& scratch,
+                                 uint32_t count) const {
+    Tile<float> columns[Shape::kMaxColumns];
+    ListColumns(columns, scratch.split, 0);
+    TileLanes v = scratch.temporaries;
+    v.set_count(count);
+    Prepared prepared = From(table.fields, first);
+    shape_.Prepare(v, prepared, columns);
+  }
+
+  // Points `columns` at what Split gave, from lane `first` on.
+  __aicore__ inline void ListColumns(Tile<float>* columns, const SplitScratch& split, uint32_t first) const {
+    const uint32_t count = Min(sizes_.columns, Shape::kMaxColumns);
+    for (uint32_t column = 0; column < count; ++column) columns[column] = split.columns[column][first];
+  }
+
+  // Writes the bounds of `count` shapes of the table to the same lanes of `sides`, from lane `first` on.
+  __aicore__ inline void FindBounds(const TileArray& sides, TileLanes v, const ShapeTable& table,
+                                    uint32_t first, uint32_t count) const {
+    Xy<Tile<float>> low{sides[kLowX][first], sides[kLowY][first]};
+    Xy<Tile<float>> high{sides[kHighX][first], sides[kHighY][first]};
+    v.set_count(count);
+    shape_.Bounds(v, low, high, From(table.fields, first));
+  }
+
+ private:
+  const Shape shape_;
+  const ShapeSizes sizes_;
+};
+
+}  // namespace cannery

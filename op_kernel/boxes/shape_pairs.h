@@ -1,0 +1,175 @@
+// The pair engine. It runs a formula on a block of shapes of a (rows) against a block of shapes of b
+// (columns):
+//
+//   pairs.Load(a, a_first, b, b_first, block);
+//   if (formula.IsZeroApart() && pairs.Cull()) {
+//     for (PairHits hits; pairs.NextHits(hits, formula);) ...  // Every other pair is 0.
+//   } else {
+//     for (PairTile tile; pairs.NextTile(tile);) pairs.Evaluate(values, tile, formula), ...
+//   }
+//
+// formulas/box_shape.h shows what a kind of shape and a formula are.
+#pragma once
+
+#include <type_traits>
+
+#include "block_pairs.h"
+#include "pair_list.h"
+#include "shape_loader.h"
+
+namespace cannery {
+
+template <class ShapeA, class ShapeB = ShapeA>
+class ShapePairs : public BlockPairs {
+ public:
+  // Two sides of the same type are prepared in one pass, so their shape objects must be equal too.
+  __aicore__ inline ShapePairs(AscendC::TPipe& pipe, const PairsTiling& tiling, const ShapeA& a,
+                               const ShapeB& b)
+      : BlockPairs(pipe, tiling), a_(a, tiling.a), b_(b, tiling.b) {}
+
+  __aicore__ inline const ShapeLoader<ShapeA>& a() const { return a_; }
+  __aicore__ inline const ShapeLoader<ShapeB>& b() const { return b_; }
+
+  // Fills the table with the block's shapes, from numbers `a_first` and `b_first` on.
+  __aicore__ inline void Load(const AscendC::GlobalTensor<float>& a, uint64_t a_first,
+                              const AscendC::GlobalTensor<float>& b, uint64_t b_first,
+                              const PairBlock& block) {
+    block_ = block;
+    runs_ = BlockRuns(block.batches * block.rows, block.batches * block.columns);
+    if constexpr (kOneKind) {
+      const LoadScratch scratch = StartLoad(a_, runs_.lanes);
+      a_.Fetch(scratch.raw, runs_.a.first, a, a_first, runs_.a.count);
+      b_.Fetch(scratch.raw, runs_.b.first, b, b_first, runs_.b.count);
+      FinishLoad(a_, scratch, 0, runs_.lanes);
+    } else {
+      LoadSide(a_, runs_.a, a, a_first);  // Its padding may reach into b's lanes, so b comes second.
+      LoadSide(b_, runs_.b, b, b_first);
+    }
+  }
+
+  // Writes the bounds of the block's shapes to scratch.sides, in the lanes that they have in the table.
+  __aicore__ inline void FindBounds(const BoundsScratch& scratch) const {
+    if constexpr (kOneKind) {
+      a_.FindBounds(scratch.sides, scratch.a_temporaries, table_, 0, runs_.lanes);
+    } else {
+      a_.FindBounds(scratch.sides, scratch.a_temporaries, table_, runs_.a.first, LanesOf(runs_.a));
+      b_.FindBounds(scratch.sides, scratch.b_temporaries, table_, runs_.b.first, LanesOf(runs_.b));
+    }
+  }
+
+  // Lists the near pairs for NextHits, or returns false if they are too many. The shorter side of the block
+  // must be at most kBlockShortSide, and the block with its padding at most kBlockPairs.
+  __aicore__ inline bool Cull() {
+    if (block_.batches > 1) return false;
+    const CullScratch scratch(arena_, tiling_);
+    FindBounds(scratch.marking.bounds);
+    near_count_ = PairCull(scratch, table_.ramp, runs_).List();
+    near_done_ = 0;
+    return near_count_ != PairCull::kTooMany;
+  }
+
+  // Runs the formula on the next list of near pairs, or returns false after the last. A list may have no hit.
+  // The scalar unit may read the hits at once. The formula's temporaries keep their values until the next
+  // call.
+  template <class Formula>
+  __aicore__ inline bool NextHits(PairHits& hits, const Formula& formula) {
+    if (near_done_ == near_count_) return false;
+    const NearList near(arena_);
+    const uint32_t count = Min(near_count_ - near_done_, tiling_.list_lanes);
+    const PairList list(near.rest, tiling_, table_, runs_, count);
+    list.Decode(near.numbers[near_done_]);
+    near_done_ += count;
+    EvaluateList(list.scratch().values, list, formula);
+    list.PackHits(hits);
+    return true;
+  }
+
+  // Runs the formula on a tile. `values` has tile_lanes() lanes and is fastest if it is even. The padding of
+  // its rows gets values that mean nothing.
+  template <class Formula>
+  __aicore__ inline void Evaluate(const Tile<float>& values, const PairTile& tile,
+                                  const Formula& formula) const {
+    if (UsesGrids()) return EvaluateGrid(values, tile, formula);
+    EvaluateList(values, ListOf(tile), formula);
+  }
+
+  // Finds the hits among the pairs of a tile. The block must be one that does not use grids.
+  template <class Formula>
+  __aicore__ inline void FindHits(PairHits& hits, const PairTile& tile, const Formula& formula) const {
+    const PairList list = ListOf(tile);
+    EvaluateList(list.scratch().values, list, formula);
+    list.PackHits(hits);
+  }
+
+ private:
+  static constexpr bool kOneKind = std::is_same<ShapeA, ShapeB>::value;
+
+  __aicore__ static inline uint32_t LanesOf(ShapeRun run) { return RoundUp(run.count, kRepeatLanes); }
+
+  template <class Loader>
+  __aicore__ inline LoadScratch StartLoad(const Loader& loader, uint32_t lanes) const {
+    Arena arena = arena_;
+    const LoadScratch scratch(arena, loader.sizes(), tiling_.table_lanes);
+    AscendC::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
+    WaitFor<AscendC::HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
+    return scratch;
+  }
+
+  template <class Loader>
+  __aicore__ inline void FinishLoad(const Loader& loader, const LoadScratch& scratch, uint32_t first,
+                                    uint32_t lanes) const {
+    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the shapes to arrive
+    loader.Split(scratch.split, scratch.raw, table_.ramp, lanes);
+    loader.Prepare(table_, first, scratch, lanes);
+  }
+
+  template <class Loader>
+  __aicore__ inline void LoadSide(const Loader& loader, ShapeRun run,
+                                  const AscendC::GlobalTensor<float>& shapes, uint64_t source) const {
+    const LoadScratch scratch = StartLoad(loader, LanesOf(run));
+    loader.Fetch(scratch.raw, 0, shapes, source, run.count);
+    FinishLoad(loader, scratch, run.first, LanesOf(run));
+  }
+
+  __aicore__ inline PairList ListOf(const PairTile& tile) const {
+    const PairList list(NearList(arena_).rest, tiling_, table_, runs_, tile.rows * tile.pitch);
+    list.Cover(block_, tile);
+    return list;
+  }
+
+  template <class Formula>
+  __aicore__ inline void EvaluateList(Tile<float> values, const PairList& list,
+                                      const Formula& formula) const {
+    const ListScratch& scratch = list.scratch();
+    list.Gather();
+    formula(scratch.temporaries, values, a_.From(scratch.a_fields, 0), b_.From(scratch.b_fields, 0));
+  }
+
+  template <class Formula>
+  __aicore__ inline void EvaluateGrid(Tile<float> values, const PairTile& tile,
+                                      const Formula& formula) const {
+    const GridScratch scratch(arena_, tiling_);
+    const uint32_t skipped = tile.first_row % kBlockLanes;  // An operand must start on a block.
+    GridOperand a[ShapeA::kMaxFields], b[ShapeB::kMaxFields];
+    for (uint32_t field = 0; field < tiling_.a.fields; ++field) {
+      const Tile<float> blocks = scratch.row_fields[field];
+      SpreadToBlocks(blocks, table_.fields[field][tile.first_row - skipped], skipped + tile.rows);
+      a[field] = PerRow(blocks[skipped * kBlockLanes]);
+    }
+    for (uint32_t field = 0; field < tiling_.b.fields; ++field) {
+      b[field] = PerColumn(table_.fields[field][runs_.b.first + tile.first_column]);
+    }
+    formula(GridLanes(scratch.temporaries, tile.rows), values, a_.shape().View(a), b_.shape().View(b));
+  }
+
+  const ShapeLoader<ShapeA> a_;
+  const ShapeLoader<ShapeB> b_;
+  uint32_t near_count_;
+  uint32_t near_done_;
+};
+
+// The engine for the shapes of a formula.
+template <class Formula>
+using PairsFor = ShapePairs<typename Formula::ShapeA, typename Formula::ShapeB>;
+
+}  // namespace cannery

@@ -1,0 +1,70 @@
+// The UB that the gradient needs beside the pair engine. For host and kernel.
+#pragma once
+
+#include "../boxes/pair_scratch.h"
+
+namespace cannery {
+
+// The temporaries of PairGrads with grad_out, and those of ColumnGradients.
+constexpr TileBudget kPairGradTiles = {9, 20};
+constexpr TileBudget kColumnGradientTiles = {3, 4};
+
+// The sums of a block's boxes. They last from the block's first pair to its last.
+CANNERY_HOST_DEVICE Tile<float> TakeBlockSums(Arena& arena, uint32_t grads, uint32_t sum_pitch) {
+  return arena.Take(RoundUp(grads * sum_pitch, kBankLanes));
+}
+
+// HitSummer adds up so many hits at a time.
+constexpr uint32_t kHitChunk = 32;
+// The extra block puts the derivatives of one hit into different banks.
+constexpr uint32_t kHitBlocksPitch = (kHitChunk + 1) * kBlockLanes;
+
+struct HitSumScratch {
+  CANNERY_HOST_DEVICE HitSumScratch(Arena arena, uint32_t grads)
+      : grad_out(arena.Take(kHitChunk * kBlockLanes)),
+        a_blocks(arena, grads, kHitBlocksPitch),
+        b_blocks(arena, grads, kHitBlocksPitch),
+        a_packed(arena, grads, kHitChunk),
+        b_packed(arena, grads, kHitChunk) {}
+
+  Tile<float> grad_out;  // A block for each hit.
+  TileArray a_blocks;    // For each derivative, a block for each hit.
+  TileArray b_blocks;
+  TileArray a_packed;  // For each derivative, a lane for each hit.
+  TileArray b_packed;
+};
+
+// Putting the gradients of `lanes` boxes back into the order of GM.
+struct WriterScratch {
+  CANNERY_HOST_DEVICE WriterScratch(Arena& arena, uint32_t columns, uint32_t lanes)
+      : rows(arena.Take(columns * lanes)),
+        offsets(arena.Take<int32_t>(columns * kRepeatLanes)),
+        box_offsets(arena.Take<int32_t>(columns * kRepeatLanes)) {}
+
+  Tile<float> rows;
+  Tile<int32_t> offsets;  // Where each value of one repeat of boxes lies among the columns.
+  Tile<int32_t> box_offsets;
+};
+
+// The final merge of `step` boxes. The sums of all regions come in first, and their totals stay at the start.
+struct MergeScratch {
+  CANNERY_HOST_DEVICE MergeScratch(Arena arena, uint32_t columns, uint32_t grads, uint32_t regions,
+                                   uint32_t step)
+      : lanes(RoundUp(step, kBankLanes)),
+        partials(Arena(arena).Take(Max(regions, 1u) * grads * step)),
+        totals(arena.Take(grads * lanes)),
+        raw(arena.Take(columns * lanes)),
+        writer(arena, columns, lanes),
+        split(arena, columns, lanes),
+        temporaries(arena.TakeLanes(kColumnGradientTiles, lanes)) {}
+
+  uint32_t lanes;
+  Tile<float> partials;
+  Tile<float> totals;
+  Tile<float> raw;
+  WriterScratch writer;
+  SplitScratch split;
+  TileLanes temporaries;
+};
+
+}  // namespace cannery
