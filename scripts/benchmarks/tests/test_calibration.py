@@ -1,9 +1,12 @@
 """The cycle model against the vendor's measurements."""
 
+from pathlib import Path
+
 import pytest
 
 from benchmarks import calibration
-from support.checkout import ROOT
+
+ROOT = Path(__file__).parents[3]
 
 # The scalar time of these is mostly start-up, which the model takes as a constant; see docs/cycle-model.md.
 KNOWN_MISSES = {"48 cores, tile 4096": ["S"], "loads bypass L2": ["S"], "tile 16256, banks staggered": ["S"]}
