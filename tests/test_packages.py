@@ -95,6 +95,9 @@ def test_a_package_of_the_users_own(wheel, tools, tmp_path, torch_npu_dir):
     assert "modelled cycles" in run(
         "cannery", "profile", "acme_ops.squared_difference", cwd=folder, **variables
     )
+    assert "modelled cycles" in run(
+        "cannery", "profile", "weighted_sums", "sizes=4,4", cwd=folder, **variables
+    )
     report = run(
         "cannery", "npu", "--", "cannery", "selftest", "hypot", "squared_difference", cwd=folder, **variables
     )

@@ -1,5 +1,6 @@
 """The public calls, exported with dynamic sizes, give their eager results on other inputs of other sizes."""
 
+import onnx
 import pytest
 import torch
 from onnx.reference import ReferenceEvaluator
@@ -7,6 +8,7 @@ from onnx.reference.op_run import OpRun
 
 import cannery
 from cannery._runtime.specs import specs
+from support.checkout import ROOT
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 
 pytestmark = ignore_exporter_warnings
@@ -35,7 +37,7 @@ def node_on_cpu(spec):
     def run(self, *arrays, **attributes):
         tensors = [None if array is None else torch.tensor(array.copy()) for array in arrays]
         tensors += [None] * (len(spec.inputs) - len(tensors))
-        values = [a.spelling.python(attributes[a.name]) for a in spec.attributes]
+        values = [a.spelling.python(attributes.get(a.name, a.default)) for a in spec.attributes]
         results = getattr(torch.ops.cannery, spec.name)(*tensors, *values)
         return tuple(result.numpy() for result in (results if len(spec.outputs) > 1 else [results]))
 
@@ -44,6 +46,11 @@ def node_on_cpu(spec):
 
 def boxes(count):
     return 0.5 + 4 * torch.rand(count, 7, generator=torch.Generator().manual_seed(count))
+
+
+def evaluate(model):
+    evaluator = ReferenceEvaluator(model, new_ops=[node_on_cpu(spec) for spec in specs().values()])
+    return evaluator.run(None, {"a": boxes(60).numpy(), "b": boxes(23).numpy()})
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +67,7 @@ def exported_results(dynamo, tmp_path_factory):
         dynamo=dynamo,
         **sizes,
     )
-    evaluator = ReferenceEvaluator(model, new_ops=[node_on_cpu(spec) for spec in specs().values()])
-    return dict(
-        zip(CALLS, evaluator.run(None, {"a": boxes(60).numpy(), "b": boxes(23).numpy()}), strict=True)
-    )
+    return dict(zip(CALLS, evaluate(model), strict=True))
 
 
 @each_exporter
@@ -72,3 +76,12 @@ def test_the_exported_graph_gives_the_eager_result(exported_results, name):
     expected = CALLS[name](boxes(60), boxes(23))
     assert expected.any()
     torch.testing.assert_close(torch.tensor(exported_results[name]), expected, rtol=0, atol=0)
+
+
+def test_a_model_that_release_0_1_0_exported_gives_the_eager_results():
+    model = onnx.parser.parse_model((ROOT / "tests/spec/released/calls.onnxtxt").read_text())
+    calls = {name.replace(" ", "_"): call for name, call in CALLS.items()}
+    for output, result in zip(model.graph.output, evaluate(model), strict=True):
+        torch.testing.assert_close(
+            torch.tensor(result), calls[output.name](boxes(60), boxes(23)), rtol=0, atol=0
+        )

@@ -14,7 +14,7 @@ import numpy as np
 
 import cannery
 from cannery._cli._npy import load_numbers
-from cannery._runtime.specs import specs
+from cannery._package import all_operators, find_operator
 from cannery._spec.spec import CHIPS, RandomTensor, Spec
 from cannery.sim import CompileError, KernelError, Launch
 
@@ -31,13 +31,15 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "float": float,
     "choice": str,
     "bool": lambda text: {"true": True, "false": False}[text.lower()],
+    "int_list": lambda text: [int(np.int64(item)) for item in text.split(",")],
+    "float_list": lambda text: [float(item) for item in text.split(",")],
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog, parser.formatter_class = _EXAMPLES, argparse.RawDescriptionHelpFormatter
     add = parser.add_argument
-    add("target", help=f"a .py script, a .cpp kernel, or one of: {', '.join(specs())}")
+    add("target", help=f"a .py script, a .cpp kernel, or one of: {', '.join(all_operators())}")
     add("arguments", nargs="*", help="NAME=VALUE for an operator; those of the script or the kernel")
     add("--soc", default=CHIPS[0], choices=CHIPS, help="the chip (default: %(default)s)")
     add("--timeline", type=Path, metavar="FILE.json", help="write a trace of the longest launch for Perfetto")
@@ -102,16 +104,20 @@ def _launch_kernel(args: argparse.Namespace, options: dict[str, Any]) -> list[La
 
 
 def _simulate(args: argparse.Namespace, options: dict[str, Any]) -> list[Launch]:
-    if not args.target.endswith(".py") and args.target not in specs():
-        raise ValueError(
-            f"target must be a .py or .cpp file or one of {', '.join(specs())}, got {args.target!r}"
-        )
     with cannery.simulate(args.soc, **options) as simulation:
-        if args.target in specs():
-            _call_operator(specs()[args.target], args)
-        else:
+        if args.target.endswith(".py"):
             _run_script(args.target, args.arguments)
+        else:
+            _call_operator(_target_operator(args.target), args)
     return simulation.launches
+
+
+def _target_operator(target: str) -> Spec:
+    if all(target not in (spec.name, spec.full_name) for spec in all_operators().values()):
+        raise ValueError(
+            f"target must be a .py or .cpp file or one of {', '.join(all_operators())}, got {target!r}"
+        )
+    return find_operator(target)
 
 
 def _run_script(path: str, arguments: list[str]) -> None:
