@@ -1,6 +1,7 @@
-#include "../op_kernel/common/sizes.h"
+#include "../op_kernel/histc/scratch.h"
 #include "../op_kernel/histc_tiling.h"
 #include "common/cores.h"
+#include "common/scratch.h"
 #include "histc_call.h"
 
 namespace cannery {
@@ -11,8 +12,11 @@ namespace {
 constexpr int64_t kShareStep = 128;
 // Rough cycles for a value under each tiling key, from the simulator's model.
 constexpr double kValueCycles[] = {1.5, 4, 10, 25, 3, 35};
-constexpr double kInt64Cycles = 30;  // on top: they often need the scalar unit
-// Windows cost about 3 cycles a bin; runs cost about 15 more than they do for a value.
+// An int64 value costs under 1 cycle more if it fits int32, and about 30 more if not. Tiling cannot tell
+// which.
+constexpr double kInt64Cycles = 6;
+constexpr double kClearCyclesPerBin = 0.07;
+// Windows cost about 3 cycles a bin. Runs cost nothing for a bin, but about 15 cycles more for a value.
 constexpr int64_t kBinsWorthACopy = 5;
 constexpr int64_t kMaxColumns = 1024;
 
@@ -26,13 +30,15 @@ BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whol
   return bound;
 }
 
+uint32_t CoresFor(double cycles, const Chip& chip) { return Min(CoresThatPay(cycles, chip), kMaxCores); }
+
 uint32_t ShareOf(const Tensor& x, const Chip& chip, uint64_t key) {
   const double cycles = kValueCycles[key] + (x.type == DType::kInt64 ? kInt64Cycles : 0);
-  const int64_t cores = Smaller(CoresThatPay(Numel(x.shape) * cycles, chip), kMaxCores);
-  return static_cast<uint32_t>(RoundUp(CeilDiv(Larger(Numel(x.shape), 1), cores), kShareStep));
+  const int64_t cores = CoresFor(Numel(x.shape) * cycles, chip);
+  return static_cast<uint32_t>(RoundUp(CeilDiv(Max<int64_t>(Numel(x.shape), 1), cores), kShareStep));
 }
 
-// These return the tiling key.
+// The next two functions choose a strategy and return its tiling key.
 uint64_t PlanCountersInUb(HistcTiling& tiling) {
   tiling.own_words = static_cast<uint32_t>(RoundUp(tiling.bins, kBankLanes));
   tiling.row_words = static_cast<uint32_t>(kBlockLanes + RoundUp(tiling.bins, kBlockLanes));
@@ -49,22 +55,27 @@ uint64_t PlanAtomicSums(const Tensor& x, const Chip& chip, HistcTiling& tiling) 
   if (tiling.bins <= kMaxGroups * kGroupBins) return HISTC_ONE_HOT;
   if (tiling.bins <= kMaxEdges) return HISTC_SORTED;
   const int64_t tile = x.type == DType::kInt64 ? kSortTile / 2 : kSortTile;
-  const int64_t batch = Smaller(ShareOf(x, chip, HISTC_WINDOWS), kBatchTiles * tile);
+  const int64_t batch = Min<int64_t>(ShareOf(x, chip, HISTC_WINDOWS), kBatchTiles * tile);
   if (tiling.bins > kBinsWorthACopy * batch) return HISTC_RUNS;
-  const int64_t places = RoundUp(CeilDiv(tiling.bins, kWindowBins) + 1, kBankLanes);
-  tiling.row_words = static_cast<uint32_t>(kKeptTileWords + places);
+  const int64_t positions = RoundUp(CeilDiv(tiling.bins, kWindowBins) + 1, kBankLanes);
+  tiling.row_words = static_cast<uint32_t>(kSavedKeyWords + positions);
   tiling.own_words = static_cast<uint32_t>(CeilDiv(batch, tile) * tiling.row_words);
   return HISTC_WINDOWS;
+}
+
+void LayOutScratch(Arena& arena, uint32_t tile, uint64_t key) {
+  Scratch{arena, tile};
+  if (key == HISTC_ONE_HOT) OneHotScratch{arena};
+  if (key == HISTC_SORTED) SortedScratch{arena};
+  if (key == HISTC_WINDOWS) WindowScratch{arena};
+  if (key == HISTC_RUNS) RunScratch{arena};
+  if (key == HISTC_COLUMNS || key == HISTC_SCALAR) CounterScratch{arena};
 }
 
 }  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HistcTiling& tiling) {
   const bool counts_in_ub = chip.soc == Soc::kAscend310p;
-  const int64_t ub_bytes = 4 * (counts_in_ub ? kCounterUbWords : Larger(kOneHotUbWords, kSortUbWords));
-  if (ub_bytes > chip.ub_bytes) {
-    return Status::Refuse("needs " + Show(ub_bytes) + " bytes of UB, the chip has " + Show(chip.ub_bytes));
-  }
   tiling = HistcTiling();
   tiling.low =
       BoundOf(call.bounds, call.real_low_tensor, call.whole_low_tensor, call.real_low, call.whole_low);
@@ -74,10 +85,19 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, HistcTiling& til
   tiling.bins = static_cast<uint32_t>(call.bins);
 
   plan.tiling_key = counts_in_ub ? PlanCountersInUb(tiling) : PlanAtomicSums(call.x, chip, tiling);
+  const uint32_t tile = counts_in_ub ? kShortTile : kLongTile;
+  tiling.scratch_floats = ScratchFloats([&](Arena& arena) { LayOutScratch(arena, tile, plan.tiling_key); });
+  const uint64_t ub_bytes = (tile + tiling.scratch_floats) * sizeof(float);  // The input queue has a tile.
+  if (ub_bytes > chip.ub_bytes) {
+    return Status::Refuse("needs " + Show(ub_bytes) + " bytes of UB, the chip has " + Show(chip.ub_bytes));
+  }
+
+  // Cores that get no values help to clear a long output.
+  const uint32_t clearing_cores = counts_in_ub ? 1 : CoresFor(tiling.bins * kClearCyclesPerBin, chip);
   tiling.share = ShareOf(call.x, chip, plan.tiling_key);
-  plan.blocks = static_cast<uint32_t>(Larger(CeilDiv(tiling.count, tiling.share), 1));
+  plan.blocks = Max(CeilDiv(tiling.count, tiling.share), clearing_cores);
   plan.workspace_bytes = sizeof(int32_t) * (kOwnWordsAt + size_t{plan.blocks} * tiling.own_words);
-  plan.syncs_cores = counts_in_ub || call.bounds == Bounds::kData;
+  plan.syncs_cores = plan.blocks > 1;
   return Status::Ok();
 }
 

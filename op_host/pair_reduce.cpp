@@ -6,7 +6,7 @@ namespace cannery {
 namespace pair_reduce {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, PairReduceTiling& tiling) {
-  tiling.merge = static_cast<PairMerge>(call.reduction);  // listed in the order of the spec
+  tiling.merge = static_cast<PairMerge>(call.reduction);  // Both enums have the spec's order.
   return PlanElementwise({&call.a, &call.b}, {&call.out}, kPairReduceScratch, chip, plan, tiling.loop);
 }
 

@@ -3,6 +3,7 @@
 
 #include "histc/data_range.h"
 #include "histc/keys.h"
+#include "histc/output.h"
 #if __NPU_ARCH__ == 2002
 #include "histc/count_in_place.h"
 #else
@@ -30,17 +31,23 @@ extern "C" __global__ __aicore__ void cannery_histc(GM_ADDR x, GM_ADDR real_low_
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
   REGISTER_TILING_DEFAULT(cannery::HistcTiling);
   GET_TILING_DATA(plan, tiling);
-  if (plan.count == 0) return;
 
   AscendC::TPipe pipe;
   Core core(pipe, plan, counts, workspace);
+  // The cores add to the output, except on ascend310p, where they overwrite it if there is anything to count.
+  if (!kIs310p || plan.count == 0) ClearOutput(core);
+  if (plan.count == 0) return;
+
   Values<DTYPE_X> values(core, x);
   const Range<float> range = plan.low.source == BoundSource::kData
                                  ? DataRange(core, values).template AsRange<float>()
                                  : Range<float>{GivenBound(plan.low, real_low_tensor, whole_low_tensor),
                                                 GivenBound(plan.high, real_high_tensor, whole_high_tensor)};
   Keys<DTYPE_X> keys(core, values, range);
-  if (!keys.HaveRange()) return;
+  if (!keys.HasRange()) {
+    if (kIs310p) ClearOutput(core);
+    return;
+  }
 
 #if __NPU_ARCH__ == 2002
   if (TILING_KEY_IS(HISTC_COLUMNS)) {
@@ -49,6 +56,7 @@ extern "C" __global__ __aicore__ void cannery_histc(GM_ADDR x, GM_ADDR real_low_
     CountOnScalarUnit(core, keys);
   }
 #else
+  if (!core.has_synced()) core.SyncCores();  // for every core to clear its part of the output
   if (TILING_KEY_IS(HISTC_ONE_HOT)) {
     CountOneHot(core, keys);
   } else if (TILING_KEY_IS(HISTC_SORTED)) {

@@ -1,5 +1,5 @@
 #include "common/elementwise.h"
-#include "common/hypot_tile.h"
+#include "hypot/hypot_tile.h"
 #include "hypot_tiling.h"
 #include "kernel_operator.h"
 

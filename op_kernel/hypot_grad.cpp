@@ -1,5 +1,5 @@
 #include "common/elementwise.h"
-#include "common/hypot_tile.h"
+#include "hypot/hypot_tile.h"
 #include "hypot_grad_tiling.h"
 #include "kernel_operator.h"
 
@@ -10,7 +10,7 @@ extern "C" __global__ __aicore__ void cannery_hypot_grad(GM_ADDR x, GM_ADDR y, G
   REGISTER_TILING_DEFAULT(cannery::HypotGradTiling);
   GET_TILING_DATA(plan, tiling);
   using T = DTYPE_X;
-  // With grad between them, x and y are both even and never clash with their odd scale.
+  // With grad between them, x and y are both even tiles, and have no bank conflict with the odd scale.
   cannery::Elementwise loop(plan.loop, {x, grad, y}, {x_grad, y_grad});
   while (loop.Next()) {
     cannery::TileHypotGrad(loop.lanes(), loop.Output<T>(0), loop.Output<T>(1), loop.Input<T>(0),

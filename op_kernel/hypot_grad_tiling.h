@@ -4,7 +4,7 @@
 
 namespace cannery {
 
-// What TileHypotGrad takes.
+// The temporaries that TileHypotGrad takes.
 constexpr TileBudget kHypotGradScratch = {1, 2};
 constexpr TileBudget kHypotGradScratchOfHalves = {3, 3};
 

@@ -4,7 +4,7 @@
 
 namespace cannery {
 
-// What TileHypot takes.
+// The temporaries that TileHypot takes.
 constexpr TileBudget kHypotScratch = {2, 3};
 constexpr TileBudget kHypotScratchOfHalves = {3, 2};
 

@@ -1,7 +1,7 @@
 #include "common/elementwise.h"
-#include "common/pair.h"
-#include "common/ragged.h"
 #include "kernel_operator.h"
+#include "pair/merge.h"
+#include "pair/ragged.h"
 #include "pair_arg_reduce_tiling.h"
 
 extern "C" __global__ __aicore__ void cannery_pair_arg_reduce(GM_ADDR a, GM_ADDR a_index, GM_ADDR b,

@@ -4,7 +4,7 @@
 
 namespace cannery {
 
-// One even and two odd tiles for the merge; the rest for the RaggedPair of values and that of 64-bit indices.
+// The merge takes one even and two odd temporaries. The RaggedPairs of values and of indices keep the rest.
 constexpr TileBudget kPairArgReduceScratch = {4, 4};
 
 struct PairArgReduceTiling {

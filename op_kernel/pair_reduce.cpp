@@ -1,7 +1,7 @@
 #include "common/elementwise.h"
-#include "common/pair.h"
-#include "common/ragged.h"
 #include "kernel_operator.h"
+#include "pair/merge.h"
+#include "pair/ragged.h"
 #include "pair_reduce_tiling.h"
 
 namespace cannery {

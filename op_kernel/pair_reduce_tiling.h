@@ -4,7 +4,7 @@
 
 namespace cannery {
 
-// One of each kind for RaggedPair; the rest for the merge.
+// RaggedPair keeps one even and one odd temporary. The merge takes the rest.
 constexpr TileBudget kPairReduceScratch = {2, 3};
 
 enum class PairMerge : uint32_t { kSum, kProd, kMax, kMin };

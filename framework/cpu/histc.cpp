@@ -11,17 +11,17 @@ namespace {
 
 constexpr int64_t kMinPerThread = 1 << 17;
 
-// Calls work(begin, end) once a thread, on no more threads than get `least` values each.
+// Calls work(begin, end) once on each thread. Every thread gets at least `min_share` values.
 template <class Work>
-void SplitAmongThreads(int threads, int64_t count, int64_t least, const Work& work) {
-  const int64_t parts = std::clamp<int64_t>(count / least, 1, threads);
+void SplitAmongThreads(int threads, int64_t count, int64_t min_share, const Work& work) {
+  const int64_t parts = std::clamp<int64_t>(count / min_share, 1, threads);
   ParallelFor(threads, count, CeilDiv(count, parts), work);
 }
 
 template <class Real>
 void Include(Extremes<Real>& extremes, const Real* values, int64_t count) {
   using Lanes = SimdLanes<Real>;
-  auto lows = Lanes::Broadcast(extremes.greatest), highs = lows, nan_unless_finite = Lanes::Broadcast(0);
+  auto lows = Lanes::Broadcast(extremes.max), highs = lows, nan_unless_finite = Lanes::Broadcast(0);
   int64_t at = 0;
   for (; at + Lanes::kCount <= count; at += Lanes::kCount) {
     const auto value = Lanes::Load(values + at);
@@ -34,12 +34,12 @@ void Include(Extremes<Real>& extremes, const Real* values, int64_t count) {
 }
 
 void Include(Extremes<int64_t>& extremes, const int64_t* values, int64_t count) {
-  auto [least, greatest] = extremes;
+  auto [min, max] = extremes;
   for (int64_t i = 0; i < count; ++i) {
-    least = std::min(least, values[i]);
-    greatest = std::max(greatest, values[i]);
+    min = std::min(min, values[i]);
+    max = std::max(max, values[i]);
   }
-  extremes = {least, greatest};
+  extremes = {min, max};
 }
 
 template <class Value>
@@ -53,7 +53,7 @@ Range<double> DataRange(const Tensor& x, int threads) {
     ForEachChunk<Value>(x, begin, end,
                         [&](const Value* values, int64_t count) { Include(own, values, count); });
     const std::lock_guard lock(merging);
-    all.Include(own.least, own.greatest);
+    all.Include(own.min, own.max);
   });
   return all.template AsRange<double>();
 }
@@ -71,7 +71,7 @@ Range<double> RangeOf(const Call& call, int threads) {
     return {GivenBound(call, call.real_low_tensor, call.whole_low_tensor, call.real_low, call.whole_low),
             GivenBound(call, call.real_high_tensor, call.whole_high_tensor, call.real_high, call.whole_high)};
   }
-  if (HoldsIntegers(call.x)) return DataRange<int64_t>(call.x, threads);
+  if (IsInteger(call.x.type)) return DataRange<int64_t>(call.x, threads);
   return call.x.type == DType::kFloat64 ? DataRange<double>(call.x, threads)
                                         : DataRange<float>(call.x, threads);
 }
@@ -82,7 +82,8 @@ void Count(const Call& call, const Rule& rule, int threads) {
   if (!rule.usable) return;
   const int64_t total = Numel(call.x.shape);
   int32_t* const counts = call.counts.As<int32_t>();
-  if (total < rule.bins / 4 + Tally<Rule>::kBlock) {  // too few to pay for clearing and adding a tally
+  // So few values do not pay for clearing a tally and adding it up.
+  if (total < rule.bins / 4 + Tally<Rule>::kBlock) {
     return ForEachChunk<Value>(call.x, 0, total, [&](const Value* values, int64_t count) {
       CountOneByOne(rule, values, count, counts);
     });
@@ -100,10 +101,11 @@ void Count(const Call& call, const Rule& rule, int threads) {
 }  // namespace
 
 Status Run(const Call& call, int threads) {
+  std::fill_n(call.counts.As<int32_t>(), call.bins, 0);
   if (Numel(call.x.shape) == 0) return Status::Ok();
   const Range<double> range = RangeOf(call, threads);
   const auto bins = static_cast<int32_t>(call.bins);
-  if (HoldsIntegers(call.x) && NeedsWholeRule(range, bins)) {
+  if (IsInteger(call.x.type) && NeedsWholeRule(range, bins)) {
     Count(call, WholeRule(range.low.whole, range.high.whole, bins), threads);
   } else if (call.x.type == DType::kFloat64) {
     Count(call, RealRule<double>(range, bins), threads);

@@ -1,5 +1,5 @@
 #include "common/runs.h"
-#include "common/simd_hypot.h"
+#include "hypot/simd_hypot.h"
 #include "hypot_call.h"
 
 namespace cannery::hypot {

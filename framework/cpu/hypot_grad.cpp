@@ -1,5 +1,5 @@
 #include "common/runs.h"
-#include "common/simd_hypot.h"
+#include "hypot/simd_hypot.h"
 #include "hypot_grad_call.h"
 
 namespace cannery::hypot_grad {

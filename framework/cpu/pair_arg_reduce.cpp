@@ -1,4 +1,4 @@
-#include "common/pair_rules.h"
+#include "pair/pair_rules.h"
 #include "pair_arg_reduce_call.h"
 
 namespace cannery::pair_arg_reduce {

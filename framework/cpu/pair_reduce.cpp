@@ -1,6 +1,6 @@
 #include <functional>
 
-#include "common/pair_rules.h"
+#include "pair/pair_rules.h"
 #include "pair_reduce_call.h"
 
 namespace cannery::pair_reduce {

@@ -12,13 +12,14 @@
 namespace cannery {
 namespace elementwise_detail {
 
-constexpr uint32_t kBankTurn = kBankLanes * sizeof(float);
+constexpr uint32_t kBankBytes = kBankLanes * sizeof(float);
 // Tiles in these steps start on 512-byte lines in GM, and their masks are whole blocks.
 constexpr uint32_t kTileStep = 256;
 // A shorter tile spends more time starting instructions and copies than running them.
 constexpr uint32_t kMinTile = 2048;
-constexpr uint32_t kMaxRows = 4095;    // of one copy
-constexpr double kBytesPerCycle = 30;  // of one core: between what its copies and a long formula reach
+constexpr uint32_t kMaxRows = 4095;  // One copy takes no more.
+// The speed of one core. It lies between that of a plain copy and that of a long formula.
+constexpr double kBytesPerCycle = 30;
 
 // Places the tiles of one capacity in UB, and returns the bytes they take.
 inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBudget scratch,
@@ -28,8 +29,8 @@ inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBud
   for (size_t i = 0; i < operands; ++i) {
     uint32_t& used = i < inputs ? tiling.input_bytes : tiling.output_bytes;
     const bool odd = i < inputs && i % 2 == 1;
-    tiling.ub_offsets[i] = used + (odd ? kBankTurn / 2 : 0);
-    used = RoundUp(tiling.ub_offsets[i] + capacity * tiling.walk.operands[i].element_bytes, kBankTurn);
+    tiling.ub_offsets[i] = used + (odd ? kBankBytes / 2 : 0);
+    used = RoundUp(tiling.ub_offsets[i] + capacity * tiling.walk.operands[i].element_bytes, kBankBytes);
   }
   tiling.temporaries = scratch;
   tiling.scratch_floats = ScratchFloats([&](Arena& arena) { arena.TakeLanes(scratch, capacity); });
@@ -45,7 +46,8 @@ inline void ChooseRows(Walk& walk) {
   }
 }
 
-// 0 if every operand's rows lie end to end; else the least that starts each operand's rows on a block.
+// Returns 0 if every operand's rows lie end to end. Otherwise it returns the smallest pitch that starts each
+// operand's rows on a block.
 inline uint64_t PitchOf(const Walk& walk, size_t operands) {
   bool packed = true;
   uint32_t narrowest = kBlockBytes;
@@ -58,7 +60,8 @@ inline uint64_t PitchOf(const Walk& walk, size_t operands) {
   return packed ? 0 : RoundUp(walk.shape[kColumnAxis], kBlockBytes / narrowest);
 }
 
-// Cuts the walk into tiles that fit the capacity and give each core about the same work; returns how many.
+// Cuts the walk into tiles that fit the capacity and give each core about the same work. Returns their
+// number.
 inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
   const uint64_t* shape = tiling.walk.shape;
   const uint64_t slabs = shape[0] * shape[1] * shape[2], rows = shape[kRowAxis], columns = shape[kColumnAxis];

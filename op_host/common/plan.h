@@ -12,14 +12,14 @@ enum class Soc { kAscend910b, kAscend950, kAscend310p };
 struct Chip {
   Soc soc;
   uint32_t cores;
-  uint32_t ub_bytes;  // What a kernel may allocate: the scratch of AscendC's own calls is left out.
+  uint32_t ub_bytes;  // What a kernel may allocate. The scratch of AscendC's own calls is left out.
 };
 
 struct Plan {
   uint32_t blocks = 0;
   uint64_t tiling_key = 0;
-  size_t workspace_bytes = 0;  // Behind AscendC::GetUserWorkspace.
-  bool syncs_cores = false;    // SyncAll needs all blocks to be scheduled at once.
+  size_t workspace_bytes = 0;  // The kernel finds them at AscendC::GetUserWorkspace.
+  bool syncs_cores = false;    // Set it if the kernel calls SyncAll. All blocks then run at once.
 };
 
 }  // namespace cannery

@@ -1,7 +1,7 @@
 // Copies between GM and UB that move exactly the elements asked for, on every chip.
 //
-// The UB side starts on a 32-byte block and owns the rest of the block it ends in; a copy in either direction
-// may overwrite that last, partial block. Callers order these copies as they would a DataCopy.
+// The UB side starts on a 32-byte block. A copy in either direction may overwrite the block of UB in which it
+// ends. Callers synchronise these copies as they would a DataCopy.
 #pragma once
 
 #include "kernel_operator.h"
@@ -16,7 +16,7 @@ __aicore__ inline AscendC::GlobalTensor<T> GlobalAt(GM_ADDR address) {
   return tensor;
 }
 
-// Holds back the second pipe named in kEvent until the first has finished what it was given so far.
+// The second pipe named in kEvent waits until the first has finished all the work issued to it so far.
 template <AscendC::HardEvent kEvent>
 __aicore__ inline void WaitFor() {
   const auto id = static_cast<event_t>(GetTPipePtr()->FetchEventID(kEvent));
@@ -26,13 +26,13 @@ __aicore__ inline void WaitFor() {
 
 // Equally spaced rows, measured in elements.
 struct Rows {
-  uint32_t count;      // 1 to 4095
-  uint32_t length;     // at least 1
-  uint64_t gm_stride;  // any, 0 included
-  uint32_t ub_stride;  // whole blocks
+  uint32_t count;      // From 1 to 4095.
+  uint32_t length;     // At least 1.
+  uint64_t gm_stride;  // May be 0.
+  uint32_t ub_stride;  // A whole number of blocks.
 };
 
-#if __NPU_ARCH__ == 2002  // ascend310p moves whole blocks only
+#if __NPU_ARCH__ == 2002  // ascend310p moves only whole blocks.
 
 template <typename T>
 __aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
@@ -40,9 +40,9 @@ __aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC:
   const uint32_t whole = count - count % (kBlockBytes / sizeof(T));
   if (whole > 0) AscendC::DataCopy(dst, src, whole);
   if (whole == count) return;
-  WaitFor<AscendC::HardEvent::V_S>();  // for the last reader of dst
+  WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to be done with dst
   for (uint32_t i = whole; i < count; ++i) dst.SetValue(i, src.GetValue(i));
-  WaitFor<AscendC::HardEvent::S_V>();  // for the tail
+  WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the last elements
 }
 
 // Fewer than 32 bytes go through the data cache, which writes back 64-byte lines: nothing else in the launch
@@ -54,7 +54,7 @@ __aicore__ inline void CopyOut(const AscendC::GlobalTensor<T>& dst, const Ascend
   const uint32_t whole = count - count % kPerBlock;
   if (whole > 0) AscendC::DataCopy(dst, src, whole);
   if (whole == count) return;
-  WaitFor<AscendC::HardEvent::V_S>();  // for the tail to be computed
+  WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to write the last elements
   if (whole == 0) {
     AscendC::GlobalTensor<T> cached = dst;
     for (uint32_t i = 0; i < count; ++i) cached.SetValue(i, src.GetValue(i));
@@ -64,8 +64,8 @@ __aicore__ inline void CopyOut(const AscendC::GlobalTensor<T>& dst, const Ascend
   // Store the last 32 bytes as one block, which repeats some of what is already stored.
   const uint32_t last = count - kPerBlock;
   for (uint32_t i = kPerBlock; i-- > 0;) src.SetValue(whole + i, src.GetValue(last + i));
-  WaitFor<AscendC::HardEvent::S_MTE3>();  // for that block
-  AscendC::PipeBarrier<PIPE_MTE3>();      // for the store it overlaps
+  WaitFor<AscendC::HardEvent::S_MTE3>();  // for the scalar unit to write that block
+  AscendC::PipeBarrier<PIPE_MTE3>();      // for the store that it overlaps to finish
   AscendC::DataCopy(dst[last], src[whole], kPerBlock);
 }
 

@@ -8,10 +8,11 @@
 
 namespace cannery {
 
-// Divides whole numbers below 2^17 that are held as floats, leaving the remainder in `number`.
+// Divides whole numbers below 2^17 that are held as floats. The remainder replaces `number`.
 __aicore__ inline void DivMod(const TileLanes& v, const Tile<float>& quotient, const Tile<float>& number,
                               uint32_t divisor) {
-  v.Adds(quotient, number, ToFloat(divisor - 1) * -0.5f);  // From the middle, so that nearest is floor.
+  // With half the divisor subtracted first, rounding to nearest gives the floor.
+  v.Adds(quotient, number, ToFloat(divisor - 1) * -0.5f);
   v.Muls(quotient, quotient, 1.0f / ToFloat(divisor));
   v.Adds(quotient, quotient, kRounder<float>);
   v.Adds(quotient, quotient, -kRounder<float>);

@@ -34,7 +34,8 @@ class Elementwise {
     lanes_ = Arena(pipe_, plan.scratch_floats).TakeLanes(plan.temporaries, plan.capacity);
   }
 
-  // Stores the outputs of the tile just computed and loads this core's next tile; false when there is none.
+  // Stores the outputs of the tile just computed and loads this core's next tile. Returns false if there
+  // is none.
   __aicore__ inline bool Next() {
     if (count_ > 0) Store();
     if (!Locate(next_tile_)) return false;
@@ -43,7 +44,8 @@ class Elementwise {
     return true;
   }
 
-  // The operator may overwrite an input's tile. Inputs are even and odd by turns; outputs are all even.
+  // The operator may overwrite an input's tile. Input tiles alternate between even and odd, and
+  // output tiles are all even.
   template <typename T>
   __aicore__ inline Tile<T> Input(uint32_t index) const {
     return As<T>(TileOf(input_, index));
@@ -54,10 +56,11 @@ class Elementwise {
     return As<T>(TileOf(output_, inputs_ + index));
   }
 
-  // Lanes to compute: whole repeats, as Compare needs. Those past the data hold garbage and are not stored.
+  // The lanes to compute, rounded up to whole repeats as Compare needs. Those past the data hold garbage and
+  // are not stored.
   __aicore__ inline uint32_t count() const { return count_; }
 
-  // The verbs of tile.h over count() lanes, with the operator's TileBudget.
+  // Arithmetic on count() lanes, with the temporaries that tiling was asked for.
   __aicore__ inline TileLanes& lanes() { return lanes_; }
 
   __aicore__ inline const ElementwiseTiling& plan() const { return plan_; }
@@ -70,28 +73,31 @@ class Elementwise {
   }
 
  private:
-  static constexpr uint32_t kLanesOfHalves = 2 * kRepeatLanes;  // lanes in one repeat of a 16-bit type
+  static constexpr uint32_t kHalfRepeatLanes = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
 
   __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
     const uint32_t bytes = plan_.capacity * plan_.walk.operands[operand].element_bytes;
     return SubTile(buffer, plan_.ub_offsets[operand], bytes);
   }
 
-  // Where a piece begins. The last one borrows from its neighbour rather than be under a block (see CopyOut).
-  __aicore__ inline static uint64_t Edge(uint64_t piece, uint32_t size, uint64_t total) {
-    if (piece * size >= total) return total;
-    return piece == 0 ? 0 : Min(piece * size, total - Min(kBlockBytes, size / 2));
+  // Where chunk `index` of an axis begins. A short last chunk takes elements from the one before it, since
+  // CopyOut on ascend310p is safe only for a block or more.
+  __aicore__ inline static uint64_t ChunkStart(uint64_t index, uint32_t size, uint64_t total) {
+    if (index * size >= total) return total;
+    return index == 0 ? 0 : Min(index * size, total - Min(kBlockBytes, size / 2));
   }
 
-  __aicore__ inline uint32_t Cut(uint32_t axis, uint64_t piece, uint32_t size) {
-    first_[axis] = Edge(piece, size, plan_.walk.shape[axis]);
-    return static_cast<uint32_t>(Edge(piece + 1, size, plan_.walk.shape[axis]) - first_[axis]);
+  // Moves to chunk `index` of an axis, and returns its length.
+  __aicore__ inline uint32_t Seek(uint32_t axis, uint64_t index, uint32_t size) {
+    first_[axis] = ChunkStart(index, size, plan_.walk.shape[axis]);
+    return static_cast<uint32_t>(ChunkStart(index + 1, size, plan_.walk.shape[axis]) - first_[axis]);
   }
 
+  // Moves to a tile. Returns false if it lies past the end.
   __aicore__ inline bool Locate(uint64_t tile) {
-    columns_ = Cut(kColumnAxis, tile % column_tiles_, plan_.tile_columns);
+    columns_ = Seek(kColumnAxis, tile % column_tiles_, plan_.tile_columns);
     tile /= column_tiles_;
-    rows_ = Cut(kRowAxis, tile % row_tiles_, plan_.tile_rows);
+    rows_ = Seek(kRowAxis, tile % row_tiles_, plan_.tile_rows);
     tile /= row_tiles_;
     for (uint32_t axis = kRowAxis; axis-- > 0;) {
       first_[axis] = tile % plan_.walk.shape[axis];
@@ -100,14 +106,14 @@ class Elementwise {
     return tile == 0;
   }
 
-  __aicore__ inline GM_ADDR Corner(uint32_t index) const {
+  __aicore__ inline GM_ADDR TileAddress(uint32_t index) const {
     const WalkOperand& operand = plan_.walk.operands[index];
     uint64_t offset = 0;
     for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += first_[axis] * operand.strides[axis];
     return global_[index] + offset * operand.element_bytes;
   }
 
-  // An operand's part of this tile, in bytes. A row that repeats counts once.
+  // An operand's part of this tile, in bytes. A row that is broadcast is copied only once.
   __aicore__ inline Rows RowsOf(uint32_t index) const {
     const uint32_t bytes = plan_.walk.operands[index].element_bytes;
     const uint32_t length = ColumnsOf(index) * bytes;
@@ -116,14 +122,14 @@ class Elementwise {
     return Rows{stride == 0 ? 1 : rows_, length, stride, plan_.pitch * bytes};
   }
 
-  __aicore__ inline bool Repeats(uint32_t index) const {
+  __aicore__ inline bool IsBroadcastInRow(uint32_t index) const {
     return plan_.walk.operands[index].strides[kColumnAxis] == 0;
   }
 
-  // Fills each row of an input that has one value a row.
+  // Fills the tile of an input that has a single value for each row.
   template <typename Bits>
-  __aicore__ inline void Fill(uint32_t index) {
-    const auto values = GlobalAt<Bits>(Corner(index));
+  __aicore__ inline void BroadcastInRows(uint32_t index) {
+    const auto values = GlobalAt<Bits>(TileAddress(index));
     const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis];
     if (stride == 0 || rows_ == 1) return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
     for (uint32_t row = 0; row < rows_; ++row) {
@@ -141,19 +147,19 @@ class Elementwise {
 
   __aicore__ inline void Load() {
     const uint32_t lanes = rows_ * (plan_.pitch == 0 ? columns_ : plan_.pitch);
-    count_ = RoundUp(lanes, kLanesOfHalves);
+    count_ = RoundUp(lanes, kHalfRepeatLanes);
     lanes_.set_count(count_);
     input_ = input_queue_.AllocTensor<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
-      if (ColumnsOf(i) > 0 && !Repeats(i))
-        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(Corner(i)), RowsOf(i));
+      if (ColumnsOf(i) > 0 && !IsBroadcastInRow(i))
+        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(TileAddress(i)), RowsOf(i));
     }
     input_queue_.EnQue(input_);
     input_ = input_queue_.DeQue<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
       const WalkOperand& operand = plan_.walk.operands[i];
-      if (ColumnsOf(i) > 0 && Repeats(i)) {
-        operand.element_bytes == sizeof(int16_t) ? Fill<int16_t>(i) : Fill<int32_t>(i);
+      if (ColumnsOf(i) > 0 && IsBroadcastInRow(i)) {
+        operand.element_bytes == sizeof(int16_t) ? BroadcastInRows<int16_t>(i) : BroadcastInRows<int32_t>(i);
       } else if (operand.strides[kRowAxis] == 0) {
         RepeatFirstRow(i);
       }
@@ -166,7 +172,7 @@ class Elementwise {
     output_queue_.EnQue(output_);
     output_ = output_queue_.DeQue<uint8_t>();
     for (uint32_t i = inputs_; i < operands_; ++i) {
-      CopyRowsOut(GlobalAt<uint8_t>(Corner(i)), Output<uint8_t>(i - inputs_), RowsOf(i));
+      CopyRowsOut(GlobalAt<uint8_t>(TileAddress(i)), Output<uint8_t>(i - inputs_), RowsOf(i));
     }
     output_queue_.FreeTensor(output_);
     count_ = 0;
@@ -179,14 +185,14 @@ class Elementwise {
   const uint64_t column_tiles_;
   uint64_t next_tile_;
 
-  uint64_t first_[kWalkAxes];  // index of the current tile's first element
+  uint64_t first_[kWalkAxes];  // The index of the current tile's first element.
   uint32_t rows_ = 0;
   uint32_t columns_ = 0;
   uint32_t count_ = 0;
 
   GM_ADDR global_[kMaxOperands];
   AscendC::TPipe pipe_;
-  // All inputs share a buffer, as do all outputs: a tile costs the same few events whatever their number.
+  // All inputs share one buffer, and so do all outputs. A tile thus costs the same few events for any number.
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_queue_;
   AscendC::TQue<AscendC::TPosition::VECOUT, 1> output_queue_;
   Tile<uint8_t> input_;

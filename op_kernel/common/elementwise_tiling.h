@@ -1,4 +1,5 @@
-// The plan of an element-wise kernel: filled by op_host/common/elementwise.h, followed by elementwise.h.
+// The tiling data of an element-wise kernel. op_host/common/elementwise.h fills it, and elementwise.h reads
+// it.
 #pragma once
 
 #include <cstdint>
@@ -7,18 +8,18 @@
 
 namespace cannery {
 
-constexpr uint32_t kMaxOperands = 6;  // inputs, then outputs
-constexpr uint32_t kWalkAxes = 5;     // three outer axes, rows, columns
+constexpr uint32_t kMaxOperands = 6;  // Inputs and outputs together. The inputs come first.
+constexpr uint32_t kWalkAxes = 5;     // Three outer axes, then the rows and the columns.
 constexpr uint32_t kRowAxis = kWalkAxes - 2;
 constexpr uint32_t kColumnAxis = kWalkAxes - 1;
 
 struct WalkOperand {
-  uint64_t strides[kWalkAxes];  // in elements; that of the columns is 1 or 0
-  uint64_t columns;             // fewer than the outputs' in a short input
+  uint64_t strides[kWalkAxes];  // In elements. The stride of the columns is 1 or 0.
+  uint64_t columns;             // An input may have fewer columns than the outputs.
   uint32_t element_bytes;
 };
 
-// Where the elements lie in memory.
+// The shape that all operands are iterated over, and where the elements of each lie in memory.
 struct Walk {
   uint64_t shape[kWalkAxes];
   WalkOperand operands[kMaxOperands];
@@ -26,11 +27,12 @@ struct Walk {
 
 struct ElementwiseTiling {
   Walk walk;
-  uint32_t capacity;  // elements that a tile holds
+  uint32_t capacity;  // The elements that a tile holds.
   uint32_t tile_rows;
   uint32_t tile_columns;
-  uint32_t pitch;  // elements from one row of a tile to the next; 0 if rows lie end to end, as they do in GM
-  uint32_t ub_offsets[kMaxOperands];  // within the buffer of inputs, or that of outputs
+  // The elements from one row of a tile to the next. It is 0 if the rows lie end to end, as they do in GM.
+  uint32_t pitch;
+  uint32_t ub_offsets[kMaxOperands];  // In bytes, from the start of the input or output buffer.
   uint32_t input_bytes;
   uint32_t output_bytes;
   uint32_t scratch_floats;

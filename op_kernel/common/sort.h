@@ -1,4 +1,4 @@
-// A stable sort by falling key. A record is a float key and then 32 bits of any kind.
+// A stable sort by descending key. A record is a float key followed by a 32-bit payload.
 #pragma once
 
 #include "sizes.h"
@@ -6,10 +6,11 @@
 
 namespace cannery {
 
-constexpr uint32_t kSortGroup = 32;  // Keys that Sort32 takes at a time.
+constexpr uint32_t kSortGroup = 32;  // Sort32 sorts groups of this many keys.
 constexpr uint32_t kRecordBytes = 8;
 
-// `groups` times, merges `length` records that lie in up to four sorted runs.
+// Merges `length` records that lie in up to four sorted runs of `run` records. It does so for `groups`
+// consecutive sets of that size.
 __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from, uint32_t length,
                                  uint32_t run, uint32_t groups) {
   const uint32_t runs = CeilDiv(length, run);
@@ -23,7 +24,7 @@ __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from,
                                          static_cast<uint16_t>(groups)));
 }
 
-// Merges the pieces that Sort32 left in buffers[0], and says which of the two buffers holds the result.
+// Merges the groups that Sort32 left in buffers[0], and returns the index of the buffer with the result.
 __aicore__ inline uint32_t MergeGroups(const Tile<float>* buffers, uint32_t count) {
   uint32_t from = 0;
   for (uint32_t run = kSortGroup; run < count; run *= 4, from = 1 - from) {

@@ -1,5 +1,5 @@
-// The verbs of the formulas, on tiles in UB. framework/cpu/common/simd.h has the same verbs on SIMD
-// registers.
+// The operations that formulas are written in, on tiles in UB. framework/cpu/common/simd.h has the same ones
+// on SIMD registers.
 #pragma once
 
 #include "kernel_operator.h"
@@ -9,10 +9,10 @@
 
 namespace cannery {
 
-// Applies each verb to the first count() lanes of its tiles; a destination may also be a source. Formulas
-// take this object by value, so the temporaries that a function takes are free again when it returns.
-// Comparisons need count() to be a multiple of kRepeatLanes. Min, Max and the Relu verbs promise nothing for
-// NaN.
+// Applies each operation to the first count() lanes of its tiles; a destination may also be a source.
+// Formulas take this object by value, so the temporaries that a function takes are free again when it
+// returns. Comparisons need count() to be a multiple of kRepeatLanes. Min, Max and the Relu operations
+// promise nothing for NaN.
 class TileLanes {
  public:
   using Scalar = float;
@@ -35,8 +35,8 @@ class TileLanes {
   __aicore__ inline int32_t count() const { return count_; }
   __aicore__ inline void set_count(uint32_t count) { count_ = count; }
 
-  // An instruction reads an even and an odd tile at once, but two tiles of one kind in turn. The simulator
-  // reports the use of a tile beyond the budget. Several `tiles` come as one long tile.
+  // An instruction reads an even and an odd tile at once, but two of one kind clash in their banks. The
+  // simulator reports the use of a tile beyond the budget. Several `tiles` come as one long tile.
   __aicore__ inline Value Even(uint32_t tiles = 1) { return Take(even_, tiles * capacity_, even_end_); }
   __aicore__ inline Value Odd(uint32_t tiles = 1) {
     return Take(odd_, tiles * capacity_, scratch_.GetSize());
@@ -84,7 +84,8 @@ class TileLanes {
   __aicore__ inline void GreaterThan(const Mask& m, In a, float s) const { Compare(m, a, s, Order::GT); }
   __aicore__ inline void EqualTo(const Mask& m, In a, float s) const { Compare(m, a, s, Order::EQ); }
 
-  // False only if no lane is. To find out would cost a tile more than the work that it could skip.
+  // Lets a formula skip work if no lane is at most the scalar. On a tile the test would cost more than it
+  // saves, so the answer is always yes.
   __aicore__ inline bool MayBeAtMost(In, float) const { return true; }
 
   // d = m ? a : b
@@ -92,8 +93,8 @@ class TileLanes {
     AscendC::Select(d, m, a, b, AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE, count_);
   }
 
-  // d = m ? 0 : d for each of several tiles, which are best odd. Select is slow to start, so it runs only
-  // once. Takes 1 even and 1 odd temporary.
+  // d = m ? 0 : d for each of several tiles, which is fastest if they are odd. Select is slow to start, so it
+  // runs only once. Takes 1 even and 1 odd temporary.
   template <class... Tiles>
   __aicore__ inline void Clear(const Mask& m, const Tiles&... d) const {
     TileLanes v = *this;
@@ -122,7 +123,7 @@ class TileLanes {
   __aicore__ inline Value Take(uint32_t& next, uint32_t lanes, uint32_t end) const {
     Value tile = scratch_[next];
     next += lanes;
-    tile.SetSize(lanes * static_cast<uint32_t>(next <= end));  // As in SubTile.
+    tile.SetSize(lanes * static_cast<uint32_t>(next <= end));  // A tile past the end is empty.
     return tile;
   }
 

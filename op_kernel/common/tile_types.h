@@ -10,7 +10,7 @@ namespace cannery {
 template <typename T>
 using Tile = AscendC::LocalTensor<T>;
 
-// Told by elimination, since ascend310p need not know the name.
+// This avoids the name bfloat16_t, which the compiler for ascend310p may lack.
 template <typename T>
 constexpr bool kIsBfloat16 = sizeof(T) == 2 && !std::is_same<T, half>::value && !std::is_integral<T>::value;
 
@@ -18,7 +18,8 @@ constexpr bool kIsBfloat16 = sizeof(T) == 2 && !std::is_same<T, half>::value && 
 template <typename T>
 using FloatOfWidth = typename std::conditional<sizeof(T) == 2, half, float>::type;
 
-// Rounds to nearest. ascend310p knows it only by the first name, ascend950 only by the second.
+// The mode that rounds an integer to the nearest float. ascend310p takes only CAST_NONE for it, and ascend950
+// only CAST_RINT.
 #if __NPU_ARCH__ == 2002
 constexpr AscendC::RoundMode kIntegerToFloat = AscendC::RoundMode::CAST_NONE;
 #else
@@ -40,14 +41,14 @@ __aicore__ inline Tile<T> SubTile(const Tile<T>& tile, uint32_t first, uint32_t 
   return part;
 }
 
-// Half or bfloat16 to float; returns dst.
+// Casts half or bfloat16 to float, and returns dst.
 template <typename T>
 __aicore__ inline Tile<float> Widen(const Tile<float>& dst, const Tile<T>& src, uint32_t count) {
   AscendC::Cast(dst, src, AscendC::RoundMode::CAST_NONE, count);
   return dst;
 }
 
-// Float to half or bfloat16, ties to even. Each type has one name for that which all chips take.
+// Casts float to half or bfloat16, with ties to even. For each type, only one mode does so on all chips.
 template <typename T>
 __aicore__ inline void Narrow(const Tile<T>& dst, const Tile<float>& src, uint32_t count) {
   AscendC::Cast(dst, src, kIsBfloat16<T> ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_NONE,

@@ -1,4 +1,4 @@
-// hypot and its gradient, for any lanes. Kernels include hypot_tile.h. Each kind of lanes supplies:
+// hypot and its gradient, for any lanes. Kernels include hypot/hypot_tile.h. Each kind of lanes supplies:
 //
 // - UnitScale(v, scale, inverse, spare, x, y): a power of two and its reciprocal, both normal numbers
 //   whatever x and y are, such that scale * max(|x|, |y|) is below 8 and, unless 0, has a normal square.
@@ -9,15 +9,15 @@
 
 namespace cannery {
 
-// The steps that the inputs' type and the lanes' square root call for.
+// Optional steps. Which are needed depends on the inputs' type and on the accuracy of the square root.
 struct HypotSteps {
-  bool scale;   // squares can leave the range of the lanes
-  bool refine;  // the root may be 1 ulp off, and the result would show it; needs `scale`
+  bool scale;   // Set if the squares could overflow or underflow.
+  bool refine;  // Set if a root that is 1 ulp off would show in the result. It needs `scale`.
 };
 
 namespace hypot_detail {
 
-// The smallest normal number is below the last bit of any other length that gets here.
+// Adding the smallest normal number changes only a length of 0, since all others here are far larger.
 template <class Lanes, class Value>
 __aicore__ inline void AvoidZero(Lanes v, Value& divisor, const Value& length) {
   v.Adds(divisor, length, kSmallestNormal<typename Lanes::Scalar>);
@@ -66,7 +66,7 @@ template <class Lanes, class Value>
 __aicore__ inline void Hypot(Lanes v, Value& out, const Value& x, const Value& y, HypotSteps steps) {
   Value xx = v.Even(), yy = v.Odd();
   hypot_detail::Length(v, out, xx, yy, x, y, steps);
-  KeepInfinity(v, out, xx, yy);  // infinity beats NaN
+  KeepInfinity(v, out, xx, yy);  // Infinity beats NaN.
 }
 
 // (x_grad, y_grad) = grad * (x, y) / hypot(x, y), and 0 at the origin. The results may be x and y.

@@ -1,56 +1,46 @@
-// What every counting strategy has of one core: UB scratch, workspace and the output.
+// What one core has, whatever the counting strategy: its UB, the workspace and the output.
 #pragma once
 
 #include "../common/copy.h"
-#include "../common/sizes.h"
-#include "../common/tile_types.h"
 #include "../histc_tiling.h"
 #include "kernel_operator.h"
+#include "scratch.h"
 
 namespace cannery::histc {
 
 using AscendC::HardEvent;
-using Words = Tile<int32_t>;
 using GlobalWords = AscendC::GlobalTensor<int32_t>;
+
+constexpr bool kIs310p = __NPU_ARCH__ == 2002;
+constexpr uint32_t kTile = kIs310p ? kShortTile : kLongTile;
+
+// Two tiles in Scratch::work that one instruction can read without a bank conflict.
+template <class T>
+struct WorkTiles {
+  __aicore__ inline explicit WorkTiles(const Scratch& scratch) {
+    Arena arena(scratch.work);
+    even = arena.Take<T>(kTile);
+    arena.SwitchBanks();
+    odd = arena.Take<T>(kTile);
+  }
+
+  Tile<T> even, odd;
+};
 
 class Core {
  public:
   __aicore__ inline Core(AscendC::TPipe& pipe, const HistcTiling& tiling, GM_ADDR counts, GM_ADDR workspace)
-      : pipe_(pipe),
-        tiling_(tiling),
+      : tiling_(tiling),
         counts_(GlobalAt<int32_t>(counts)),
-        workspace_(GlobalAt<int32_t>(AscendC::GetUserWorkspace(workspace))) {
-    // In this order, a 64 KiB row of banks ends after slot 0 and after slot 2.
-    pipe.InitBuffer(input_, 1, kSlotWords * sizeof(int32_t));
-    slots_ = Allocate(kSlots * kSlotStride);
-    masks_ = Allocate(2 * kMaskWords);
-    ramp_ = Allocate(kRepeatLanes);
-    AscendC::CreateVecIndex(ramp_, 0, kRepeatLanes);
+        workspace_(GlobalAt<int32_t>(AscendC::GetUserWorkspace(workspace))),
+        arena_(ClaimUb(pipe)),
+        scratch_(arena_, kTile) {
+    AscendC::CreateVecIndex(scratch_.ramp, 0, kRepeatLanes);
   }
-
-#if __NPU_ARCH__ == 2002
-  static constexpr uint32_t kSlotWords = kShortSlot;
-#else
-  static constexpr uint32_t kSlotWords = kLongSlot;
-#endif
-
-  __aicore__ inline Words Allocate(uint32_t words) {
-    AscendC::TBuf<AscendC::TPosition::VECCALC> buffer;
-    pipe_.InitBuffer(buffer, words * sizeof(int32_t));
-    return buffer.Get<int32_t>();
-  }
-
-  // Slot 0 with 1 or 3, and 2 with 3, have no bank conflicts. Neighbours may be used as one long slot.
-  template <class T = int32_t>
-  __aicore__ inline Tile<T> Slot(uint32_t slot) const {
-    return As<T>(slots_[slot * kSlotStride]);
-  }
-
-  __aicore__ inline Tile<uint8_t> Mask(uint32_t mask) const { return As<uint8_t>(masks_[mask * kMaskWords]); }
 
   // dst[i] = first + i * step, in whole repeats.
   __aicore__ inline void Ramp(const Words& dst, int32_t first, int32_t step, uint32_t count) const {
-    AscendC::Muls(dst, ramp_, step, kRepeatLanes);
+    AscendC::Muls(dst, scratch_.ramp, step, kRepeatLanes);
     AscendC::Adds(dst, dst, first, kRepeatLanes);
     for (uint32_t done = kRepeatLanes; done < count; done *= 2) {
       const uint32_t more = Min(done, RoundUp(count, kRepeatLanes) - done);
@@ -58,19 +48,22 @@ class Core {
     }
   }
 
-  // Waits until every core has come here and has finished its copies. Slot 3 is lost.
-  __aicore__ inline void MeetOthers() {
+  // Waits until every core has come here and has finished its copies. Overwrites Scratch::spare.
+  __aicore__ inline void SyncCores() {
     const uint32_t cores = AscendC::GetBlockNum();
-    if (!has_met_) {
-      // The software barrier wants its flags cleared by every core.
-      AscendC::Duplicate(Slot(3), 0, cores * kBlockLanes);
-      WaitFor<HardEvent::V_MTE3>();  // for the zeros
-      AscendC::DataCopy(workspace_, Slot(3), cores * kBlockLanes);
-      has_met_ = true;
+    const Words flags = scratch_.spare;
+    if (cores > 1 && !has_synced_) {
+      // The software form of SyncAll needs every core to clear all the flags.
+      AscendC::Duplicate(flags, 0, cores * kBlockLanes);
+      WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the zeros
+      AscendC::DataCopy(workspace_, flags, cores * kBlockLanes);
     }
-    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
-    AscendC::SyncAll(workspace_, Slot(3), static_cast<int32_t>(cores));
+    has_synced_ = true;
+    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores to finish
+    if (cores > 1) AscendC::SyncAll(workspace_, flags, static_cast<int32_t>(cores));  // for the other cores
   }
+
+  __aicore__ inline bool has_synced() const { return has_synced_; }
 
   __aicore__ inline GlobalWords SharedExtremes() const { return workspace_[kExtremesAt]; }
 
@@ -80,36 +73,40 @@ class Core {
 
   __aicore__ inline const HistcTiling& tiling() const { return tiling_; }
   __aicore__ inline const GlobalWords& counts() const { return counts_; }
+  __aicore__ inline const Scratch& scratch() const { return scratch_; }
   __aicore__ inline AscendC::TQue<AscendC::TPosition::VECIN, 1>& input() { return input_; }
 
- private:
-  static constexpr uint32_t kSlotStride = kSlotWords + kRepeatLanes;
+  // The UB after the Scratch, from which the counting strategy takes its buffers.
+  __aicore__ inline Arena& arena() { return arena_; }
 
-  AscendC::TPipe& pipe_;
+ private:
+  __aicore__ inline Arena ClaimUb(AscendC::TPipe& pipe) {
+    pipe.InitBuffer(input_, 1, kTile * sizeof(int32_t));
+    return Arena(pipe, tiling_.scratch_floats);
+  }
+
   const HistcTiling& tiling_;
   GlobalWords counts_, workspace_;
-  Words slots_, masks_, ramp_;
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_;
-  bool has_met_ = false;
+  Arena arena_;
+  const Scratch scratch_;
+  bool has_synced_ = false;
 };
 
-// Adds all `parts` consecutive stretches of `words` into the first. `parts` is a power of two.
-__aicore__ inline void FoldByHalves(const Words& stretches, uint32_t parts, uint32_t words) {
-  for (uint32_t half = parts / 2 * words; half >= words; half /= 2) {
-    AscendC::Add(stretches, stretches, stretches[half], half);
-  }
+// Adds up `parts` consecutive rows of `words` each, into the first. `parts` is a power of two.
+__aicore__ inline void SumRows(const Words& rows, uint32_t parts, uint32_t words) {
+  for (uint32_t half = parts / 2 * words; half >= words; half /= 2)
+    AscendC::Add(rows, rows, rows[half], half);
 }
 
-#if __NPU_ARCH__ != 2002  // no int32 atomics there
-
-__aicore__ inline void AddToOutput(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
-  WaitFor<HardEvent::V_MTE3>();  // for the counts
-  AscendC::SetAtomicAdd<int32_t>();
-  CopyOut(core.counts()[first_bin], counts, bins);
-  AscendC::SetAtomicNone();
-  WaitFor<HardEvent::MTE3_V>();  // for the store, before its source is reused
-}
-
+// signs = values < 0 ? -1 : 0. ascend310p has no shifts.
+__aicore__ inline void SpreadSignBits(const Words& signs, const Words& values, uint32_t count) {
+#if __NPU_ARCH__ == 2002
+  AscendC::Mins(signs, values, 0, count);
+  AscendC::Maxs(signs, signs, -1, count);
+#else
+  AscendC::ShiftRight(signs, values, 31, count);
 #endif
+}
 
 }  // namespace cannery::histc

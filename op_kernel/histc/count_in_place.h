@@ -6,30 +6,30 @@
 
 namespace cannery::histc {
 
-__aicore__ inline void KeepCounts(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
-  WaitFor<HardEvent::V_MTE3>();  // for the counts
+__aicore__ inline void SaveCounts(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
+  WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the counts
   AscendC::DataCopy(core.WorkspaceOf(AscendC::GetBlockIdx())[first_bin], counts, RoundUp(bins, kBlockLanes));
-  WaitFor<HardEvent::MTE3_V>();  // for the store, before its source is reused
+  WaitFor<HardEvent::MTE3_V>();  // for the store to finish, before its source is used again
 }
 
-__aicore__ inline void SumKeptCounts(Core& core) {
+__aicore__ inline void SumSavedCounts(Core& core) {
   const uint32_t cores = AscendC::GetBlockNum(), all_bins = core.tiling().bins;
-  const Words sums = core.Slot(1);
-  core.MeetOthers();
-  for (uint32_t first = AscendC::GetBlockIdx() * kShortSlot; first < all_bins; first += cores * kShortSlot) {
-    const uint32_t bins = Min(kShortSlot, all_bins - first), words = RoundUp(bins, kBlockLanes);
+  const Words sums = WorkTiles<int32_t>(core.scratch()).odd;
+  core.SyncCores();  // for every core to save its counts
+  for (uint32_t first = AscendC::GetBlockIdx() * kTile; first < all_bins; first += cores * kTile) {
+    const uint32_t bins = Min(kTile, all_bins - first), words = RoundUp(bins, kBlockLanes);
     AscendC::Duplicate(sums, 0, words);
     for (uint32_t other = 0; other < cores; ++other) {
-      Words kept = core.input().AllocTensor<int32_t>();
-      AscendC::DataCopy(kept, core.WorkspaceOf(other)[first], words);
-      core.input().EnQue(kept);
-      kept = core.input().DeQue<int32_t>();
-      AscendC::Add(sums, sums, kept, words);
-      core.input().FreeTensor(kept);
+      Words saved = core.input().AllocTensor<int32_t>();
+      AscendC::DataCopy(saved, core.WorkspaceOf(other)[first], words);
+      core.input().EnQue(saved);
+      saved = core.input().DeQue<int32_t>();
+      AscendC::Add(sums, sums, saved, words);
+      core.input().FreeTensor(saved);
     }
-    WaitFor<HardEvent::V_MTE3>();  // for the sums
+    WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the sums
     CopyOut(core.counts()[first], sums, bins);
-    WaitFor<HardEvent::MTE3_V>();  // for the store, before the sums are cleared
+    WaitFor<HardEvent::MTE3_V>();  // for the store to finish, before the sums are cleared
   }
 }
 
@@ -38,16 +38,17 @@ class ColumnCounter {
  public:
   __aicore__ inline explicit ColumnCounter(Core& core)
       : core_(core),
-        counters_(core.Allocate(kCounterWords)),
+        counters_(CounterScratch(core.arena()).counters),
         columns_(core.tiling().columns),
         column_words_(core.tiling().row_words) {
     AscendC::Duplicate(counters_, 0, columns_ * column_words_);
   }
 
-  // The keys in slot 2: a multiple of the columns.
+  // Counts the keys in Scratch::keys. `count` is a multiple of the number of columns.
   __aicore__ inline void Add(uint32_t count) const {
-    const Words offsets = core_.Slot(2), starts = core_.Slot(1), counts = core_.Slot(0);
-    // A column begins with a block that skipped keys count in.
+    const WorkTiles<int32_t> work(core_.scratch());
+    const Words offsets = core_.scratch().keys, starts = work.odd, counts = work.even;
+    // Each column begins with an extra block, in which the skipped keys are counted.
     core_.Ramp(starts, kBlockBytes, static_cast<int32_t>(column_words_ * sizeof(int32_t)), columns_);
     for (uint32_t done = columns_; done < count; done *= 2) AscendC::DataCopy(starts[done], starts, done);
     AscendC::Adds(offsets, offsets, -kFirstKey, count);
@@ -61,8 +62,8 @@ class ColumnCounter {
   }
 
   __aicore__ inline void Finish() const {
-    FoldByHalves(counters_, columns_, column_words_);
-    KeepCounts(core_, 0, counters_[kBlockLanes], core_.tiling().bins);
+    SumRows(counters_, columns_, column_words_);
+    SaveCounts(core_, 0, counters_[kBlockLanes], core_.tiling().bins);
   }
 
  private:
@@ -71,11 +72,12 @@ class ColumnCounter {
   uint32_t columns_, column_words_;
 };
 
-// One window of bins a pass: the vector unit marks the window's keys, the scalar unit counts them.
+// Each pass over the values counts one window of bins. The vector unit marks the window's keys, and the
+// scalar unit counts them.
 class ScalarCounter {
  public:
   __aicore__ inline explicit ScalarCounter(Core& core)
-      : core_(core), counters_(core.Allocate(kCounterWords)) {}
+      : core_(core), counters_(CounterScratch(core.arena()).counters) {}
 
   __aicore__ inline void Start(uint32_t first_bin) {
     first_bin_ = first_bin;
@@ -83,25 +85,25 @@ class ScalarCounter {
     AscendC::Duplicate(counters_, 0, RoundUp(bins_, kBlockLanes));
   }
 
-  // The keys in slot 2: whole repeats.
+  // Counts the keys in Scratch::keys. `count` is a multiple of kRepeatLanes.
   __aicore__ inline void Add(uint32_t count) const {
-    const Words bins = core_.Slot(2);
-    const auto as_floats = core_.Slot<float>(1);
+    const Words bins = core_.scratch().keys;
+    const auto as_floats = WorkTiles<float>(core_.scratch()).odd;
     AscendC::Adds(bins, bins, -kFirstKey - static_cast<int32_t>(first_bin_), count);
     AscendC::Cast(as_floats, bins, kIntegerToFloat, count);
-    MarkBetween(core_, as_floats, 0.0f, ToFloat(bins_ - 1), count);
-    WaitFor<HardEvent::V_S>();  // for the bins and their marks
-    const auto marks = As<uint64_t>(core_.Mask(0));
+    MarkInRange(core_.scratch(), as_floats, 0.0f, ToFloat(bins_ - 1), count);
+    WaitFor<HardEvent::V_S>();  // for the vector unit to write the bins and their marks
+    const auto marks = As<uint64_t>(core_.scratch().in_range);
     for (uint32_t at = 0; at < count; at += kRepeatLanes) {
       for (uint64_t left = marks.GetValue(at / kRepeatLanes); left != 0; left &= left - 1) {
         const auto bin = static_cast<uint32_t>(bins.GetValue(at + AscendC::ScalarGetSFFValue<1>(left)));
         counters_.SetValue(bin, counters_.GetValue(bin) + 1);
       }
     }
-    WaitFor<HardEvent::S_V>();  // for the counting, before the slots are reused
+    WaitFor<HardEvent::S_V>();  // for the counting to finish, before the tiles are used again
   }
 
-  __aicore__ inline void Finish() const { KeepCounts(core_, first_bin_, counters_, bins_); }
+  __aicore__ inline void Finish() const { SaveCounts(core_, first_bin_, counters_, bins_); }
 
  private:
   const Core& core_;
@@ -112,9 +114,9 @@ class ScalarCounter {
 template <class T>
 __aicore__ inline void CountInColumns(Core& core, Keys<T>& keys) {
   const ColumnCounter counter(core);
-  for (keys.Start(kShortSlot); keys.AreLeft();) counter.Add(keys.Next(core.tiling().columns));
+  for (keys.Start(kTile); keys.HasNext();) counter.Add(keys.Next(core.tiling().columns));
   counter.Finish();
-  SumKeptCounts(core);
+  SumSavedCounts(core);
 }
 
 template <class T>
@@ -122,10 +124,10 @@ __aicore__ inline void CountOnScalarUnit(Core& core, Keys<T>& keys) {
   ScalarCounter counter(core);
   for (uint32_t first_bin = 0; first_bin < core.tiling().bins; first_bin += kCounterWords) {
     counter.Start(first_bin);
-    for (keys.Start(kShortSlot); keys.AreLeft();) counter.Add(keys.Next(kRepeatLanes));
+    for (keys.Start(kTile); keys.HasNext();) counter.Add(keys.Next(kRepeatLanes));
     counter.Finish();
   }
-  SumKeptCounts(core);
+  SumSavedCounts(core);
 }
 
 }  // namespace cannery::histc

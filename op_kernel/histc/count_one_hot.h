@@ -1,38 +1,46 @@
-// Few bins: each key fetches a block of tiny counters in which only its own is 1, and the blocks are added
-// up. Whenever the counters could be full, every other one moves to a second repeat and all become twice as
-// wide.
+// Counts up to 256 bins. Each key fetches a row of 2-bit or 4-bit counters in which only its own is 1, and
+// the rows are added up. Before the counters could overflow, every other one moves to a second repeat, and
+// all become twice as wide.
 #pragma once
 
 #include "keys.h"
+#include "output.h"
 
 namespace cannery::histc {
 
+// One instruction fetches the rows of a batch of keys. A 2-bit counter can take 3 batches, and a 4-bit
+// one 15.
+constexpr uint32_t kOneHotBatch = 512;
+constexpr uint32_t kOneHotTile = 15 * kOneHotBatch;
+
 class OneHotCounter {
  public:
-  __aicore__ inline explicit OneHotCounter(Core& core)
+  __aicore__ inline OneHotCounter(const Core& core, const OneHotScratch& scratch)
       : core_(core),
-        table_(core.Allocate(kOneHotTableWords)),
-        totals_(core.Allocate(kOneHotTotalWords)),
+        table_(scratch.table),
+        totals_(scratch.totals),
         groups_(CeilDiv(core.tiling().bins, kGroupBins)),
         bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
         planes_(32 / bits_) {
-    AscendC::Duplicate(table_, 0, kOneHotTableWords);
-    AscendC::Duplicate(totals_, 0, kOneHotTotalWords);
-    WaitFor<HardEvent::V_S>();  // for the zeros
+    AscendC::Duplicate(table_, 0, OneHotScratch::kTableWords);
+    AscendC::Duplicate(totals_, 0, OneHotScratch::kTotalWords);
+    WaitFor<HardEvent::V_S>();  // for the vector unit to clear the table
     for (uint32_t plane = 0; plane < planes_; ++plane) {
-      // Each widening sorts by the lowest bit of the field's number, so planes come in bit-reversed order.
+      // Each widening separates the even fields of a word from the odd ones, so the fields end up in
+      // bit-reversed order.
       uint32_t field = 0;
       for (uint32_t bit = 1; bit < planes_; bit *= 2) field = 2 * field + ((plane & bit) != 0 ? 1 : 0);
       for (uint32_t word = 0; word < kBlockLanes; ++word) {
         table_.SetValue((kFirstRow + plane * kBlockLanes + word) * kBlockLanes + word, 1 << (field * bits_));
       }
     }
-    WaitFor<HardEvent::S_V>();  // for the table
+    WaitFor<HardEvent::S_V>();  // for the scalar unit to write the ones
   }
 
-  // The keys in slot 2: a multiple of three batches, which is what 2-bit counters can take.
+  // Counts the keys in Scratch::keys. `count` is a multiple of three batches.
   __aicore__ inline void Add(uint32_t count) const {
-    const Words offsets = core_.Slot(2), nibbles = core_.Slot(3);
+    const Words offsets = core_.scratch().keys, nibbles = core_.scratch().spare;
+    const Words more_nibbles = WorkTiles<int32_t>(core_.scratch()).even;
     const uint32_t nibble_words = kBatchWords * (4 / bits_);
     AscendC::Adds(offsets, offsets, -kSkippedKey, count);
     AscendC::Muls(offsets, offsets, static_cast<int32_t>(kBlockBytes), count);
@@ -40,8 +48,8 @@ class OneHotCounter {
       const Words skipped_row = table_[(kFirstRow - 1 - group * kGroupBins) * kBlockLanes];
       SumThreeBatches(nibbles, skipped_row, offsets);
       for (uint32_t at = 3 * kOneHotBatch; at < count; at += 3 * kOneHotBatch) {
-        SumThreeBatches(core_.Slot(0), skipped_row, offsets[at]);
-        AscendC::Add(nibbles, nibbles, core_.Slot(0), nibble_words);
+        SumThreeBatches(more_nibbles, skipped_row, offsets[at]);
+        AscendC::Add(nibbles, nibbles, more_nibbles, nibble_words);
       }
       AddToTotals(totals_[group * kGroupBins * kBlockLanes], nibbles, nibble_words);
     }
@@ -50,7 +58,7 @@ class OneHotCounter {
   __aicore__ inline void Finish() const {
     // A repeat of the totals holds eight partial counts for each of eight bins.
     const uint8_t repeats = static_cast<uint8_t>(groups_ * planes_);
-    const Words counts = core_.Slot(0);
+    const Words counts = WorkTiles<int32_t>(core_.scratch()).even;
     AscendC::Duplicate(counts, 0, repeats * kBlockLanes);
     for (uint32_t block = 0; block < 8; ++block) {
       AscendC::Add(counts, counts, totals_[block * kBlockLanes], uint64_t{kRepeatLanes}, repeats / 8,
@@ -64,9 +72,10 @@ class OneHotCounter {
   // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
   static constexpr uint32_t kFirstRow = (kMaxGroups - 1) * kGroupBins + 1;
 
-  // Counters of `bits` bits in `words` become counters of twice that in twice the room. `src` is lost.
+  // Turns `words` of counters of `bits` bits into twice as many words of counters twice as wide. Overwrites
+  // `src`.
   __aicore__ inline void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
-    const auto even_fields = As<uint16_t>(core_.Mask(0));
+    const auto even_fields = As<uint16_t>(core_.scratch().in_range);
     const auto repeats = static_cast<uint8_t>(words / kRepeatLanes);
     const AscendC::BinaryRepeatParams every_other(1, 1, 1, 16, 8, 0);
     AscendC::Duplicate(As<uint32_t>(even_fields), UINT32_MAX / ((1u << bits) + 1), kRepeatLanes);
@@ -82,10 +91,12 @@ class OneHotCounter {
                      kBatchWords / kRepeatLanes, AscendC::GatherRepeatParams(1, 8));
   }
 
-  // Leaves 4-bit counters in `nibbles`, which may be slot 0.
+  // Leaves 4-bit counters in `nibbles`, which may be the even tile of Scratch::work.
   __aicore__ inline void SumThreeBatches(const Words& nibbles, const Words& table,
                                          const Words& offsets) const {
-    const Words sum = core_.Slot(1), second = core_.Slot(0), third = second[kBatchWords];
+    const WorkTiles<int32_t> work(core_.scratch());
+    const Words sum = work.odd, second = SubTile(work.even, 0, kBatchWords);
+    const Words third = SubTile(work.even, kBatchWords, kBatchWords);
     Fetch(sum, table, offsets);
     Fetch(second, table, offsets[kOneHotBatch]);
     Fetch(third, table, offsets[2 * kOneHotBatch]);
@@ -95,11 +106,12 @@ class OneHotCounter {
   }
 
   __aicore__ inline void AddToTotals(const Words& totals, const Words& nibbles, uint32_t words) const {
-    const Words bytes = core_.Slot(0), shorts = bytes[words], ints = bytes;
+    // Each sum frees the room that the next widening needs.
+    const Words bytes = As<int32_t>(core_.scratch().work), shorts = bytes[words], ints = bytes;
     Widen(bytes, nibbles, words, 4);
-    FoldByHalves(bytes, 16, words / 8);
+    SumRows(bytes, 16, words / 8);
     Widen(shorts, bytes, words / 8, 8);
-    FoldByHalves(shorts, 4, words / 16);
+    SumRows(shorts, 4, words / 16);
     Widen(ints, shorts, words / 16, 16);
     AscendC::Add(totals, totals, ints, planes_ * kRepeatLanes);
   }
@@ -107,15 +119,15 @@ class OneHotCounter {
   const Core& core_;
   Words table_, totals_;
   uint32_t groups_;
-  uint32_t bits_;    // of a counter in the table
-  uint32_t planes_;  // counters in a word
+  uint32_t bits_;    // The width of a counter in the table.
+  uint32_t planes_;  // The counters in a word of the table.
 };
 
 template <class T>
 __aicore__ inline void CountOneHot(Core& core, Keys<T>& keys) {
   keys.Start(kOneHotTile);
-  const OneHotCounter counter(core);
-  while (keys.AreLeft()) counter.Add(keys.Next(3 * kOneHotBatch));
+  const OneHotCounter counter(core, OneHotScratch(core.arena()));
+  while (keys.HasNext()) counter.Add(keys.Next(3 * kOneHotBatch));
   counter.Finish();
 }
 

@@ -1,15 +1,16 @@
-// Up to some thousand bins: sort each tile and search it for every edge.
+// Counts up to kMaxEdges bins by sorting each tile and searching it for every edge.
 #pragma once
 
 #include "keys.h"
+#include "output.h"
 #include "sorted_tile.h"
 
 namespace cannery::histc {
 
 class SortedCounter {
  public:
-  __aicore__ inline explicit SortedCounter(Core& core)
-      : core_(core), at_least_(core.Allocate(kMaxEdges + kBlockLanes)) {}
+  __aicore__ inline SortedCounter(const Core& core, const SortedScratch& scratch)
+      : core_(core), at_least_(scratch.at_least) {}
 
   // Counts these bins only. Keys outside them do no harm.
   __aicore__ inline void Start(uint32_t first_bin, uint32_t bins) {
@@ -23,13 +24,16 @@ class SortedCounter {
     const uint32_t edges = Min(bins_ + 1, core_.tiling().bins - first_bin_);
     if (is_empty_) AscendC::Duplicate(at_least_, 0, bins_ + 1);
     is_empty_ = false;
+    Arena spare = tile.spare();
     AscendC::Add(at_least_, at_least_,
-                 tile.CountAtLeast(kFirstKey + static_cast<int32_t>(first_bin_), 1, edges), edges);
+                 tile.CountAtLeast(spare, kFirstKey + static_cast<int32_t>(first_bin_), 1, edges), edges);
   }
 
   __aicore__ inline void Finish() const {
     if (is_empty_) return;
-    const Words offsets = core_.Slot(0), counts = core_.Slot(1);
+    // A bin's count is the difference between the totals at its two edges.
+    const WorkTiles<int32_t> work(core_.scratch());
+    const Words offsets = work.even, counts = work.odd;
     core_.Ramp(offsets, sizeof(int32_t), sizeof(int32_t), bins_);
     AscendC::Gather(counts, at_least_, As<uint32_t>(offsets), 0, bins_);
     AscendC::Sub(counts, at_least_, counts, bins_);
@@ -38,16 +42,16 @@ class SortedCounter {
 
  private:
   const Core& core_;
-  Words at_least_;  // keys at or above each edge
+  Words at_least_;
   uint32_t first_bin_ = 0, bins_ = 0;
   bool is_empty_ = true;
 };
 
 template <class T>
 __aicore__ inline void CountSorted(Core& core, Keys<T>& keys) {
-  SortedCounter counter(core);
+  SortedCounter counter(core, SortedScratch(core.arena()));
   counter.Start(0, core.tiling().bins);
-  for (keys.Start(kSortTile); keys.AreLeft();) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
+  for (keys.Start(kSortTile); keys.HasNext();) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
   counter.Finish();
 }
 

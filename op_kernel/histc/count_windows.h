@@ -1,5 +1,6 @@
-// More bins than UB holds: sorted tiles go to workspace, with the places where each window of bins starts.
-// Then, window by window, the tiles' pieces are collected and counted like a small histogram.
+// Counts more bins than UB holds, in windows of kWindowBins. Sorted tiles are saved in workspace, with the
+// position at which each window starts. Then each window's keys are collected from all tiles and counted as a
+// small histogram.
 #pragma once
 
 #include "count_sorted.h"
@@ -8,31 +9,33 @@ namespace cannery::histc {
 
 class WindowCounter {
  public:
-  __aicore__ inline explicit WindowCounter(Core& core)
+  __aicore__ inline WindowCounter(Core& core, const WindowScratch& scratch)
       : core_(core),
-        window_(core),
-        places_(core.Allocate(kBatchTiles * kBlockLanes)),
-        kept_(core.WorkspaceOf(AscendC::GetBlockIdx())),
+        window_(core, scratch.window),
+        spans_(scratch.spans),
+        saved_(core.WorkspaceOf(AscendC::GetBlockIdx())),
         windows_(CeilDiv(core.tiling().bins, kWindowBins)) {}
 
-  // At most kBatchTiles before each Finish.
+  // Call Finish after at most kBatchTiles tiles.
   __aicore__ inline void Add(const SortedTile& tile) {
-    const GlobalWords kept = kept_[tiles_++ * core_.tiling().row_words];
-    const Words places = tile.CountAtLeast(kFirstKey, kWindowBins, windows_ + 1), keys = tile.Spare(1);
-    // Adding each record's zero to its key packs the keys. Pieces are read in whole blocks, hence the
-    // padding.
-    AscendC::PairReduceSum(As<float>(keys), As<float>(tile.Records()), tile.count() / kSortGroup,
+    const GlobalWords saved = saved_[tiles_++ * core_.tiling().row_words];
+    Arena spare = tile.spare();
+    const Words positions = tile.CountAtLeast(spare, kFirstKey, kWindowBins, windows_ + 1);
+    const Words keys = spare.Take<int32_t>(kSavedKeyWords);
+    // Adding each record's zero to its key packs the keys. They are padded, since they are read back in whole
+    // blocks.
+    AscendC::PairReduceSum(As<float>(keys), As<float>(tile.records()), tile.count() / kSortGroup,
                            kRepeatLanes, 1, 1, 8);
     AscendC::Duplicate(keys[tile.count()], kSkippedKey, kBlockLanes);
-    WaitFor<HardEvent::V_MTE3>();  // for keys and places
-    AscendC::DataCopy(kept, keys, tile.count() + kBlockLanes);
-    AscendC::DataCopy(kept[kKeptTileWords], places, RoundUp(windows_ + 1, kBlockLanes));
-    WaitFor<HardEvent::MTE3_V>();  // for the stores, before the slots are reused
+    WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the keys and positions
+    AscendC::DataCopy(saved, keys, tile.count() + kBlockLanes);
+    AscendC::DataCopy(saved[kSavedKeyWords], positions, RoundUp(windows_ + 1, kBlockLanes));
+    WaitFor<HardEvent::MTE3_V>();  // for the stores to finish, before their sources are used again
   }
 
   // Counts the tiles added so far. The input queue must be idle.
   __aicore__ inline void Finish() {
-    WaitFor<HardEvent::MTE3_MTE2>();  // for the kept tiles
+    WaitFor<HardEvent::MTE3_MTE2>();  // for the tiles to be saved
     for (uint32_t window = 0; window < windows_; ++window) {
       const uint32_t first_bin = window * kWindowBins;
       window_.Start(first_bin, Min(kWindowBins, core_.tiling().bins - first_bin));
@@ -40,21 +43,22 @@ class WindowCounter {
       window_.Finish();
     }
     tiles_ = 0;
-    WaitFor<HardEvent::MTE2_MTE3>();  // for the loads, before the next batch overwrites their source
+    WaitFor<HardEvent::MTE2_MTE3>();  // for the loads to finish, before the next batch overwrites their
+                                      // source
   }
 
  private:
   __aicore__ inline void CountWindow(uint32_t window) {
     const uint32_t stride = core_.tiling().row_words;
-    WaitFor<HardEvent::S_MTE2>();  // for the reads of the last window's places
-    CopyRowsIn(places_, kept_[kKeptTileWords + window], Rows{tiles_, 2, stride, kBlockLanes});
-    WaitFor<HardEvent::MTE2_S>();  // for the places
+    WaitFor<HardEvent::S_MTE2>();  // for the scalar unit to finish reading the last window's spans
+    CopyRowsIn(spans_, saved_[kSavedKeyWords + window], Rows{tiles_, 2, stride, kBlockLanes});
+    WaitFor<HardEvent::MTE2_S>();  // for the spans to arrive
     for (uint32_t tile = 0; tile < tiles_; ++tile) {
-      const auto end = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes));
-      for (auto at = static_cast<uint32_t>(places_.GetValue(tile * kBlockLanes + 1)); at < end;) {
-        if (collected_ == 0) pieces_ = core_.input().AllocTensor<int32_t>();
+      const auto end = static_cast<uint32_t>(spans_.GetValue(tile * kBlockLanes));
+      for (auto at = static_cast<uint32_t>(spans_.GetValue(tile * kBlockLanes + 1)); at < end;) {
+        if (collected_ == 0) collected_keys_ = core_.input().AllocTensor<int32_t>();
         const uint32_t length = Min(RoundUp(end - at, kBlockLanes), kSortTile - collected_);
-        AscendC::DataCopy(pieces_[collected_], kept_[tile * stride + at], length);
+        AscendC::DataCopy(collected_keys_[collected_], saved_[tile * stride + at], length);
         at += length;
         collected_ += length;
         if (collected_ == kSortTile) CountCollected();
@@ -64,12 +68,13 @@ class WindowCounter {
   }
 
   __aicore__ inline void CountCollected() {
-    core_.input().EnQue(pieces_);
-    pieces_ = core_.input().DeQue<int32_t>();
+    core_.input().EnQue(collected_keys_);
+    collected_keys_ = core_.input().DeQue<int32_t>();
     const uint32_t padded = RoundUp(collected_, kSortGroup);
-    if (padded > collected_) AscendC::Duplicate(pieces_[collected_], kSkippedKey, padded - collected_);
-    SortedTile tile(core_, pieces_, padded);
-    core_.input().FreeTensor(pieces_);
+    if (padded > collected_)
+      AscendC::Duplicate(collected_keys_[collected_], kSkippedKey, padded - collected_);
+    SortedTile tile(core_, collected_keys_, padded);
+    core_.input().FreeTensor(collected_keys_);
     collected_ = 0;
     tile.Merge();
     window_.Add(tile);
@@ -77,17 +82,17 @@ class WindowCounter {
 
   Core& core_;
   SortedCounter window_;
-  Words places_;  // a block for each tile: where the window ends, and where it starts
-  Words pieces_;
-  GlobalWords kept_;
+  Words spans_;
+  Words collected_keys_;
+  GlobalWords saved_;
   uint32_t windows_, tiles_ = 0, collected_ = 0;
 };
 
 template <class T>
 __aicore__ inline void CountInWindows(Core& core, Keys<T>& keys) {
-  WindowCounter counter(core);
+  WindowCounter counter(core, WindowScratch(core.arena()));
   for (uint32_t batch = 0; keys.Start(kSortTile, batch, kBatchTiles); ++batch) {
-    while (keys.AreLeft()) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
+    while (keys.HasNext()) counter.Add(SortKeys(core, keys.Next(kSortGroup)));
     counter.Finish();
   }
 }

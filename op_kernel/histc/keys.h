@@ -1,12 +1,10 @@
-// Turns this core's values into keys, tile by tile: on the vector unit where the rule allows.
+// Turns this core's values into keys, tile by tile. The vector unit does it wherever it can be exact.
 #pragma once
 
 #include "values.h"
 #include "vector_rule.h"
 
 namespace cannery::histc {
-
-constexpr bool kCastsInt64 = __NPU_ARCH__ != 2002;
 
 template <class T>
 class Keys {
@@ -20,28 +18,35 @@ class Keys {
         vector_real_(real_),
         vector_whole_(whole_) {}
 
-  __aicore__ inline bool HaveRange() const { return is_whole_ ? whole_.usable : real_.usable; }
+  // False if the range is reversed or not finite.
+  __aicore__ inline bool HasRange() const { return is_whole_ ? whole_.usable : real_.usable; }
+
+  // As Values::Start.
   __aicore__ inline bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
     return values_.Start(tile, batch, batch_tiles);
   }
-  __aicore__ inline bool AreLeft() const { return values_.AreLeft(); }
+  __aicore__ inline bool HasNext() const { return values_.HasNext(); }
 
-  // Fills slot 2 with keys, skipped ones up to a multiple of `piece`, and returns how many. Other slots are
-  // lost.
-  __aicore__ inline uint32_t Next(uint32_t piece) {
-    const uint32_t count = values_.count(), padded = RoundUp(count, piece);
+  // Fills Scratch::keys with the next tile's keys, pads them with skipped keys to a multiple of `step`, and
+  // returns that length. Overwrites the rest of the Scratch.
+  __aicore__ inline uint32_t Next(uint32_t step) {
+    const Words keys = core_.scratch().keys, unclamped = core_.scratch().spare;
+    const uint32_t count = values_.count(), padded = RoundUp(count, step);
     const auto tile = values_.Take();
-    const bool is_vector = ApplyVectorRule(tile, count);
-    if (!is_vector) is_whole_ ? ApplyScalarRule(whole_, tile, count) : ApplyScalarRule(real_, tile, count);
+    const bool is_vector =
+        is_whole_ ? TryWholeRule(unclamped, tile, count) : TryRealRule(unclamped, tile, count);
+    if (!is_vector) {
+      is_whole_ ? ApplyScalarRule(whole_, unclamped, tile, count)
+                : ApplyScalarRule(real_, unclamped, tile, count);
+    }
     values_.Release();
 
-    const Words unclamped = core_.Slot(3), keys = core_.Slot(2);
     const int32_t last_key = kFirstKey + real_.bins - 1;
     const uint32_t tail = count - count % kBlockLanes;
     if (padded > count) AscendC::Duplicate(keys[tail], kSkippedKey, padded - tail);
     AscendC::Mins(is_vector ? unclamped : keys, unclamped, last_key, count);
     if (is_vector) {
-      AscendC::Select(As<float>(keys), core_.Mask(0), As<float>(unclamped), kSkippedKeyValue,
+      AscendC::Select(As<float>(keys), core_.scratch().in_range, As<float>(unclamped), kSkippedKeyValue,
                       AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, count);
     }
     return padded;
@@ -50,39 +55,46 @@ class Keys {
  private:
   using Wide = typename Values<T>::Wide;
 
-  __aicore__ inline bool ApplyVectorRule([[maybe_unused]] const Tile<Wide>& tile,
-                                         [[maybe_unused]] uint32_t count) const {
-    constexpr bool kIsLong = sizeof(T) == sizeof(int64_t);
-    if (is_whole_) {
-      if constexpr (Values<T>::kAreIntegers && !kIsLong) {
-        if (vector_whole_.Applies()) vector_whole_.Apply(core_, tile, count);
-        return vector_whole_.Applies();
-      }
-    } else if constexpr (!kIsLong || kCastsInt64) {
-      if (vector_real_.Applies()) vector_real_.Apply(core_, Floats(tile, count), count);
-      return vector_real_.Applies();
+  // These two return false where the vector unit cannot bin the tile.
+  __aicore__ inline bool TryWholeRule([[maybe_unused]] const Words& keys,
+                                      [[maybe_unused]] const Tile<Wide>& tile,
+                                      [[maybe_unused]] uint32_t count) const {
+    if (!vector_whole_.Applies()) return false;
+    if constexpr (Values<T>::kAreInt64) {
+      if (!NarrowInt64(core_, tile, count)) return false;
+      vector_whole_.Apply(core_.scratch(), keys, core_.scratch().keys, count);
+    } else if constexpr (Values<T>::kAreIntegers) {
+      vector_whole_.Apply(core_.scratch(), keys, tile, count);
     }
-    return false;
+    return Values<T>::kAreIntegers;
   }
 
-  __aicore__ inline Tile<float> Floats(const Tile<Wide>& tile, [[maybe_unused]] uint32_t count) const {
+  __aicore__ inline bool TryRealRule(const Words& keys, const Tile<Wide>& tile, uint32_t count) const {
+    if (!vector_real_.Applies()) return false;
     if constexpr (Values<T>::kAreIntegers) {
-      AscendC::Cast(core_.Slot<float>(1), tile, kIntegerToFloat, count);
-      return core_.Slot<float>(1);
+      const Tile<float> floats = As<float>(core_.scratch().keys);
+      if constexpr (Values<T>::kAreInt64 && kIs310p) {  // That chip has no cast from int64.
+        if (!NarrowInt64(core_, tile, count)) return false;
+        AscendC::Cast(floats, core_.scratch().keys, kIntegerToFloat, count);
+      } else {
+        AscendC::Cast(floats, tile, kIntegerToFloat, count);
+      }
+      vector_real_.Apply(core_.scratch(), keys, floats, count);
     } else {
-      return tile;
+      vector_real_.Apply(core_.scratch(), keys, tile, count);
     }
+    return true;
   }
 
   template <class Rule>
-  __aicore__ inline void ApplyScalarRule(const Rule& rule, const Tile<Wide>& tile, uint32_t count) const {
-    const Words keys = core_.Slot(3);
-    WaitFor<HardEvent::V_S>();  // for the tile, and for the last user of the slot
+  __aicore__ inline static void ApplyScalarRule(const Rule& rule, const Words& keys, const Tile<Wide>& tile,
+                                                uint32_t count) {
+    WaitFor<HardEvent::V_S>();  // for the tile to be ready, and for the vector unit to be done with `keys`
     for (uint32_t i = 0; i < count; ++i) {
       const auto value = static_cast<typename Rule::Value>(tile.GetValue(i));
       keys.SetValue(i, value >= rule.low && value <= rule.high ? kFirstKey + rule.Bin(value) : kSkippedKey);
     }
-    WaitFor<HardEvent::S_V>();  // for the keys
+    WaitFor<HardEvent::S_V>();  // for the scalar unit to write the keys
   }
 
   Core& core_;

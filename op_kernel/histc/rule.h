@@ -13,7 +13,7 @@ __aicore__ inline bool IsFinite(Real value) {
   return value - value == Real{0};
 }
 
-// One end of the range. `real` matters only where it is not whole.
+// One end of the range. It is `whole` if is_whole, and `real` otherwise.
 template <class Real>
 struct Bound {
   bool is_whole;
@@ -40,20 +40,20 @@ struct Range {
   Bound<Real> low, high;
 };
 
-// The least and the greatest of some values. A NaN among them becomes `least` and stays.
+// The minimum and the maximum of some values. If one of them is NaN, `min` is NaN.
 template <class Value>
 struct Extremes {
-  Value least, greatest;
+  Value min, max;
 
   __aicore__ inline void Include(Value low, Value high) {
-    if (low < least || low != low) least = low;
-    if (high > greatest) greatest = high;
+    if (low < min || low != low) min = low;
+    if (high > max) max = high;
   }
 
   template <class Real>
   __aicore__ inline Range<Real> AsRange() const {
     using Exact = std::conditional_t<std::is_integral_v<Value>, int64_t, Real>;
-    return {Bound<Real>::Of(Exact{least}), Bound<Real>::Of(Exact{greatest})};
+    return {Bound<Real>::Of(Exact{min}), Bound<Real>::Of(Exact{max})};
   }
 };
 
@@ -66,7 +66,7 @@ struct RealRule {
   Real low, high;
   // A power of two that keeps every step clear of overflow and underflow. It changes no rounding.
   Real scale;
-  Real origin, width;  // scaled
+  Real origin, width;  // `low` and `high - low`, times the scale.
   int32_t bins;
 
   template <class Given>
@@ -75,8 +75,8 @@ struct RealRule {
 
   __aicore__ inline RealRule(Real min, Real max, int32_t bin_count)
       : usable(IsFinite(min) && IsFinite(max) && min <= max),
-        low(min == max ? Beside(min, Real{-1}) : min),
-        high(min == max ? Beside(max, Real{1}) : max),
+        low(min == max ? Widened(min, Real{-1}) : min),
+        high(min == max ? Widened(max, Real{1}) : max),
         scale(high - low > 0x1p40f ? 0x1p-64f : (high - low < 0x1p-40f ? 0x1p64f : 1.0f)),
         origin(low * scale),
         width(high * scale - origin),
@@ -95,8 +95,9 @@ struct RealRule {
   }
 
  private:
-  // One away, or the neighbouring float where 1 is lost; the largest float stays.
-  __aicore__ inline static Real Beside(Real value, Real direction) {
+  // Moves `value` by 1 in `direction`, or to the next float if rounding would lose that 1. A value that would
+  // become infinite stays where it is.
+  __aicore__ inline static Real Widened(Real value, Real direction) {
     const Real over_half_a_gap = (value < 0 ? -value : value) * (kRoundoff<Real> * (1 + 2 * kRoundoff<Real>));
     const Real moved = value + direction * (over_half_a_gap > 1 ? over_half_a_gap : Real{1});
     return IsFinite(moved) ? moved : value;
@@ -104,13 +105,14 @@ struct RealRule {
 };
 
 // floor((x - low) * bins / (high - low)) exactly. The product has up to 88 bits, so the quotient is estimated
-// in quarters of a bin; next to an edge the remainder is small, and its low 64 bits tell the side.
+// in quarters of a bin. Next to an edge the remainder is small, and its low 64 bits tell on which side x
+// lies.
 struct WholeRule {
   using Value = int64_t;
 
   bool usable;
   int64_t low, high;
-  uint64_t origin, width;  // modulo 2^64: a range of zero width may grow past int64
+  uint64_t origin, width;  // Modulo 2^64, since a range of zero width may grow past int64.
   int32_t bins;
 
   __aicore__ inline WholeRule(int64_t min, int64_t max, int32_t bin_count)
@@ -137,7 +139,7 @@ struct WholeRule {
   }
 
  private:
-  static constexpr uint32_t kPoint = 36;  // fraction bits of quarters_per_step_
+  static constexpr uint32_t kPoint = 36;  // The fraction bits of quarters_per_step_.
 
   // The 32 bits of `offset` that line up with the leading bits of the width.
   __aicore__ inline uint64_t Steps(uint64_t offset) const { return offset << leading_zeros_ >> 32; }
@@ -147,7 +149,7 @@ struct WholeRule {
 };
 
 // Whether integers need WholeRule. While bounds and products stay below 2^24, the float32 rule gives the same
-// bins sooner: only its quotient rounds, and by less than the least distance to an edge.
+// bins and is faster: only its quotient is rounded, and by less than any value's distance to an edge.
 template <class Real>
 __aicore__ inline bool NeedsWholeRule(const Range<Real>& range, int32_t bins) {
   const Bound<Real>&low = range.low, &high = range.high;

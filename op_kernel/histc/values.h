@@ -1,80 +1,60 @@
-// This core's share of x, tile by tile, widened to a type that the chip computes in.
+// Reads this core's share of x tile by tile, and widens types of under 32 bits.
 #pragma once
 
-#include "core.h"
+#include "convert.h"
 
 namespace cannery::histc {
-
-// Into slot 2, by way of slot 3.
-__aicore__ inline void WidenInt16(const Core& core, const Tile<int16_t>& raw, uint32_t count) {
-  using AscendC::RoundMode;
-#if __NPU_ARCH__ == 2002
-  // The only cast from int16 is to half, which holds the low byte exactly, and the rest too.
-  const auto low_byte = core.Slot<int16_t>(3), rest = low_byte[Core::kSlotWords];
-  AscendC::Duplicate(rest, int16_t{0xff}, count);
-  AscendC::And(low_byte, raw, rest, count);
-  AscendC::Sub(raw, raw, low_byte, count);
-  AscendC::Cast(As<half>(rest), raw, RoundMode::CAST_NONE, count);
-  AscendC::Cast(core.Slot(2), As<half>(rest), RoundMode::CAST_RINT, count);
-  AscendC::Cast(As<half>(raw), low_byte, RoundMode::CAST_NONE, count);
-  AscendC::Cast(core.Slot(3), As<half>(raw), RoundMode::CAST_RINT, count);
-  AscendC::Add(core.Slot(2), core.Slot(2), core.Slot(3), count);
-#else
-  AscendC::Cast(core.Slot<float>(3), raw, RoundMode::CAST_NONE, count);
-  AscendC::Cast(core.Slot(2), core.Slot<float>(3), RoundMode::CAST_RINT, count);
-#endif
-}
 
 template <class T>
 class Values {
  public:
   static constexpr bool kAreIntegers = std::is_integral_v<T>;
-  using Wide = std::conditional_t<kAreIntegers, std::conditional_t<sizeof(T) == 8, int64_t, int32_t>, float>;
+  static constexpr bool kAreInt64 = sizeof(T) == sizeof(int64_t);
+  using Wide = std::conditional_t<kAreIntegers, std::conditional_t<kAreInt64, int64_t, int32_t>, float>;
 
   __aicore__ inline Values(Core& core, GM_ADDR x) : core_(core) {
     const HistcTiling& tiling = core.tiling();
-    const uint32_t first = AscendC::GetBlockIdx() * tiling.share;
+    const uint32_t first = Min<uint32_t>(AscendC::GetBlockIdx() * tiling.share, tiling.count);
     share_ = GlobalAt<T>(x)[first];
     size_ = Min(tiling.share, tiling.count - first);
   }
 
-  // Begins a pass over a batch of tiles, or over the whole share. False if the batch is empty. A pass must
-  // run to its end.
+  // Begins a pass over one batch of `batch_tiles` tiles, or over the whole share if that is 0. Returns false
+  // if there is nothing to read. A pass must run to its end. A tile of int64 has half as many values.
   __aicore__ inline bool Start(uint32_t tile, uint32_t batch = 0, uint32_t batch_tiles = 0) {
-    tile_ = sizeof(T) == sizeof(int64_t) ? tile / 2 : tile;
+    tile_ = kAreInt64 ? tile / 2 : tile;
     at_ = batch * batch_tiles * tile_;
     end_ = batch_tiles > 0 ? Min(at_ + batch_tiles * tile_, size_) : size_;
-    if (AreLeft()) Load();
-    return AreLeft();
+    if (HasNext()) Load();
+    return HasNext();
   }
 
-  __aicore__ inline bool AreLeft() const { return at_ < end_; }
+  __aicore__ inline bool HasNext() const { return at_ < end_; }
   __aicore__ inline uint32_t count() const { return Min(tile_, end_ - at_); }
 
-  // The next count() values. Slots 2 and 3 are lost; the result may lie in slot 2.
+  // The next count() values. They lie in the input queue, or in Scratch::keys if they had to be widened.
   __aicore__ inline Tile<Wide> Take() {
-    using AscendC::RoundMode;
     raw_ = core_.input().template DeQue<T>();
     if constexpr (std::is_same_v<T, Wide>) {
       return raw_;
     } else {
+      const Tile<Wide> wide = As<Wide>(core_.scratch().keys);
       if constexpr (!kAreIntegers) {
-        Widen(core_.Slot<float>(2), raw_, count());
+        Widen(wide, raw_, count());
       } else if constexpr (sizeof(T) == 1) {
-        AscendC::Cast(core_.Slot<half>(3), raw_, RoundMode::CAST_NONE, count());
-        AscendC::Cast(core_.Slot(2), core_.Slot<half>(3), RoundMode::CAST_RINT, count());
+        WidenBytes(core_.scratch(), raw_, count());
       } else {
-        WidenInt16(core_, raw_, count());
+        WidenInt16(core_.scratch(), raw_, count());
       }
-      return core_.Slot<Wide>(2);
+      return wide;
     }
   }
 
-  // Gives back what was taken. The next tile loads while this one is counted.
+  // Frees the tile that was taken, so that the next one loads while this one is counted.
   __aicore__ inline void Release() {
     core_.input().FreeTensor(raw_);
     at_ += count();
-    if (AreLeft()) Load();
+    if (HasNext()) Load();
   }
 
  private:

@@ -15,30 +15,29 @@ constexpr int32_t kFirstKey = kRounderBits;
 constexpr int32_t kSkippedKey = kFirstKey - 1;
 constexpr float kSkippedKeyValue = kFirstKeyValue - 1.0f;
 
-// keys -= 1 where the sign bit of `remainders` is set, which are lost.
+// Subtracts 1 from each key whose remainder has its sign bit set. Overwrites the remainders.
 __aicore__ inline void StepDownWhereNegative(const Words& keys, const Words& remainders, uint32_t count) {
-  AscendC::Mins(remainders, remainders, 0, count);
-  AscendC::Maxs(remainders, remainders, -1, count);
+  SpreadSignBits(remainders, remainders, count);
   AscendC::Add(keys, keys, remainders, count);
 }
 
-// Mask 0 = low <= values <= high.
-__aicore__ inline void MarkBetween(const Core& core, const Tile<float>& values, float low, float high,
+// Sets Scratch::in_range where low <= value <= high.
+__aicore__ inline void MarkInRange(const Scratch& scratch, const Tile<float>& values, float low, float high,
                                    uint32_t count) {
   const uint32_t lanes = RoundUp(count, kRepeatLanes);
-  const auto both = As<uint16_t>(core.Mask(0));
-  AscendC::CompareScalar(core.Mask(0), values, low, AscendC::CMPMODE::GE, lanes);
-  AscendC::CompareScalar(core.Mask(1), values, high, AscendC::CMPMODE::LE, lanes);
-  AscendC::And(both, both, As<uint16_t>(core.Mask(1)), lanes / 16);
+  const auto both = As<uint16_t>(scratch.in_range);
+  AscendC::CompareScalar(scratch.in_range, values, low, AscendC::CMPMODE::GE, lanes);
+  AscendC::CompareScalar(scratch.spare_mask, values, high, AscendC::CMPMODE::LE, lanes);
+  AscendC::And(both, both, As<uint16_t>(scratch.spare_mask), lanes / 16);
 }
 
-// Both rules take values that lie outside slots 0 and 3. They leave keys in slot 3, the top edge as a bin of
-// its own, and in mask 0 which values are in range.
+// Both rules write `keys`, in which the top edge still has a bin of its own, and set Scratch::in_range. They
+// overwrite Scratch::work, and also Scratch::keys once they have read the values, which may lie there.
 class VectorRealRule {
  public:
   __aicore__ inline explicit VectorRealRule(const RealRule<float>& rule) : rule_(rule) {
     if (!Applies()) return;
-    // Veltkamp's split, into pieces so short that an edge's number times a piece is exact.
+    // Veltkamp's method splits the width into pieces so short that an edge's number times a piece is exact.
     int32_t edge_end = 2;
     while (edge_end < rule.bins) edge_end *= 2;
     for (float rest = rule.width; rest != 0.0f; rest -= pieces_[piece_count_++]) {
@@ -49,17 +48,18 @@ class VectorRealRule {
 
   __aicore__ inline bool Applies() const { return rule_.usable && rule_.bins <= kMaxBins; }
 
-  __aicore__ inline void Apply(const Core& core, const Tile<float>& values, uint32_t count) const {
-    const auto numerator = core.Slot<float>(0), edge = core.Slot<float>(1), below = core.Slot<float>(2);
-    const auto keys = core.Slot<float>(3);
-    MarkBetween(core, values, rule_.low, rule_.high, count);
+  __aicore__ inline void Apply(const Scratch& scratch, const Words& keys, const Tile<float>& values,
+                               uint32_t count) const {
+    const WorkTiles<float> work(scratch);
+    const Tile<float> numerator = work.even, edge = work.odd, below = As<float>(scratch.keys);
+    MarkInRange(scratch, values, rule_.low, rule_.high, count);
     if (rule_.scale != 1.0f) AscendC::Muls(numerator, values, rule_.scale, count);
     AscendC::Adds(numerator, rule_.scale != 1.0f ? numerator : values, -rule_.origin, count);
     AscendC::Muls(numerator, numerator, static_cast<float>(rule_.bins), count);
 
     AscendC::Muls(edge, numerator, 1.0f / rule_.width, count);
-    AscendC::Adds(keys, edge, kFirstKeyValue, count);
-    AscendC::Adds(edge, keys, -kFirstKeyValue, count);
+    AscendC::Adds(As<float>(keys), edge, kFirstKeyValue, count);
+    AscendC::Adds(edge, As<float>(keys), -kFirstKeyValue, count);
 
     // The rounded quotient reaches the edge if the true one is within half the gap to the float below the
     // edge: if numerator - edge * width + gap * width / 2 is not negative. Every product is exact, fused or
@@ -69,12 +69,12 @@ class VectorRealRule {
     AscendC::Muls(below, edge, 1.0f - kRoundoff<float>, count);
     AscendC::Sub(gap, edge, below, count);
     AscendC::Axpy(remainder, gap, 0.5f * rule_.width, count);
-    StepDownWhereNegative(As<int32_t>(keys), As<int32_t>(remainder), count);
+    StepDownWhereNegative(keys, As<int32_t>(remainder), count);
   }
 
  private:
-  static constexpr int32_t kMaxBins = 1 << 21;  // the estimate stays within 3/8 of a bin
-  static constexpr uint32_t kMaxPieces = 8;     // of 3 bits each
+  static constexpr int32_t kMaxBins = 1 << 21;  // Up to here the estimate is within 3/8 of a bin.
+  static constexpr uint32_t kMaxPieces = 8;     // A piece has at least 3 bits.
 
   const RealRule<float>& rule_;
   float pieces_[kMaxPieces] = {};
@@ -90,27 +90,32 @@ class VectorWholeRule {
            rule_.high >= INT32_MIN;
   }
 
-  __aicore__ inline void Apply(const Core& core, const Words& values, uint32_t count) const {
+  __aicore__ inline void Apply(const Scratch& scratch, const Words& keys, const Words& values,
+                               uint32_t count) const {
     const int64_t low = rule_.low > INT32_MIN ? rule_.low : INT32_MIN;
     const int64_t high = rule_.high < INT32_MAX ? rule_.high : INT32_MAX;
     // Measured from the middle, even the whole range of int32 fits int32.
     const int64_t middle = low + (high - low + 1) / 2;
     const uint64_t middle_offset = static_cast<uint64_t>(middle) - rule_.origin;
 
-    const Words offset = core.Slot(0), lower_keys = core.Slot(2), keys = core.Slot(3), spare = core.Slot(1);
-    AscendC::Mins(keys, values, static_cast<int32_t>(high), count);
-    AscendC::Maxs(keys, keys, static_cast<int32_t>(low), count);
-    AscendC::Sub(offset, keys, values, count);
-    AscendC::Cast(As<float>(spare), offset, kIntegerToFloat, count);
-    AscendC::CompareScalar(core.Mask(0), As<float>(spare), 0.0f, AscendC::CMPMODE::EQ,
+    // Compare cannot order integers, so a value is in range if clamping does not move it.
+    const WorkTiles<int32_t> work(scratch);
+    const Words clamped = keys, moved = work.even;
+    AscendC::Mins(clamped, values, static_cast<int32_t>(high), count);
+    AscendC::Maxs(clamped, clamped, static_cast<int32_t>(low), count);
+    AscendC::Sub(moved, clamped, values, count);
+    AscendC::Cast(As<float>(work.odd), moved, kIntegerToFloat, count);
+    AscendC::CompareScalar(scratch.in_range, As<float>(work.odd), 0.0f, AscendC::CMPMODE::EQ,
                            RoundUp(count, kRepeatLanes));
-    AscendC::Adds(offset, keys, Wrapped(0 - static_cast<uint64_t>(middle)), count);
+    const Words offset = work.even, lower_keys = scratch.keys;
+    AscendC::Adds(offset, clamped, Wrapped(0 - static_cast<uint64_t>(middle)), count);
 
-    // The floors of the estimate plus and minus a quarter. They differ only next to an edge.
+    // `keys` and `lower_keys` are the floors of the estimate plus and minus a quarter of a bin. They differ
+    // only next to an edge.
     const float ratio =
         static_cast<float>(rule_.bins) / static_cast<float>(static_cast<int64_t>(rule_.width));
     const float middle_position = static_cast<float>(static_cast<int64_t>(middle_offset)) * ratio;
-    const auto position = As<float>(spare);
+    const auto position = As<float>(work.odd);
     AscendC::Cast(position, offset, kIntegerToFloat, count);
     AscendC::Muls(position, position, ratio, count);
     AscendC::Adds(As<float>(keys), position, middle_position - 0.25f, count);
@@ -118,18 +123,18 @@ class VectorWholeRule {
     AscendC::Adds(As<float>(keys), As<float>(keys), kFirstKeyValue, count);
     AscendC::Adds(As<float>(lower_keys), As<float>(lower_keys), kFirstKeyValue, count);
 
-    // There the remainder is under half the width, so arithmetic modulo 2^32 finds its sign.
-    const Words& remainder = offset;
+    // Next to an edge the remainder is under half the width, so arithmetic modulo 2^32 finds its sign.
+    const Words remainder = offset, edge_offset = work.odd;
     AscendC::Muls(remainder, offset, rule_.bins, count);
-    AscendC::Muls(spare, keys, Wrapped(rule_.width), count);
+    AscendC::Muls(edge_offset, keys, Wrapped(rule_.width), count);
     AscendC::Adds(remainder, remainder, Wrapped(middle_offset * rule_.bins + rule_.width * kFirstKey), count);
-    AscendC::Sub(remainder, remainder, spare, count);
+    AscendC::Sub(remainder, remainder, edge_offset, count);
     StepDownWhereNegative(keys, remainder, count);
     AscendC::Max(keys, keys, lower_keys, count);
   }
 
  private:
-  static constexpr int32_t kMaxBins = 1 << 18;  // the estimate stays within 1/8 of a bin
+  static constexpr int32_t kMaxBins = 1 << 18;  // Up to here the estimate is within 1/8 of a bin.
   static constexpr uint64_t kWidest = uint64_t{1} << 32;
 
   __aicore__ inline static int32_t Wrapped(uint64_t value) {

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "../boxes/grid_lanes.h"
-#include "../common/pair.h"
 #include "../match_boxes_tiling.h"
+#include "../pair/merge.h"
 #include "scratch.h"
 
 namespace cannery {

@@ -21,6 +21,11 @@ constexpr bool kIsHalf = std::is_same_v<T, Float16> || std::is_same_v<T, Bfloat1
 template <class T>
 using WideLanes = SimdLanes<std::conditional_t<kIsHalf<T>, float, T>>;
 
+inline bool IsInteger(DType type) {
+  return type == DType::kInt8 || type == DType::kUint8 || type == DType::kInt16 || type == DType::kInt32 ||
+         type == DType::kInt64;
+}
+
 // Calls work(T()) for the float type T that `type` names.
 template <class Work>
 void WithFloatType(DType type, const Work& work) {

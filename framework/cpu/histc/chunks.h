@@ -1,4 +1,4 @@
-// Elements of any type, chunk by chunk, as the type that a rule computes in.
+// Converts elements of any type, chunk by chunk, to the type that a rule computes in.
 #pragma once
 
 #include <algorithm>
@@ -7,11 +7,6 @@
 #include "op_host/common/tensor.h"
 
 namespace cannery::histc {
-
-inline bool HoldsIntegers(const Tensor& x) {
-  return x.type != DType::kFloat16 && x.type != DType::kBfloat16 && x.type != DType::kFloat32 &&
-         x.type != DType::kFloat64;
-}
 
 constexpr int64_t kChunk = 1024;
 
@@ -45,7 +40,8 @@ void ForEachChunkOf(const Tensor& x, int64_t begin, int64_t end, const Use& use)
   }
 }
 
-// Calls use(values, count) until [begin, end) is covered. Only integers become int64, only float64 double.
+// Calls use(values, count) until [begin, end) is covered. Value is int64 only for integers, and double
+// only for float64.
 template <class Value, class Use>
 void ForEachChunk(const Tensor& x, int64_t begin, int64_t end, const Use& use) {
   if constexpr (std::is_same_v<Value, double>) {

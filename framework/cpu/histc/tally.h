@@ -11,7 +11,7 @@
 
 namespace cannery::histc {
 
-constexpr int kGroup = 16;  // values binned in one step
+constexpr int kGroup = 16;  // This many values are binned in one step.
 
 // Values out of range go to bin `rule.bins`.
 template <class Real>
@@ -31,7 +31,7 @@ CANNERY_INLINE void BinGroup(const RealRule<Real>& rule, const Real* values, int
 }
 
 CANNERY_INLINE void BinGroup(const WholeRule& rule, const int64_t* values, int32_t* bins) {
-#pragma GCC unroll 1  // left as a loop, it is vectorized
+#pragma GCC unroll 1  // g++ vectorizes this only while it is a loop.
   for (int i = 0; i < kGroup; ++i) {
     const int32_t bin = rule.Bin(values[i]);
     const bool in_range = (values[i] >= rule.low) & (values[i] <= rule.high);
@@ -79,7 +79,7 @@ class Tally {
   // A block that falls into one bin is counted at once, and leaves nothing pending.
   template <bool kNothingPending>
   void Step(const typename Rule::Value* values) {
-    const Rule rule = rule_;  // a copy, which the stores below cannot alias
+    const Rule rule = rule_;  // The stores below cannot alias a copy.
     const int copy_bits = copy_bits_;
     int32_t* const counters = counters_.data();
     int32_t lane_copies[kGroup];
@@ -112,7 +112,7 @@ class Tally {
   CANNERY_INLINE void CountPending(int32_t* counters, int at) const {
 #pragma GCC unroll 8
     for (int i = 0; i < kGroup; i += 2) {
-      uint64_t two_slots;  // loads are scarce here
+      uint64_t two_slots;  // One load fetches two, since loads limit this loop.
       std::memcpy(&two_slots, pending_ + at + i, sizeof two_slots);
       ++counters[static_cast<uint32_t>(two_slots)];
       ++counters[two_slots >> 32];

@@ -1,9 +1,9 @@
 // Calls the tile-level functions as another operator's kernel would, with the temporaries that they promise.
 #include "common/copy.h"
-#include "common/hypot_tile.h"
-#include "common/pair.h"
 #include "common/sizes.h"
+#include "hypot/hypot_tile.h"
 #include "kernel_operator.h"
+#include "pair/merge.h"
 
 using namespace cannery;
 

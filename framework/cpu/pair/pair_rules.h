@@ -2,7 +2,7 @@
 // vectorise, even where values and indices differ in width.
 #pragma once
 
-#include "runs.h"
+#include "../common/runs.h"
 
 namespace cannery {
 
@@ -15,15 +15,14 @@ void WithIntegerType(DType type, const Work& work) {
 
 template <class Work>
 void WithValueType(DType type, const Work& work) {
-  const bool integer = type == DType::kInt16 || type == DType::kInt32 || type == DType::kInt64;
-  integer ? WithIntegerType(type, work) : WithFloatType(type, work);
+  IsInteger(type) ? WithIntegerType(type, work) : WithFloatType(type, work);
 }
 
-// What a loop moves a T as.
+// The loops move half-precision values as their bits.
 template <class T>
 using Stored = std::conditional_t<kIsHalf<T>, int16_t, T>;
 
-// NaN wins; on a tie, or two NaNs, `a` does.
+// NaN wins. On a tie, or between two NaNs, `a` wins.
 template <class T, bool kLargest>
 CANNERY_INLINE bool FirstWins(Stored<T> a, Stored<T> b) {
   if constexpr (kIsHalf<T>) {
@@ -36,8 +35,9 @@ CANNERY_INLINE bool FirstWins(Stored<T> a, Stored<T> b) {
   }
 }
 
-// ForEachRegister over part of a run. Where kLanes more rows follow, the last register is a whole one too: it
-// reads inside even the short input, and what it spills in the output is written again later.
+// Calls ForEachRegister on part of a run. If this thread has at least kLanes more rows to do, the last
+// register is a whole one too. Its reads then stay inside both inputs, and its excess output is overwritten
+// later.
 template <int64_t kLanes, class Work>
 CANNERY_INLINE void Sweep(const RowRun& run, int64_t count, const Work& work) {
   const bool may_spill = run.following >= kLanes * run.columns();

@@ -4,11 +4,11 @@
 // line up with the long input's, and after the merge the lanes without a partner get the long input's value.
 #pragma once
 
+#include "../common/div_mod.h"
+#include "../common/elementwise.h"
+#include "../common/tile_types.h"
 #include "../formulas/float_range.h"
-#include "div_mod.h"
-#include "elementwise.h"
 #include "kernel_operator.h"
-#include "tile_types.h"
 
 namespace cannery {
 
@@ -34,7 +34,7 @@ class RaggedPair {
     MapRows(static_cast<int32_t>(short_row * kWords), static_cast<int32_t>(long_row * kWords));
   }
 
-  // Call first on each tile; a() and b() then line up, and one of them may be out().
+  // Call this first on each tile. a() and b() then line up, and one of them may be out().
   __aicore__ inline void Align() const {
     if (spreads_) AscendC::Gather(loop_.Output<Word>(out_), loop_.Input<Word>(short_), sources_, 0, Words());
   }
@@ -43,7 +43,7 @@ class RaggedPair {
   __aicore__ inline Tile<T> b() const { return Aligned(b_); }
   __aicore__ inline Tile<T> out() const { return loop_.Output<T>(out_); }
 
-  // Call last on each tile.
+  // Call this last on each tile.
   __aicore__ inline void CopyUnpaired() const {
     if (loop_.ColumnsOf(short_) == loop_.ColumnsOf(long_)) return;
     if (!spreads_) MarkFirst(loop_.ColumnsOf(short_) * kWords);
@@ -74,11 +74,12 @@ class RaggedPair {
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);
     AscendC::Axpy(place, row, paired, count);
     AscendC::Muls(place, place, sizeof(Word) == 2 ? 2.0f : 4.0f, count);
-    // Adding this leaves a whole number in the low bits; ascend310p has no cast that rounds.
+    // Adding this leaves a whole number in the low bits. ascend310p has no cast that rounds.
     AscendC::Adds(place, place, kRounder<float>, count);
     AscendC::Adds(As<int32_t>(place), As<int32_t>(place), -kRounderBits, count);
   }
 
+  // Marks the first `words` words of the tile as paired.
   __aicore__ inline void MarkFirst(uint32_t words) const {
     const auto bits = As<uint16_t>(paired_);
     AscendC::Duplicate(bits, static_cast<uint16_t>(0), Words() / 16);

@@ -1,13 +1,13 @@
 // Merges of two partial reductions on UB tiles of float, half, bfloat16, int32 or int16.
 //
 // v.count() is a whole number of repeats (64 lanes, or 128 of a 16-bit type). A destination may be one of its
-// sources. NaN wins a max and a min; on a tie, or two NaNs, `a` wins. A call takes at most one even and two
-// odd temporaries; floats with 32-bit indices take a single odd one.
+// sources. NaN wins a max and a min. On a tie, or between two NaNs, `a` wins. A call takes at most one even
+// and two odd temporaries; floats with 32-bit indices take a single odd one.
 #pragma once
 
+#include "../common/tile.h"
+#include "../common/tile_types.h"
 #include "kernel_operator.h"
-#include "tile.h"
-#include "tile_types.h"
 
 namespace cannery {
 
@@ -36,7 +36,8 @@ __aicore__ inline void MarkWinners(TileLanes v, Extreme extreme, const TileLanes
     const Tile<float> wide_a = Widen(v.Even(), a, count), wide_b = Widen(v.Odd(), b, count);
     MarkWinners(v, extreme, a_wins, wide_a, wide_b);
   } else if constexpr (std::is_integral<T>::value) {
-    // Compare cannot order integers, and not all of them fit a float; but only 0 casts to 0.
+    // Compare cannot order integers, and a cast to float rounds them. So this tests whether the winner minus
+    // `a` is 0, which a cast preserves.
     using Float = FloatOfWidth<T>;
     const Tile<T> lead = As<T>(v.Odd());
     largest ? AscendC::Max(lead, a, b, count) : AscendC::Min(lead, a, b, count);
@@ -45,7 +46,7 @@ __aicore__ inline void MarkWinners(TileLanes v, Extreme extreme, const TileLanes
     AscendC::CompareScalar(a_wins, As<Float>(lead), static_cast<Float>(0.0f), AscendC::CMPMODE::EQ, count);
   } else {
     const Tile<uint16_t> a_is_nan = As<uint16_t>(SecondMask(v, a_wins));
-    AscendC::Compare(As<uint8_t>(a_is_nan), a, a, AscendC::CMPMODE::EQ, count);  // NE fails on NaN
+    AscendC::Compare(As<uint8_t>(a_is_nan), a, a, AscendC::CMPMODE::EQ, count);  // NE is false for NaN.
     AscendC::Compare(a_wins, largest ? a : b, largest ? b : a, AscendC::CMPMODE::GE, count);
     AscendC::Not(a_is_nan, a_is_nan, count / 16);
     AscendC::Or(As<uint16_t>(a_wins), As<uint16_t>(a_wins), a_is_nan, count / 16);
@@ -56,13 +57,14 @@ template <typename T>
 __aicore__ inline void TakeWinners(TileLanes v, const Tile<T>& dst, const TileLanes::Mask& a_wins,
                                    const Tile<T>& a, const Tile<T>& b) {
   if constexpr (sizeof(T) == sizeof(int64_t)) {
-    // Double each mask bit: spell it out as a word of two halves, then compare the halves.
+    // A 64-bit element needs each mask bit twice. Each bit selects a word of two halves, and comparing the
+    // halves gives two bits.
     constexpr int32_t kTwoHalfOnes = 0x3c003c00;
-    const Tile<float> spelled = v.Even();
+    const Tile<float> expanded = v.Even();
     const TileLanes::Mask doubled = SecondMask(v, a_wins);
-    AscendC::Duplicate(As<int32_t>(spelled), kTwoHalfOnes, v.count());
-    AscendC::Select(spelled, a_wins, spelled, 0.0f, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, v.count());
-    AscendC::CompareScalar(doubled, As<half>(spelled), static_cast<half>(1.0f), AscendC::CMPMODE::EQ,
+    AscendC::Duplicate(As<int32_t>(expanded), kTwoHalfOnes, v.count());
+    AscendC::Select(expanded, a_wins, expanded, 0.0f, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, v.count());
+    AscendC::CompareScalar(doubled, As<half>(expanded), static_cast<half>(1.0f), AscendC::CMPMODE::EQ,
                            2 * v.count());
     SelectBits(As<int32_t>(dst), doubled, As<int32_t>(a), As<int32_t>(b), 2 * v.count());
   } else {

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "simd_widen.h"
+#include "../common/simd_widen.h"
 
 // After simd.h, which defines __aicore__.
 #include "op_kernel/formulas/hypot.h"

@@ -1,14 +1,15 @@
 // hypot and its gradient on UB tiles of float, half or bfloat16. v.count() is a multiple of kRepeatLanes.
 #pragma once
 
+#include "../common/tile.h"
+#include "../common/tile_types.h"
 #include "../formulas/hypot.h"
 #include "kernel_operator.h"
-#include "tile.h"
-#include "tile_types.h"
 
 namespace cannery {
 
-// Works on the exponent fields. With their two low bits dropped, neither result can be 0 or infinite.
+// Builds the scale and its inverse from the larger exponent of x and y. The two low bits of that exponent are
+// dropped, so that neither result can be 0 or infinite.
 __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In inverse, TileLanes::In spare,
                                  TileLanes::In x, TileLanes::In y) {
   constexpr int32_t kHighExponentBits = 0x7e000000, kOneBinade = 0x00800000;
@@ -22,8 +23,8 @@ __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In
   AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
 }
 
-// Only infinity beside NaN needs mending, and the bits that those share spell infinity. Two NaNs that come
-// from a product also share the quiet bit. Overwrites `b`.
+// `out` is wrong only where one square is infinite and the other is NaN. There the bitwise And of the squares
+// is infinity. The And of two NaNs stays NaN, since products are quiet NaNs. Overwrites `b`.
 __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
   const TileLanes::Mask either_finite = v.NewMask();
   AscendC::And(As<uint16_t>(b), As<uint16_t>(a), As<uint16_t>(b), 2 * v.count());
@@ -31,11 +32,11 @@ __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::I
   v.Select(out, either_finite, out, b);
 }
 
-// Squares of halves fit a float.
+// The square of any half fits a float, so halves need no scaling.
 template <typename T>
 constexpr bool kHypotScales = !std::is_same<T, half>::value;
 
-// Takes 2 even and 3 odd temporaries; 3 and 2 for a 16-bit type. `out` may be x or y.
+// Takes 2 even and 3 odd temporaries, or 3 and 2 for a 16-bit type. `out` may be x or y.
 template <typename T>
 __aicore__ inline void TileHypot(TileLanes v, Tile<T> out, const Tile<T>& x, const Tile<T>& y) {
   if constexpr (std::is_same<T, float>::value) {
@@ -47,7 +48,7 @@ __aicore__ inline void TileHypot(TileLanes v, Tile<T> out, const Tile<T>& x, con
   }
 }
 
-// Takes 1 even and 2 odd temporaries; 3 and 3 for a 16-bit type. The results may be x and y.
+// Takes 1 even and 2 odd temporaries, or 3 and 3 for a 16-bit type. The results may be x and y.
 template <typename T>
 __aicore__ inline void TileHypotGrad(TileLanes v, Tile<T> x_grad, Tile<T> y_grad, const Tile<T>& x,
                                      const Tile<T>& y, const Tile<T>& grad) {
