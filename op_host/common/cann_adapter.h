@@ -57,10 +57,15 @@ ge::graphStatus Tile(gert::TilingContext* context) {
     if (!checked.ok()) return checked;
 
     const platform_ascendc::PlatformAscendC platform(&Require(context->GetPlatformInfo(), "platform"));
+    const Chip chip = ReadChip(platform);
     Plan plan;
     const Status planned =
-        MakePlan(call, ReadChip(platform), plan, Require(context->GetTilingData<Tiling>(), "tiling data"));
+        MakePlan(call, chip, plan, Require(context->GetTilingData<Tiling>(), "tiling data"));
     if (!planned.ok()) return planned;
+    if (plan.syncs_cores && plan.blocks > chip.cores) {
+      return Status::Refuse("SyncAll would hang with " + Show(plan.blocks) + " blocks on " +
+                            Show(chip.cores) + " cores");
+    }
 
     context->SetBlockDim(plan.blocks);
     context->SetTilingKey(plan.tiling_key);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernel_operator.h"
+#include "sizes.h"
 #include "ub_geometry.h"
 
 namespace cannery {
@@ -98,6 +99,63 @@ __aicore__ inline void CopyOutAtOnce(const AscendC::GlobalTensor<T>& dst, const 
   AscendC::DataCopy(dst, src, BlockCopy<T>(rows, false));
 }
 
+// Rows at any stride can still share a few copies: those that are `period` rows apart are a whole number of
+// blocks apart.
+template <typename T>
+class InterleavedRows {
+ public:
+  // Covers `length` elements, a whole number of blocks, of all rows but the last.
+  __aicore__ inline InterleavedRows(const Rows& rows, uint32_t length) : rows_(rows), length_(length) {
+    while (period_ * rows.gm_stride % (kBlockBytes / sizeof(T)) != 0) period_ *= 2;
+  }
+
+  __aicore__ inline uint32_t copies() const { return Min(period_, rows_.count - 1); }
+
+  __aicore__ inline Rows From(uint32_t row) const {
+    return {CeilDiv(rows_.count - 1 - row, period_), length_, period_ * rows_.gm_stride,
+            period_ * rows_.ub_stride};
+  }
+
+ private:
+  const Rows& rows_;
+  const uint32_t length_;
+  uint32_t period_ = 1;
+};
+
+// Copies as many of the first rows as it can in bulk, and returns their number. It reads on to the end of
+// each row's last block, which is safe wherever another row follows.
+template <typename T>
+__aicore__ inline uint32_t CopyFirstRowsIn(const AscendC::LocalTensor<T>& dst,
+                                           const AscendC::GlobalTensor<T>& src, const Rows& rows) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const InterleavedRows<T> padded(rows, RoundUp(rows.length, kPerBlock));
+  if (rows.gm_stride < kPerBlock || !FitsOneCopy<T>(padded.From(0))) return 0;
+  for (uint32_t row = 0; row < padded.copies(); ++row) {
+    CopyInAtOnce(dst[row * rows.ub_stride], src[row * rows.gm_stride], padded.From(row));
+  }
+  return rows.count - 1;
+}
+
+// The same for rows that lie end to end in GM. Each row's last block is stored first, and spills into the
+// next row, whose whole blocks then overwrite the spill.
+template <typename T>
+__aicore__ inline uint32_t CopyFirstRowsOut(const AscendC::GlobalTensor<T>& dst,
+                                            const AscendC::LocalTensor<T>& src, const Rows& rows) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const uint32_t whole = RoundDown(rows.length, kPerBlock);
+  const InterleavedRows<T> tails(rows, kPerBlock), bodies(rows, whole);
+  if (rows.count == 1 || rows.gm_stride != rows.length || whole == 0 || !FitsOneCopy<T>(tails.From(0)))
+    return 0;
+  for (uint32_t row = 0; row < tails.copies(); ++row) {
+    CopyOutAtOnce(dst[row * rows.gm_stride + whole], src[row * rows.ub_stride + whole], tails.From(row));
+  }
+  AscendC::PipeBarrier<PIPE_MTE3>();  // for the spills to be stored, before they are overwritten
+  for (uint32_t row = 0; row < bodies.copies(); ++row) {
+    CopyOutAtOnce(dst[row * rows.gm_stride], src[row * rows.ub_stride], bodies.From(row));
+  }
+  return rows.count - 1;
+}
+
 #else
 
 template <typename T>
@@ -145,18 +203,22 @@ template <typename T>
 __aicore__ inline void CopyRowsIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
                                   const Rows& rows) {
   if (FitsOneCopy<T>(rows)) return CopyInAtOnce(dst, src, rows);
-  for (uint32_t row = 0; row < rows.count; ++row) {
-    CopyIn(dst[row * rows.ub_stride], src[row * rows.gm_stride], rows.length);
-  }
+  uint32_t row = 0;
+#if __NPU_ARCH__ == 2002
+  row = CopyFirstRowsIn(dst, src, rows);
+#endif
+  for (; row < rows.count; ++row) CopyIn(dst[row * rows.ub_stride], src[row * rows.gm_stride], rows.length);
 }
 
 template <typename T>
 __aicore__ inline void CopyRowsOut(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                                    const Rows& rows) {
   if (FitsOneCopy<T>(rows)) return CopyOutAtOnce(dst, src, rows);
-  for (uint32_t row = 0; row < rows.count; ++row) {
-    CopyOut(dst[row * rows.gm_stride], src[row * rows.ub_stride], rows.length);
-  }
+  uint32_t row = 0;
+#if __NPU_ARCH__ == 2002
+  row = CopyFirstRowsOut(dst, src, rows);
+#endif
+  for (; row < rows.count; ++row) CopyOut(dst[row * rows.gm_stride], src[row * rows.ub_stride], rows.length);
 }
 
 }  // namespace cannery

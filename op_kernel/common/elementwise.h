@@ -37,11 +37,18 @@ class Elementwise {
   // Stores the outputs of the tile just computed and loads this core's next tile. Returns false if there
   // is none.
   __aicore__ inline bool Next() {
-    if (count_ > 0) Store();
-    if (!Locate(next_tile_)) return false;
+    const Region computed = tile_;
+    const bool has_outputs = count_ > 0, has_next = Locate(next_tile_);
     next_tile_ += AscendC::GetBlockNum();
-    Load();
-    return true;
+    if (has_outputs) {
+      input_queue_.FreeTensor(input_);
+      output_queue_.EnQue(output_);
+    }
+    // The loads start first, since a store on ascend310p may make the scalar unit wait for the arithmetic.
+    if (has_next) StartLoad();
+    if (has_outputs) Store(computed);
+    if (has_next) FinishLoad();
+    return has_next;
   }
 
   // The operator may overwrite an input's tile. Input tiles alternate between even and odd, and
@@ -66,18 +73,27 @@ class Elementwise {
   __aicore__ inline const ElementwiseTiling& plan() const { return plan_; }
 
   // How many of this tile's columns an operand has.
-  __aicore__ inline uint32_t ColumnsOf(uint32_t operand) const {
-    const uint64_t length = plan_.walk.operands[operand].columns;
-    if (length <= first_[kColumnAxis]) return 0;
-    return ChunkLength(columns_, length - first_[kColumnAxis]);
-  }
+  __aicore__ inline uint32_t ColumnsOf(uint32_t operand) const { return ColumnsOf(tile_, operand); }
 
  private:
+  // The part of the walk that a tile covers.
+  struct Region {
+    uint64_t first[kWalkAxes];  // The index of its first element.
+    uint32_t rows;
+    uint32_t columns;
+  };
+
   static constexpr uint32_t kHalfRepeatLanes = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
 
   __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
     const uint32_t bytes = plan_.capacity * plan_.walk.operands[operand].element_bytes;
     return SubTile(buffer, plan_.ub_offsets[operand], bytes);
+  }
+
+  __aicore__ inline uint32_t ColumnsOf(const Region& region, uint32_t operand) const {
+    const uint64_t length = plan_.walk.operands[operand].columns;
+    if (length <= region.first[kColumnAxis]) return 0;
+    return ChunkLength(region.columns, length - region.first[kColumnAxis]);
   }
 
   // Where chunk `index` of an axis begins. A short last chunk takes elements from the one before it, since
@@ -89,37 +105,37 @@ class Elementwise {
 
   // Moves to chunk `index` of an axis, and returns its length.
   __aicore__ inline uint32_t Seek(uint32_t axis, uint64_t index, uint32_t size) {
-    first_[axis] = ChunkStart(index, size, plan_.walk.shape[axis]);
-    return static_cast<uint32_t>(ChunkStart(index + 1, size, plan_.walk.shape[axis]) - first_[axis]);
+    tile_.first[axis] = ChunkStart(index, size, plan_.walk.shape[axis]);
+    return static_cast<uint32_t>(ChunkStart(index + 1, size, plan_.walk.shape[axis]) - tile_.first[axis]);
   }
 
   // Moves to a tile. Returns false if it lies past the end.
   __aicore__ inline bool Locate(uint64_t tile) {
-    columns_ = Seek(kColumnAxis, tile % column_tiles_, plan_.tile_columns);
+    tile_.columns = Seek(kColumnAxis, tile % column_tiles_, plan_.tile_columns);
     tile /= column_tiles_;
-    rows_ = Seek(kRowAxis, tile % row_tiles_, plan_.tile_rows);
+    tile_.rows = Seek(kRowAxis, tile % row_tiles_, plan_.tile_rows);
     tile /= row_tiles_;
     for (uint32_t axis = kRowAxis; axis-- > 0;) {
-      first_[axis] = tile % plan_.walk.shape[axis];
+      tile_.first[axis] = tile % plan_.walk.shape[axis];
       tile /= plan_.walk.shape[axis];
     }
     return tile == 0;
   }
 
-  __aicore__ inline GM_ADDR TileAddress(uint32_t index) const {
+  __aicore__ inline GM_ADDR TileAddress(const Region& region, uint32_t index) const {
     const WalkOperand& operand = plan_.walk.operands[index];
     uint64_t offset = 0;
-    for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += first_[axis] * operand.strides[axis];
+    for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += region.first[axis] * operand.strides[axis];
     return global_[index] + offset * operand.element_bytes;
   }
 
-  // An operand's part of this tile, in bytes. A row that is broadcast is copied only once.
-  __aicore__ inline Rows RowsOf(uint32_t index) const {
+  // An operand's part of a tile, in bytes. A row that is broadcast is copied only once.
+  __aicore__ inline Rows RowsOf(const Region& region, uint32_t index) const {
     const uint32_t bytes = plan_.walk.operands[index].element_bytes;
-    const uint32_t length = ColumnsOf(index) * bytes;
-    if (plan_.pitch == 0) return Rows{1, rows_ * length, rows_ * length, plan_.capacity * bytes};
+    const uint32_t length = ColumnsOf(region, index) * bytes;
+    if (plan_.pitch == 0) return Rows{1, region.rows * length, region.rows * length, plan_.capacity * bytes};
     const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis] * bytes;
-    return Rows{stride == 0 ? 1 : rows_, length, stride, plan_.pitch * bytes};
+    return Rows{stride == 0 ? 1 : region.rows, length, stride, plan_.pitch * bytes};
   }
 
   __aicore__ inline bool IsBroadcastInRow(uint32_t index) const {
@@ -129,10 +145,11 @@ class Elementwise {
   // Fills the tile of an input that has a single value for each row.
   template <typename Bits>
   __aicore__ inline void BroadcastInRows(uint32_t index) {
-    const auto values = GlobalAt<Bits>(TileAddress(index));
+    const auto values = GlobalAt<Bits>(TileAddress(tile_, index));
     const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis];
-    if (stride == 0 || rows_ == 1) return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
-    for (uint32_t row = 0; row < rows_; ++row) {
+    if (stride == 0 || tile_.rows == 1)
+      return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
+    for (uint32_t row = 0; row < tile_.rows; ++row) {
       AscendC::Duplicate(Input<Bits>(index)[row * plan_.pitch], values.GetValue(row * stride), plan_.pitch);
     }
   }
@@ -140,21 +157,23 @@ class Elementwise {
   // Copies an input's first row to the others, twice as many at each step.
   __aicore__ inline void RepeatFirstRow(uint32_t index) {
     const Tile<uint8_t> tile = Input<uint8_t>(index);
-    const uint32_t row = plan_.pitch * plan_.walk.operands[index].element_bytes, all = rows_ * row;
+    const uint32_t row = plan_.pitch * plan_.walk.operands[index].element_bytes, all = tile_.rows * row;
     for (uint32_t done = row; done < all; done *= 2)
       AscendC::DataCopy(tile[done], tile, Min(done, all - done));
   }
 
-  __aicore__ inline void Load() {
-    const uint32_t lanes = rows_ * (plan_.pitch == 0 ? columns_ : plan_.pitch);
-    count_ = RoundUp(lanes, kHalfRepeatLanes);
-    lanes_.set_count(count_);
+  __aicore__ inline void StartLoad() {
     input_ = input_queue_.AllocTensor<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
       if (ColumnsOf(i) > 0 && !IsBroadcastInRow(i))
-        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(TileAddress(i)), RowsOf(i));
+        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(TileAddress(tile_, i)), RowsOf(tile_, i));
     }
     input_queue_.EnQue(input_);
+  }
+
+  __aicore__ inline void FinishLoad() {
+    count_ = RoundUp(tile_.rows * (plan_.pitch == 0 ? tile_.columns : plan_.pitch), kHalfRepeatLanes);
+    lanes_.set_count(count_);
     input_ = input_queue_.DeQue<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
       const WalkOperand& operand = plan_.walk.operands[i];
@@ -167,12 +186,10 @@ class Elementwise {
     output_ = output_queue_.AllocTensor<uint8_t>();
   }
 
-  __aicore__ inline void Store() {
-    input_queue_.FreeTensor(input_);
-    output_queue_.EnQue(output_);
+  __aicore__ inline void Store(const Region& region) {
     output_ = output_queue_.DeQue<uint8_t>();
     for (uint32_t i = inputs_; i < operands_; ++i) {
-      CopyRowsOut(GlobalAt<uint8_t>(TileAddress(i)), Output<uint8_t>(i - inputs_), RowsOf(i));
+      CopyRowsOut(GlobalAt<uint8_t>(TileAddress(region, i)), Output<uint8_t>(i - inputs_), RowsOf(region, i));
     }
     output_queue_.FreeTensor(output_);
     count_ = 0;
@@ -185,9 +202,7 @@ class Elementwise {
   const uint64_t column_tiles_;
   uint64_t next_tile_;
 
-  uint64_t first_[kWalkAxes];  // The index of the current tile's first element.
-  uint32_t rows_ = 0;
-  uint32_t columns_ = 0;
+  Region tile_ = {};
   uint32_t count_ = 0;
 
   GM_ADDR global_[kMaxOperands];

@@ -1,5 +1,6 @@
 """The element-wise calls that both tables time, each with its result worked out by torch."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -38,10 +39,21 @@ def _sides(count: int, dtype: torch.dtype = torch.float32) -> list[Tensor]:
     return [normal_values(count, seed).to(dtype) for seed in (0, 1)]
 
 
-def hypot(count: int, dtype: torch.dtype = torch.float32) -> Case:
-    x, y = _sides(count, dtype)
+def _hypot_of(x: Tensor, y: Tensor) -> Case:
     exact = torch.hypot(x.double(), y.double())
-    return Case(cannery.hypot, [x, y], [exact], [(x, y)], 2 * torch.finfo(dtype).eps)
+    return Case(cannery.hypot, [x, y], [exact], [(x, y)], 2 * torch.finfo(x.dtype).eps)
+
+
+def hypot(count: int, dtype: torch.dtype = torch.float32) -> Case:
+    return _hypot_of(*_sides(count, dtype))
+
+
+def broadcast_hypot(row: int, count: int) -> Case:
+    return _hypot_of(normal_values(count, 0).view(-1, row), normal_values(row, 1))
+
+
+def permuted_hypot(shape: Sequence[int], order: Sequence[int]) -> Case:
+    return _hypot_of(*(side.view(*shape).permute(*order) for side in _sides(math.prod(shape))))
 
 
 def hypot_grad(count: int) -> Case:

@@ -91,3 +91,20 @@ def test_any_thread_count_gives_the_same_bits(backend):
         assert_like_torch(backend, x, y)
     with using_threads(1):
         assert torch.equal(several, backend(cannery.hypot, x, y))
+
+
+@pytest.mark.backends("ascend310p")
+def test_rows_that_end_anywhere_in_a_block(backend):
+    for dtype in (torch.float32, torch.float16):
+        for length in range(65, 80):
+            for rows in (2, 19, 700):
+                assert_like_torch(backend, values(rows, length, dtype=dtype), values(length, dtype=dtype))
+
+
+@pytest.mark.backends("ascend310p")
+def test_a_broadcast_row_of_65_floats_costs_at_most_twice_one_of_64(backend):
+    cycles = {}
+    for length in (64, 65):
+        assert_like_torch(backend, values(16_000, length), values(length))
+        cycles[length] = backend.run.cycles
+    assert cycles[65] <= 2 * cycles[64]

@@ -82,3 +82,46 @@ def test_the_workspace_is_bounded(count, bins):
     plan = plan_operator(_HISTC.spec, "ascend910b", arguments, [counts])
     assert plan.blocks == 48
     assert plan.workspace_bytes <= 48 * 2.5 * 2**20
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
+@pytest.mark.parametrize("bins", [1, 7, 129, 4097, 8192 + 3, 70_001])
+def test_the_kernel_writes_every_count_even_with_nothing_to_count(backend, bins):
+    """A simulated output starts as garbage."""
+    zeros, one = torch.zeros(bins, dtype=torch.int32), torch.ones(())
+    assert torch.equal(backend(cannery.histc, torch.empty(0), bins, 0, 1), zeros)
+    assert torch.equal(backend(cannery.histc, torch.rand(20_000), bins, one, -one), zeros)
+
+
+@pytest.mark.backends("ascend910b")
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int64])
+def test_cores_without_values_help_to_clear_the_output_and_leave_the_range_alone(backend, dtype):
+    x = torch.arange(5, 205, dtype=dtype)
+    expected = torch_counts(x, 200_000) if x.is_floating_point() else exact_counts(x, 200_000, 5, 204)
+    assert torch.equal(backend(cannery.histc, x, 200_000), expected)
+    assert len(backend.run.launches[0].core_cycles) > 2  # Two cores read 128 values each.
+
+
+@pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
+@pytest.mark.parametrize(
+    "outlier", [2**31 - 1, 2**31, -(2**31), -(2**31) - 1, 2**32 + 5, -(2**32) + 5, -(2**63)]
+)
+def test_one_int64_beyond_int32_is_not_taken_for_its_low_word(backend, outlier):
+    for count, place in [(3, 2), (4099, 4098), (60_000, 30_001)]:
+        x = torch.arange(count) * 30_011 % 10**9 - 7
+        x[place] = outlier
+        for low, high in [(-(2**31), 2**31), (0, 1000)]:
+            assert torch.equal(backend(cannery.histc, x, 100, low, high), exact_counts(x, 100, low, high))
+    assert torch.equal(backend(cannery.histc, x, 100), exact_counts(x, 100, x.min().item(), x.max().item()))
+
+
+@pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
+@pytest.mark.parametrize("bounds", [(0, 0), (0, 10**9), (0, 1000)])
+def test_int64_that_fits_int32_costs_at_most_twice_as_much(backend, bounds):
+    if backend.soc == "ascend310p" and bounds == (0, 0):
+        pytest.skip("docs/histc.md gives this case as an exception")
+    x = torch.randint(10**9, (10**6,), generator=torch.Generator().manual_seed(0))
+    narrow = backend(cannery.histc, x.int(), 100, *bounds)
+    narrow_cycles = backend.run.cycles
+    assert torch.equal(backend(cannery.histc, x, 100, *bounds), narrow)
+    assert backend.run.cycles <= 2 * narrow_cycles

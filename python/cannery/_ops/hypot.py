@@ -3,7 +3,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._operator import Operator
+from cannery._operator import Operator, in_onnx_export
+from cannery._ops._memory_order import memory_order
 from cannery._ops.hypot_grad import HYPOT_GRAD, save_inputs
 from cannery._runtime.element_types import type_name
 from cannery._tensors import MAX_NPU_RANK, require_tensor
@@ -22,7 +23,8 @@ def hypot(x: Tensor, y: Tensor) -> Tensor:
     """The length of (x, y), element by element, with no overflow or underflow on the way.
 
     Broadcasts and promotes as torch.hypot does. The result is within 2 ulp in float32 and 1 ulp in float16
-    and bfloat16; infinity beats NaN. The gradient is (x, y) / hypot, and 0 at the origin.
+    and bfloat16; infinity beats NaN. The gradient is (x, y) / hypot, and 0 at the origin. The result keeps
+    the inputs' order of axes in memory, such as channels-last.
     """
     require_tensor("x", x)
     require_tensor("y", y)
@@ -38,6 +40,14 @@ def hypot(x: Tensor, y: Tensor) -> Tensor:
                 f"x and y must broadcast together, got shapes {list(x.shape)} and {list(y.shape)}"
             )
         x, y = torch.broadcast_tensors(x, y)
+    order = memory_order(x, y)
+    if order is None or in_onnx_export():
+        return _of_any_rank(x, y)
+    restored = [order.index(axis) for axis in range(len(order))]
+    return _of_any_rank(x.permute(order), y.permute(order)).permute(restored)
+
+
+def _of_any_rank(x: Tensor, y: Tensor) -> Tensor:
     if x.dim() > MAX_NPU_RANK:
         return _HYPOT(x.flatten(), y.flatten()).view(x.shape)
     return _HYPOT(x, y)

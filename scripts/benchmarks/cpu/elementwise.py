@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from benchmarks.cpu._measure import Comparison, Contender
-from benchmarks.elementwise import CASES, Case, worst_error
+from benchmarks.elementwise import CASES, Case, permuted_hypot, worst_error
 from reference.workloads import ELEMENTS
 
 
@@ -39,7 +39,16 @@ def ten_times_longer(name: str) -> Comparison:
     return Comparison(ours, [shorter], "element", case.tolerance, 1 / 1.3)
 
 
+def beside_contiguous(shape: Sequence[int], order: Sequence[int]) -> Comparison:
+    permuted, contiguous = permuted_hypot(shape, order), CASES["hypot"](ELEMENTS)
+    ours = Contender("cannery", permuted.run, permuted.error, ELEMENTS)
+    neighbour = Contender("cannery, contiguous", contiguous.run, contiguous.error, ELEMENTS)
+    return Comparison(ours, [neighbour], "element", permuted.tolerance, 1 / 2)
+
+
 ROWS = {
     **{name: partial(beside_add, name) for name in CASES},
     **{f"{name}, 1e8 elements": partial(ten_times_longer, name) for name in ("hypot", "pair_max")},
+    "hypot, channels-last": partial(beside_contiguous, (ELEMENTS // 10**6, 125, 125, 64), (0, 3, 1, 2)),
+    "hypot, transposed": partial(beside_contiguous, (ELEMENTS // 2500, 2500), (1, 0)),
 }

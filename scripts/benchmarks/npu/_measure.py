@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cannery
-from benchmarks.foreign import CORES
 from benchmarks.table import require_within
+from cannery._chips import CHIPS
 
 SOC = "ascend910b"
 BASELINE = Path(__file__).with_name("baseline.json")
@@ -20,6 +20,7 @@ class Contender:
     error: Callable[[Any], float]  # the worst error of a result of `call`, by an independent reference
     share: float = 1  # the part of the workload that a slow peer runs; its cores' time is scaled up
     idle: Callable[[], Any] | None = None  # such a peer with no work: that much is set-up, and is not scaled
+    soc: str = SOC
 
 
 @dataclass(frozen=True)
@@ -52,20 +53,21 @@ class Measurement:
     most: float | None
 
 
-def _run(call: Callable[[], Any], launch_options: dict[str, Any]) -> tuple[Any, int, int]:
+def _run(call: Callable[[], Any], soc: str, launch_options: dict[str, Any]) -> tuple[Any, int, int]:
     """The result, the cycles spent launching, and those on the slowest core."""
-    with cannery.simulate(SOC, **launch_options) as run:
+    with cannery.simulate(soc, **launch_options) as run:
         result = call()
     on_cores = sum(max(launch.core_cycles) for launch in run.launches)
     return result, run.cycles - on_cores, on_cores
 
 
 def model(contender: Contender, units: int, **launch_options: Any) -> Cost:
-    result, launching, on_cores = _run(contender.call, launch_options)
-    set_up = _run(contender.idle, launch_options)[2] if contender.idle else 0
+    result, launching, on_cores = _run(contender.call, contender.soc, launch_options)
+    set_up = _run(contender.idle, contender.soc, launch_options)[2] if contender.idle else 0
     working = set_up + (on_cores - set_up) / contender.share
     error = float(contender.error(result))
-    return Cost(contender.name, (launching + working) * CORES / units, working * CORES / units, error)
+    cores = CHIPS[contender.soc].cores
+    return Cost(contender.name, (launching + working) * cores / units, working * cores / units, error)
 
 
 def measure(row: str, comparison: Comparison, **launch_options: Any) -> Measurement:

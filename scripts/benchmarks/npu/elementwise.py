@@ -9,8 +9,9 @@ from torch import Tensor
 
 import cannery
 from benchmarks import foreign, vendor_elementwise
-from benchmarks.elementwise import CASES, Case
-from benchmarks.npu._measure import CORES, SOC, Comparison, Contender
+from benchmarks.elementwise import CASES, Case, broadcast_hypot
+from benchmarks.foreign import CORES
+from benchmarks.npu._measure import SOC, Comparison, Contender
 from reference.workloads import ELEMENTS, normal_values
 
 LINE = 128  # floats in 512 bytes
@@ -42,7 +43,17 @@ def beside_add(name: str, count: int = ELEMENTS) -> Comparison:
     )
 
 
+def unaligned_rows() -> Comparison:
+    """Rows that end inside a 32-byte block, on the chip that copies only whole blocks."""
+    count = 64 * 65 * 250
+    uneven, even = broadcast_hypot(65, count), broadcast_hypot(64, count)
+    ours = Contender("cannery", uneven.run, uneven.error, soc="ascend310p")
+    neighbour = Contender("cannery, a row of 64", even.run, even.error, soc="ascend310p")
+    return Comparison(ours, [neighbour], count, "element", uneven.tolerance, 1 / 2)
+
+
 ROWS = {
     **{name: partial(beside_add, name) for name in CASES},
     "hypot, 1e8 elements": partial(beside_add, "hypot", 10 * ELEMENTS),
+    "hypot on ascend310p, a broadcast row of 65": unaligned_rows,
 }

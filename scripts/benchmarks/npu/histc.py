@@ -16,8 +16,9 @@ from torch import Tensor
 
 import cannery
 from benchmarks import foreign
+from benchmarks.foreign import CORES
 from benchmarks.histc_errors import count_error
-from benchmarks.npu._measure import CORES, Comparison, Contender
+from benchmarks.npu._measure import Comparison, Contender
 from reference import workloads
 
 MOST_CYCLES = dict(zip(workloads.HIST_BINS, (3.4, 8.5, 40), strict=True))
@@ -68,8 +69,25 @@ def histogram(values: str, bins: int) -> Comparison:
     return Comparison(ours, vendor(x, bins), len(x), "element", 0, most=MOST_CYCLES[bins])
 
 
+def int64_beside_int32() -> Comparison:
+    """A million integers below 10^9 in 100 bins."""
+    x = torch.randint(10**9, (10**6,), generator=torch.Generator().manual_seed(0))
+    exact = torch.bincount(x // 10**7)
+
+    def contender(name: str, values: Tensor) -> Contender:
+        call = partial(cannery.histc, values, 100, 0, 10**9)
+        return Contender(name, call, lambda counts: (counts - exact).abs().max().item())
+
+    return Comparison(
+        contender("cannery", x), [contender("cannery, int32", x.int())], len(x), "element", 0, 1 / 2
+    )
+
+
 ROWS = {
-    f"hist, {values}, {bins} bins": partial(histogram, values, bins)
-    for values in workloads.HIST_VALUES
-    for bins in workloads.HIST_BINS
+    **{
+        f"hist, {values}, {bins} bins": partial(histogram, values, bins)
+        for values in workloads.HIST_VALUES
+        for bins in workloads.HIST_BINS
+    },
+    "hist, 1e6 int64 values that fit int32": int64_beside_int32,
 }
