@@ -4,7 +4,10 @@
 #include <link.h>
 
 #include <cmath>
+#include <cstdio>
+#include <cstring>
 #include <stdexcept>
+#include <utility>
 
 #include "base/text.h"
 #include "report/report.h"
@@ -14,7 +17,8 @@ namespace sim = cannery::sim;
 struct CannerySimLaunch {
   sim::Launch launch;
   int status = CANNERY_SIM_RUNNING;
-  std::string json = {};
+  std::string printed = {};
+  sim::ReportTables tables = {};
 };
 
 namespace {
@@ -48,6 +52,14 @@ int FindImageEnd(dl_phdr_info* binary, size_t, void* data) {
   return 1;
 }
 
+const sim::Entry* FindEntry(void* binary, const char* name) {
+  for (int number = 0;; ++number) {
+    const auto* entry =
+        static_cast<const sim::Entry*>(dlsym(binary, sim::Format("cannery_sim_entry_%d", number).c_str()));
+    if (!entry || strcmp(entry->name, name) == 0) return entry;
+  }
+}
+
 }  // namespace
 
 const char* cannery_sim_error() { return last_error; }
@@ -74,17 +86,18 @@ int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel
   return Guarded([&] {
     void* binary = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!binary) throw std::invalid_argument(dlerror());
-    const void* symbol = dlsym(binary, sim::Format("cannery_sim_entry_%s", entry).c_str());
+    const sim::Entry* symbol = FindEntry(binary, entry);
     Dl_info image;
     if (!symbol || !dladdr(symbol, &image))
       throw std::invalid_argument(sim::Format("%s has no kernel named %s", path, entry));
-    auto* loaded = new CannerySimKernel{static_cast<const sim::Entry*>(symbol), path,
-                                        reinterpret_cast<uintptr_t>(image.dli_fbase), 0};
+    auto* loaded = new CannerySimKernel{symbol, path, reinterpret_cast<uintptr_t>(image.dli_fbase), 0};
     dl_iterate_phdr(FindImageEnd, loaded);
     *kernel = loaded;
     return CANNERY_SIM_OK;
   });
 }
+
+const char* cannery_sim_parameters(const CannerySimKernel* kernel) { return kernel->entry->parameters; }
 
 int cannery_sim_start(const CannerySimKernel* kernel, const CannerySimBuffer* buffers, uint32_t count,
                       const CannerySimOptions* options, CannerySimLaunch** launch) {
@@ -109,9 +122,16 @@ int cannery_sim_advance(CannerySimLaunch* handle, uint32_t* finished_blocks) {
   return handle->status;
 }
 
-int cannery_sim_report(CannerySimLaunch* handle, const char** json) {
+const char* cannery_sim_printed(CannerySimLaunch* handle) {
+  return (handle->printed = std::exchange(handle->launch.printed, {})).c_str();
+}
+
+int cannery_sim_report(CannerySimLaunch* handle, CannerySimBuffer tables[CANNERY_SIM_TABLES]) {
   return Guarded([&] {
-    *json = (handle->json = sim::ToJson(handle->launch)).c_str();
+    auto& [texts, numbers] = handle->tables = sim::TablesOf(handle->launch);
+    for (int i = 0; i < CANNERY_SIM_TABLES; ++i)
+      tables[i] = {numbers[i].data(), numbers[i].size() * sizeof(int64_t)};
+    tables[CANNERY_SIM_TEXTS] = {texts.data(), texts.size()};
     return CANNERY_SIM_OK;
   });
 }
@@ -123,13 +143,14 @@ int cannery_sim_launch(const CannerySimKernel* kernel, const CannerySimBuffer* b
   CannerySimLaunch* handle;
   int status = cannery_sim_start(kernel, buffers, count, options, &handle);
   if (status != CANNERY_SIM_OK) return status;
-  while ((status = cannery_sim_advance(handle, nullptr)) == CANNERY_SIM_RUNNING) {
-    if (options->should_stop && options->should_stop(options->context)) {
+  do {
+    status = cannery_sim_advance(handle, nullptr);
+    if (const char* printed = cannery_sim_printed(handle); *printed) fputs(printed, stdout), fflush(stdout);
+    if (status == CANNERY_SIM_RUNNING && options->should_stop && options->should_stop(options->context)) {
       last_error = "the launch was stopped";
       status = CANNERY_SIM_STOPPED;
-      break;
     }
-  }
+  } while (status == CANNERY_SIM_RUNNING);
   const double cycles = std::rint(handle->launch.Cycles());
   if (duration) *duration = {static_cast<uint64_t>(cycles), cycles / handle->launch.chip.megahertz * 1e-6};
   cannery_sim_free(handle);

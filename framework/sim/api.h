@@ -24,7 +24,7 @@ enum {
 // How vector Div and Sqrt round. All but NOMINAL also swap fused and split multiply-add.
 enum { CANNERY_SIM_NOMINAL = 0, CANNERY_SIM_PERTURBED = 1, CANNERY_SIM_ULP_UP = 2, CANNERY_SIM_ULP_DOWN = 3 };
 
-// One GM_ADDR argument. The kernel may touch these bytes and no others.
+// For a pointer, the bytes that the kernel may touch. For a parameter that is passed by value, its bytes.
 typedef struct {
   void* data;
   uint64_t bytes;
@@ -44,6 +44,12 @@ typedef struct {
   // cannery_sim_launch asks this every few milliseconds, and gives up with STOPPED if it is not 0.
   int (*should_stop)(void* context);
   void* context;
+  int32_t manual_sync;  // the compiler's --cce-auto-sync=off
+  // How many of the buffers, at their end, are no arguments but GM that the kernel finds through pointers.
+  // An argument that points into one of them has 0 bytes of its own.
+  uint32_t reachable;
+  const char* allow;  // findings to pass over, one a line: "rule" or "rule@file:line"
+  double timeout;     // in seconds
 } CannerySimOptions;
 
 // A row of framework/chips.toml, which explains each fact.
@@ -66,12 +72,17 @@ int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes);
 // `path` is a binary made by cannery.sim.compile. It stays loaded.
 int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel** kernel);
 
+// A letter for each parameter: P for a pointer, x for a struct, E for bfloat16_t, and for other numbers that
+// of Python's struct module.
+const char* cannery_sim_parameters(const CannerySimKernel* kernel);
+
 typedef struct {
   uint64_t cycles;
   double seconds;
 } CannerySimDuration;
 
-// Runs a kernel to its end. `duration`, which may be null, gets the modelled time.
+// Runs a kernel to its end. `duration`, which may be null, gets the modelled time. What the kernel prints
+// goes to stdout.
 int cannery_sim_launch(const CannerySimKernel* kernel, const CannerySimBuffer* buffers, uint32_t count,
                        const CannerySimOptions* options, CannerySimDuration* duration);
 
@@ -79,8 +90,23 @@ int cannery_sim_launch(const CannerySimKernel* kernel, const CannerySimBuffer* b
 int cannery_sim_start(const CannerySimKernel* kernel, const CannerySimBuffer* buffers, uint32_t count,
                       const CannerySimOptions* options, CannerySimLaunch** launch);
 int cannery_sim_advance(CannerySimLaunch* launch, uint32_t* finished_blocks);
-// Findings and figures as JSON, valid until the launch is freed.
-int cannery_sim_report(CannerySimLaunch* launch, const char** json);
+// What the kernel has printed since the last call of this.
+const char* cannery_sim_printed(CannerySimLaunch* launch);
+
+// All tables but the first are rows of int64_t. They name a text or a site by its number.
+enum {
+  CANNERY_SIM_TEXTS,     // each ends with a zero byte
+  CANNERY_SIM_TOTALS,    // one row: cycles, megahertz, calls, and the busy cycles of S, V, MTE2 and MTE3
+  CANNERY_SIM_CORES,     // when the core finished
+  CANNERY_SIM_FINDINGS,  // rule, text, remedy, core, count, site
+  CANNERY_SIM_SITES,     // call, count, and the cycles of each pipe
+  CANNERY_SIM_FRAMES,    // site, file, line; innermost first
+  CANNERY_SIM_EVENTS,    // core, pipe, site, start, end
+  CANNERY_SIM_TABLES,
+};
+
+// Findings and figures, valid until the launch is freed.
+int cannery_sim_report(CannerySimLaunch* launch, CannerySimBuffer tables[CANNERY_SIM_TABLES]);
 void cannery_sim_free(CannerySimLaunch* launch);
 
 #pragma GCC visibility pop

@@ -34,7 +34,7 @@ LANGUAGE_FAULTS = {
     "__aicore__ int* E() { return new int; }": "heap",
     "__aicore__ int F(int a, int b) { return std::min(a, b); }": "standard library",
     "struct G { virtual int Get(); }; __aicore__ int H(G& g) { return g.Get(); }": "virtual",
-    "int I(int x) { return x + 1; }": "__aicore__",
+    "int I(int x) { return x + 1; } __aicore__ int CallsI(int x) { return I(x); }": "__aicore__",
     "__aicore__ float J(uint32_t x) { return static_cast<int32_t>(x) * 0.5f + float(1.0 / 3); }": None,
     "constexpr int K(int x) { return x; } __aicore__ int L(int x) { return [=] { return K(x); }(); }": None,
 }

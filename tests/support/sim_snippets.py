@@ -16,9 +16,9 @@ PAGE_BYTES = 4096
 # Statements see the pages as a, b and d in UB and gm_a, gm_b and gm_d in GM; As<U>(tensor) reinterprets.
 _PRELUDE = """#include "workbench.h"
 template <typename U, typename T>
-__aicore__ LocalTensor<U> As(LocalTensor<T> tensor) { return tensor.template ReinterpretCast<U>(); }
+__aicore__ inline LocalTensor<U> As(LocalTensor<T> tensor) { return tensor.template ReinterpretCast<U>(); }
 template <typename T>
-__aicore__ __attribute__((noinline)) void Run(GM_ADDR memory, void (*body)(Workbench&, LocalTensor<T>&,
+__aicore__ inline __attribute__((noipa)) void Run(GM_ADDR memory, void (*body)(Workbench&, LocalTensor<T>&,
     LocalTensor<T>&, LocalTensor<T>&, GlobalTensor<T>&, GlobalTensor<T>&, GlobalTensor<T>&)) {
   Workbench bench(memory);
   auto a = bench.Ub<T>(0), b = bench.Ub<T>(1), d = bench.Ub<T>(2);

@@ -32,6 +32,7 @@ struct Instruction {
   std::vector<GmSpan> gm_reads, gm_writes;
   bool atomic = false;
   bool writes_zeros = false;
+  bool bypasses_cache = false;  // of the scalar unit
   Cost cost;
 };
 

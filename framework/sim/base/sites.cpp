@@ -49,16 +49,20 @@ bool ReadLine(FILE* stream, std::string& line) {
 
 }  // namespace
 
-Site Sites::Capture(const void* root, const char* call) {
-  const void* start = __builtin_frame_address(0);
-  uint64_t hash = reinterpret_cast<uintptr_t>(call);
+Site Sites::CaptureAt(uintptr_t instruction, const void* start, const void* root, const char* call) {
+  uint64_t hash = reinterpret_cast<uintptr_t>(call) + instruction;
   WalkFrames(start, root,
              [&](uintptr_t address) { hash = (hash ^ (hash >> 29) ^ address) * 0x9e3779b97f4a7c15; });
   const auto known = by_hash_.find(hash);
   if (known != by_hash_.end()) return known->second;
 
   Stack& stack = sites_.emplace_back(Stack{call, {}});
-  WalkFrames(start, root, [&](uintptr_t address) { stack.returns.push_back(address); });
+  if (instruction) stack.returns.push_back(instruction + 1);
+  WalkFrames(start, root, [&](uintptr_t address) {
+    stack.returns.push_back(address);
+    const char* code = reinterpret_cast<const char*>(address);
+    stack.out_of_line |= code > entry_.out_of_line_begin && code <= entry_.out_of_line_end;
+  });
   return by_hash_[hash] = sites_.size() - 1;
 }
 
@@ -94,7 +98,7 @@ void Sites::Resolve() {
         const size_t colon = place.rfind(':'),
                      folder = place.rfind(kKernelFolder, 0) == 0 ? sizeof(kKernelFolder) - 1 : 0;
         const int line = atoi(place.c_str() + colon + 1);
-        if (line > 0 && place.find("<stdin>") == std::string::npos)
+        if (line > 0 && place.find("<generated>") == std::string::npos)
           lines_[address].push_back({place.substr(folder, colon - folder), line});
       }
     }

@@ -16,13 +16,4 @@ std::string Format(const char* format, ...) {
   return text;
 }
 
-std::string Quoted(const std::string& text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text) {
-    quoted +=
-        letter < ' ' || letter == '"' || letter == '\\' ? Format("\\u%04x", letter) : std::string(1, letter);
-  }
-  return quoted + '"';
-}
-
 }  // namespace cannery::sim

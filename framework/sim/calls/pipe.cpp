@@ -1,4 +1,6 @@
 // TPipe, TBuf and TQue.
+#include <exception>
+
 #include "machine/core.h"
 
 namespace cannery::sim {
@@ -26,6 +28,8 @@ void OpenPipe(void* pipe) {
 }
 
 void ClosePipe(void* pipe) {
+  // A file whose host code has exceptions runs the kernel's destructors while a finding ends the launch.
+  if (std::uncaught_exceptions() != 0) return;
   Core& core = Core::Enter("~TPipe");
   if (core.registers.pipe != pipe) return;
   GiveUpBuffers(core);

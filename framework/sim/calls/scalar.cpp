@@ -1,8 +1,8 @@
-// The scalar unit: its loads and stores, its system values, and what the compiler's instrumentation reports.
+// The scalar unit: its loads and stores, and its system values.
+#include "calls/scalar.h"
+
 #include <cmath>
 #include <cstring>
-
-#include "machine/core.h"
 
 namespace cannery::sim {
 namespace {
@@ -10,6 +10,8 @@ namespace {
 uint32_t CheckedElement(Core& core, const UbRef& tensor, uint64_t index, uint32_t bytes) {
   return core.ub.Checked("the element", tensor, tensor.address + index * bytes, bytes, bytes).begin;
 }
+
+}  // namespace
 
 void AccessUb(Core& core, uint32_t address, uint32_t bytes, bool writes) {
   Instruction& access = core.Begin(kScalar);
@@ -26,7 +28,6 @@ void AccessUb(Core& core, uint32_t address, uint32_t bytes, bool writes) {
   }
 }
 
-// False if the bytes lie outside the arguments.
 bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
   GlobalMemory& gm = core.launch.gm;
   const uint64_t address = gm.AddressOf(pointer);
@@ -50,22 +51,6 @@ bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
   return true;
 }
 
-// The kernel is about to go through a plain pointer, which nothing can stop but ending the launch.
-void WatchPointer(const void* pointer, size_t bytes, bool writes) {
-  if (bytes == 0 || Core::Current().IsOwnMemory(pointer)) return;
-  Core& core = Core::Enter(writes ? "a store through a pointer" : "a load through a pointer");
-  const uintptr_t in_ub =
-      reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(core.ub.At(0).data);
-  if (in_ub < core.ub.size()) {
-    core.ub.CheckRange("the element", {0, UINT32_MAX, UbRef::kFixedAddress}, in_ub, in_ub + bytes);
-    AccessUb(core, in_ub, bytes, writes);
-  } else if (!AccessGm(core, pointer, bytes, writes)) {
-    core.findings.Fail(Rule::kGmBounds, "the pointer lies outside the kernel's arguments");
-  }
-}
-
-}  // namespace
-
 void ReadUb(void* value, const UbRef& tensor, uint64_t index, uint32_t bytes) {
   Core& core = Core::Enter("GetValue");
   const uint32_t address = CheckedElement(core, tensor, index, bytes);
@@ -83,6 +68,13 @@ void WriteUb(const UbRef& tensor, uint64_t index, const void* value, uint32_t by
 void* UbElement(const UbRef& tensor, uint64_t index, uint32_t bytes) {
   Core& core = Core::Enter("operator()");
   return core.ub.At(CheckedElement(core, tensor, index, bytes)).data;
+}
+
+void* UbAddress(uintptr_t pointer) {
+  Core& core = Core::Current();
+  const auto ub = reinterpret_cast<uintptr_t>(core.ub.At(0).data);
+  return reinterpret_cast<void*>(pointer <= UINT32_MAX && pointer - ub > core.ub.size() ? ub + pointer
+                                                                                        : pointer);
 }
 
 void ReadGm(void* value, const void* address, uint32_t bytes) {
@@ -126,39 +118,5 @@ int64_t SystemTicks() {
 }
 
 void Abort(const char* reason) { Core::Enter("scalar code").findings.Fail(Rule::kScalarFault, reason); }
-
-// Kernels are compiled with g++'s sanitizer hooks, and linked with --wrap so that the hooks lead here.
-#pragma GCC visibility push(default)
-extern "C" {
-
-#define CANNERY_SIM_WATCH(bytes)                                                                   \
-  void __wrap___asan_load##bytes##_noabort(void* pointer) { WatchPointer(pointer, bytes, false); } \
-  void __wrap___asan_store##bytes##_noabort(void* pointer) { WatchPointer(pointer, bytes, true); }
-
-CANNERY_SIM_WATCH(1)
-CANNERY_SIM_WATCH(2)
-CANNERY_SIM_WATCH(4)
-CANNERY_SIM_WATCH(8)
-CANNERY_SIM_WATCH(16)
-void __wrap___asan_loadN_noabort(void* pointer, size_t bytes) { WatchPointer(pointer, bytes, false); }
-void __wrap___asan_storeN_noabort(void* pointer, size_t bytes) { WatchPointer(pointer, bytes, true); }
-void __wrap___asan_handle_no_return() {}
-void __wrap___sanitizer_cov_trace_pc() { Core::Current().CountBasicBlock(); }
-void __wrap___ubsan_handle_divrem_overflow() { Abort("an integer is divided by zero"); }
-void __wrap___ubsan_handle_out_of_bounds() { Abort("an index lies outside its array"); }
-void __wrap___ubsan_handle_missing_return() { Abort("a function ends without returning its value"); }
-
-void* __wrap_memcpy(void* dst, const void* src, size_t bytes) {
-  WatchPointer(src, bytes, false);
-  WatchPointer(dst, bytes, true);
-  return memcpy(dst, src, bytes);
-}
-
-void* __wrap_memset(void* dst, int value, size_t bytes) {
-  WatchPointer(dst, bytes, true);
-  return memset(dst, value, bytes);
-}
-}
-#pragma GCC visibility pop
 
 }  // namespace cannery::sim

@@ -1,6 +1,27 @@
 #include "checks/findings.h"
 
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+#include "base/text.h"
+
 namespace cannery::sim {
+namespace {
+
+bool EndsWithPath(const std::string& path, const std::string& end) {
+  return end.size() <= path.size() &&
+         ("/" + path).compare(path.size() - end.size(), std::string::npos, "/" + end) == 0;
+}
+
+// A site's file may lie below the alias of a folder, and the user may give any end of its real path.
+bool IsSameFile(std::string of_site, const std::string& given) {
+  if (of_site.rfind("/include-", 0) == 0 && of_site != given) of_site.erase(0, of_site.find('/', 1) + 1);
+  if (const size_t up = of_site.rfind("../"); up != std::string::npos) of_site.erase(0, up + 3);
+  return EndsWithPath(of_site, given) || EndsWithPath(given, of_site);
+}
+
+}  // namespace
 
 RuleText TextOf(Rule rule) {
   switch (rule) {
@@ -26,7 +47,9 @@ RuleText TextOf(Rule rule) {
     case Rule::kCopyHazard:
       return {"copy-hazard", "Put a PipeBarrier for that pipe between the two copies."};
     case Rule::kDeadlock:
-      return {"deadlock", "Give every wait its partner: an earlier SetFlag, or a SyncAll on every core."};
+      return {"deadlock",
+              "Give every wait its partner: an earlier SetFlag, a SyncAll on every core, or the store that "
+              "it polls for."};
     case Rule::kFlagReused:
       return {"flag-reused", "Wait before setting again, or take a second id with AllocEventID."};
     case Rule::kFlagLeft:
@@ -54,25 +77,64 @@ RuleText TextOf(Rule rule) {
     case Rule::kSyncAll:
       return {"sync-all",
               "Launch at most one block a core, with a mixed task type or 32 zeroed bytes a core."};
+    case Rule::kTimeout:
+      return {"timeout", "Check the conditions of the loops around this line, or allow more time."};
     case Rule::kScalarFault:
       break;
   }
   return {"scalar-fault", "Check the values that reach this line, the tiling data above all."};
 }
 
-void Findings::Report(Rule rule, const std::string& message, Place earlier) {
-  if (!collect_) Fail(rule, message, earlier);
+Findings::Findings(bool collect, const char* allow, Sites& sites) : collect_(collect), sites_(sites) {
+  std::istringstream lines(allow ? allow : "");
+  for (std::string line; std::getline(lines, line);) allowances_.push_back(Parse(line));
+}
+
+Findings::Allowance Findings::Parse(const std::string& text) {
+  const size_t at = text.find('@'), colon = text.rfind(':');
+  SourceLine place = {"", 0};
+  if (at != std::string::npos) {
+    if (colon != std::string::npos && colon > at + 1)
+      place = {text.substr(at + 1, colon - at - 1), atoi(&text[colon + 1])};
+    if (place.line <= 0)
+      throw std::invalid_argument(Format("allow takes 'rule' or 'rule@file:line', got '%s'", text.c_str()));
+  }
+  std::string names;
+  for (int number = 0; number <= static_cast<int>(Rule::kScalarFault); ++number) {
+    const auto rule = static_cast<Rule>(number);
+    if (text.substr(0, at) == TextOf(rule).name) return {rule, place};
+    names += Format("%s%s", number ? ", " : "", TextOf(rule).name);
+  }
+  throw std::invalid_argument(Format("allow takes the rules %s, got '%s'", names.c_str(), text.c_str()));
+}
+
+bool Findings::IsAllowed(Rule rule) {
+  if (allowances_.empty()) return false;
+  const auto [entry, is_new] = allowed_.try_emplace({rule, place.site});
+  if (!is_new) return entry->second;
+  for (const auto& [allowed_rule, where] : allowances_) {
+    if (allowed_rule != rule) continue;
+    if (where.line == 0) return entry->second = true;
+    for (const SourceLine& line : sites_.LinesOf(place.site))
+      entry->second |= line.line == where.line && IsSameFile(line.file, where.file);
+  }
+  return entry->second;
+}
+
+void Findings::Report(Rule rule, const std::string& message, Place earlier, const char* remedy) {
+  if (IsAllowed(rule)) return;
   for (Finding& finding : findings_) {
-    if (finding.rule == rule && finding.place.site == place.site) {
+    if (collect_ && finding.rule == rule && finding.place.site == place.site) {
       ++finding.count;
       return;
     }
   }
-  findings_.push_back({rule, message, place, earlier, 1});
+  findings_.push_back({rule, message, place, earlier, remedy ? remedy : TextOf(rule).remedy, 1});
+  if (!collect_) throw Halt{};
 }
 
 void Findings::Fail(Rule rule, const std::string& message, Place earlier) {
-  findings_.push_back({rule, message, place, earlier, 1});
+  findings_.push_back({rule, message, place, earlier, TextOf(rule).remedy, 1});
   throw Halt{};
 }
 

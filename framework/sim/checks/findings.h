@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,7 @@ enum class Rule : uint8_t {
   kStaleCache,
   kAtomicLeftOn,
   kSyncAll,
+  kTimeout,
   kScalarFault,
 };
 
@@ -50,6 +52,7 @@ struct Finding {
   std::string message;
   Place place;
   Place earlier;  // the other party, if there is one
+  const char* remedy;
   uint64_t count;
 };
 
@@ -58,11 +61,16 @@ struct Halt {};
 
 class Findings {
  public:
-  explicit Findings(bool collect) : collect_(collect) {}
+  // `allow` is null or as in CannerySimOptions; a bad one throws std::invalid_argument.
+  Findings(bool collect, const char* allow, Sites& sites);
 
   // The caller can go on from here, and does so if the launch collects findings.
-  void Report(Rule rule, const std::string& message, Place earlier = {});
+  // A remedy, if given, replaces the rule's.
+  void Report(Rule rule, const std::string& message, Place earlier = {}, const char* remedy = nullptr);
   [[noreturn]] void Fail(Rule rule, const std::string& message, Place earlier = {});
+
+  // Whether the launch passes over this rule at the present place.
+  bool IsAllowed(Rule rule);
 
   const std::vector<Finding>& all() const { return findings_; }
 
@@ -70,7 +78,17 @@ class Findings {
   Place place;
 
  private:
+  struct Allowance {
+    Rule rule;
+    SourceLine place;  // line 0 stands for any
+  };
+
+  static Allowance Parse(const std::string& text);
+
   bool collect_;
+  Sites& sites_;
+  std::vector<Allowance> allowances_;
+  std::map<std::pair<Rule, Site>, bool> allowed_;
   std::vector<Finding> findings_;
 };
 

@@ -1,27 +1,37 @@
 #include "checks/gm_history.h"
 
+#include <utility>
+
 #include "base/chip.h"
 #include "base/text.h"
 
 namespace cannery::sim {
 
+void Report(Findings& findings, const Race& race) {
+  const Place place = std::exchange(findings.place, race.now);
+  findings.Report(
+      Rule::kCoreRace,
+      Format("it %s %s, which core %u %s with no SyncAll in between", race.writes ? "writes" : "reads",
+             Describe(race.bytes).c_str(), race.earlier.block, race.earlier_wrote ? "writes" : "reads"),
+      race.earlier);
+  findings.place = place;
+}
+
 bool GmHistory::IsConcurrent(const Touch& earlier) const {
   const uint32_t block = findings_.place.block;
   return earlier.number != 0 && earlier.place.block != block &&
-         std::min(epochs_[earlier.place.block], epochs_[block]) <= earlier.epoch;
+         !handovers.Knows(block, earlier.place.block, earlier.tick);
 }
 
-uint64_t GmHistory::Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found) {
+uint64_t GmHistory::Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found,
+                          std::vector<Race>& races) {
   const bool writes = kind != kRead;
   const auto check = [&](GmSpan part, const Touch& earlier, Kind earlier_kind) {
     const bool earlier_wrote = earlier_kind != kRead;
     if (kind == earlier_kind && (kind == kRead || kind == kAtomic)) return;
     if (IsConcurrent(earlier) && (kind != earlier_kind || kind == kWrite)) {
-      findings_.Report(
-          Rule::kCoreRace,
-          Format("it %s %s, which core %u %s with no SyncAll in between", writes ? "writes" : "reads",
-                 Describe(part).c_str(), earlier.place.block, earlier_wrote ? "writes" : "reads"),
-          earlier.place);
+      const Race race = {part, now.place, earlier.place, writes, earlier_wrote};
+      if ((writes && earlier_wrote) || !polls.count(race.Reader().site)) races.push_back(race);
     }
     if (earlier.place.block == now.place.block &&
         earlier.number > std::max(known[earlier.pipe], found[earlier.pipe].number)) {
@@ -39,14 +49,15 @@ uint64_t GmHistory::Check(GmSpan span, const Touch& now, Kind kind, const Clock&
     if (IsConcurrent(touches.rival)) shared_bytes += part.end - part.begin;
     // The scalar unit's own read is over at once, so it must not hide a copy that is still reading.
     const bool hides_copy = !writes && now.pipe == kScalar && touches.last.pipe != kScalar &&
-                            touches.last.place.block == now.place.block && touches.last.epoch == now.epoch;
+                            touches.last.place.block == now.place.block &&
+                            !handovers.Knows(now.place.block, now.place.block, touches.last.tick);
     if (!hides_copy) touches.last = now;
   });
   return shared_bytes;
 }
 
 // The scalar unit writes whole cache lines back, so it overwrites its neighbours' bytes too.
-void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
+void GmHistory::CheckScalarLines(GmSpan span, const Touch& now, bool cached) {
   const auto check = [&](GmSpan part, const Touch& earlier) {
     if (!IsConcurrent(earlier)) return;
     findings_.Report(
@@ -56,7 +67,7 @@ void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
         earlier.place);
   };
   scalar_lines_.Visit(span, check);
-  if (now.pipe != kScalar) return;
+  if (!cached) return;
   const GmSpan lines = {span.begin / kCacheLineBytes * kCacheLineBytes, RoundUp(span.end, kCacheLineBytes)};
   bytes_.Visit(lines, [&](GmSpan, const State& state) {
     for (const Kind kind : {kWrite, kAtomic, kZero}) {
@@ -68,8 +79,8 @@ void GmHistory::CheckScalarLines(GmSpan span, const Touch& now) {
 }
 
 double GmHistory::CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
-                                 Dependencies& found) {
-  const Touch now = {findings_.place, epochs_[findings_.place.block], number, instruction.pipe};
+                                 Dependencies& found, std::vector<Race>& races) {
+  const Touch now = {findings_.place, handovers.NextTick(findings_.place.block), number, instruction.pipe};
   const bool writes = !instruction.gm_writes.empty();
   const Kind kind = !writes                    ? kRead
                     : instruction.atomic       ? kAtomic
@@ -78,8 +89,8 @@ double GmHistory::CheckAndRecord(const Instruction& instruction, uint32_t number
   double bytes = 0, shared_bytes = 0;
   for (const GmSpan span : writes ? instruction.gm_writes : instruction.gm_reads) {
     bytes += span.end - span.begin;
-    shared_bytes += Check(span, now, kind, known, found);
-    if (writes) CheckScalarLines(span, now);
+    shared_bytes += Check(span, now, kind, known, found, races);
+    if (writes) CheckScalarLines(span, now, now.pipe == kScalar && !instruction.bypasses_cache);
   }
   return shared_bytes / bytes;
 }

@@ -1,30 +1,45 @@
 // Who last touched each byte of GM: races between cores, and dependencies between the pipes of one.
 #pragma once
 
+#include <unordered_set>
 #include <vector>
 
+#include "checks/handovers.h"
 #include "checks/interval_map.h"
 #include "checks/ub_history.h"
 
 namespace cannery::sim {
 
-// An access by some core, and how many SyncAll calls that core had passed by then.
+// An access by some core.
 struct Touch {
   Place place;
-  uint32_t epoch = 0;
+  uint32_t tick = 0;
   uint32_t number = 0;  // of the instruction; 0 if there was none
   Pipe pipe = kScalar;
 };
 
+// Two cores on the same bytes with nothing to order them.
+struct Race {
+  GmSpan bytes;
+  Place now, earlier;
+  bool writes, earlier_wrote;
+
+  Place Reader() const { return writes ? earlier : now; }
+};
+
+void Report(Findings& findings, const Race& race);
+
 class GmHistory {
  public:
-  GmHistory(uint32_t blocks, Findings& findings) : findings_(findings), epochs_(blocks) {}
+  GmHistory(uint32_t blocks, Findings& findings) : handovers(blocks), findings_(findings) {}
 
-  void PassSync(uint32_t block) { ++epochs_[block]; }
-  // Reports races with other cores, and adds the core's own unfinished instructions to `found`.
+  // Adds races with other cores to `races`, and the core's own unfinished instructions to `found`.
   // Returns the share of the bytes that another core has touched in the same way since the last SyncAll.
   double CheckAndRecord(const Instruction& instruction, uint32_t number, const Clock& known,
-                        Dependencies& found);
+                        Dependencies& found, std::vector<Race>& races);
+
+  Handovers handovers;
+  std::unordered_set<Site> polls;  // reads that wait for another core's store, and so race with none
 
  private:
   // Cores take turns, so one rival is enough to remember.
@@ -37,11 +52,11 @@ class GmHistory {
   using State = std::array<Touches, kKindCount>;
 
   bool IsConcurrent(const Touch& earlier) const;
-  uint64_t Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found);
-  void CheckScalarLines(GmSpan span, const Touch& now);
+  uint64_t Check(GmSpan span, const Touch& now, Kind kind, const Clock& known, Dependencies& found,
+                 std::vector<Race>& races);
+  void CheckScalarLines(GmSpan span, const Touch& now, bool cached);
 
   Findings& findings_;
-  std::vector<uint32_t> epochs_;
   IntervalMap<State> bytes_;
   IntervalMap<Touch> scalar_lines_;
 };

@@ -51,8 +51,14 @@ void ScalarCaches::Access(uint32_t core, GmSpan span, bool scalar, bool writes) 
 }
 
 void ScalarCaches::Watch(uint32_t core, const Instruction& instruction) {
-  for (const GmSpan span : instruction.gm_reads) Access(core, span, instruction.pipe == kScalar, false);
-  for (const GmSpan span : instruction.gm_writes) Access(core, span, instruction.pipe == kScalar, true);
+  const bool cached = instruction.pipe == kScalar && !instruction.bypasses_cache;
+  for (const GmSpan span : instruction.gm_reads) Access(core, span, cached, false);
+  for (const GmSpan span : instruction.gm_writes) Access(core, span, cached, true);
+}
+
+bool ScalarCaches::Holds(uint32_t core, uint64_t address) const {
+  const auto line = lines_.find(LineOf(address));
+  return line != lines_.end() && (line->second.holders >> core & 1);
 }
 
 void ScalarCaches::Flush(uint32_t core, GmSpan span) {

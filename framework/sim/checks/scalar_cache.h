@@ -14,6 +14,7 @@ class ScalarCaches {
 
   // `core` is the physical core, below 64.
   void Watch(uint32_t core, const Instruction& instruction);
+  bool Holds(uint32_t core, uint64_t address) const;
   void Flush(uint32_t core, GmSpan span);
 
  private:

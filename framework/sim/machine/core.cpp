@@ -20,6 +20,7 @@ Core::Core(Launch& owner, uint32_t index, double start)
       order(findings),
       timeline(costs, owner.profile, physical, start),
       queues(*this),
+      poller(*this),
       fiber_(RunKernel, this) {
   memset(registers.compare_undefined, 0xff, sizeof(registers.compare_undefined));
 }
@@ -28,11 +29,20 @@ void Core::RunKernel(void* self) {
   Core& core = *static_cast<Core*>(self);
   core.root_frame_ = __builtin_frame_address(0);
   if (core.block == core.physical) core.SpendScalar(core.costs.cold_start_per_core * core.launch.cores());
-  core.launch.kernel.entry->run(core.launch.gm.arguments());
+  // The arguments go on the kernel's own stack, where it may read them.
+  const std::vector<std::string>& arguments = core.launch.arguments;
+  auto** addresses = static_cast<const void**>(__builtin_alloca(arguments.size() * sizeof(void*)));
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    void* copy = __builtin_alloca(arguments[i].size() + kCacheLineBytes);
+    copy = reinterpret_cast<void*>(RoundUp(reinterpret_cast<uintptr_t>(copy), kCacheLineBytes));
+    addresses[i] = memcpy(copy, arguments[i].data(), arguments[i].size());
+  }
+  core.launch.kernel.entry->run(addresses);
   core.Finish();
 }
 
 void Core::Finish() {
+  poller.ReportRaces();
   SpendScalar(basic_blocks_ * costs.basic_block);
   queues.CloseAll();
   order.CheckNoFlagLeft();
@@ -47,18 +57,59 @@ bool Core::Resume() {
   current_ = this;
   findings.place = {block, kNoSite};
   slice_left_ = kSlice;
-  fiber_.Resume();
+  try {
+    fiber_.Resume();
+    current_ = nullptr;
+    poller.RestoreMemory();
+    if (trap_) ReportTrap(*trap_);
+  } catch (...) {
+    current_ = nullptr;
+    poller.RestoreMemory();
+    // A read in doubt may have got an older value, which is then the likely cause.
+    poller.ReportRaces();
+    throw;
+  }
   return fiber_.finished();
 }
 
-bool Core::IsOwnMemory(const void* address) const {
+void Core::Yield() {
+  const Place place = findings.place;
+  fiber_.Yield();
+  findings.place = place;
+}
+
+void Core::EndSlice() {
+  if (launch.IsOutOfTime()) {
+    findings.place.site = launch.sites.Capture(root_frame_, "the kernel");
+    launch.FailForTime();
+  }
+  Yield();
+}
+
+void Core::OnTrap(const Trap& trap) {
+  if (!current_ || !current_->fiber_.OwnsAddress(__builtin_frame_address(0))) return;
+  current_->trap_ = trap;
+  current_->fiber_.Yield();
+}
+
+void Core::ReportTrap(const Trap& trap) {
+  const void* frame = fiber_.OwnsAddress(trap.frame) ? trap.frame : root_frame_;
+  findings.place.site = launch.sites.CaptureAt(trap.instruction, frame, root_frame_, "scalar code");
+  findings.Fail(Rule::kScalarFault, trap.reason);
+}
+
+bool Core::IsOwnMemory(const void* address, size_t bytes, const char* access) {
   const auto number = reinterpret_cast<uintptr_t>(address);
-  return fiber_.OwnsAddress(address) ||
-         (number >= launch.kernel.image_begin && number < launch.kernel.image_end);
+  if (!fiber_.OwnsAddress(address))
+    return number >= launch.kernel.image_begin && number < launch.kernel.image_end;
+  if (fiber_.IsBetweenVariables(address, bytes))
+    Enter(access).findings.Fail(Rule::kScalarFault, "the pointer has run past its local variable");
+  return true;
 }
 
 Core& Core::Enter(const char* call) {
   Core& core = Current();
+  core.poller.RestoreMemory();
   core.Work(kCallWork);
   core.findings.place.site = core.launch.sites.Capture(core.root_frame_, call);
   ++core.launch.profile.At(core.findings.place.site).calls;
@@ -75,38 +126,59 @@ Instruction& Core::Begin(Pipe pipe) {
   instruction_.writes.clear();
   instruction_.gm_reads.clear();
   instruction_.gm_writes.clear();
-  instruction_.atomic = instruction_.writes_zeros = false;
+  instruction_.atomic = instruction_.writes_zeros = instruction_.bypasses_cache = false;
   instruction_.cost = {costs.call_issue};
   return instruction_;
 }
 
-// The compiler orders V with V, and S with every pipe. All else is up to the kernel.
+bool Core::IsSynchronisedFor(Site site) const {
+  return !launch.options.manual_sync && !launch.sites.IsOutOfLine(site);
+}
+
+// The compiler's automatic sync orders V with V, and S with every pipe. All else is up to the kernel.
 void Core::Resolve(Pipe earlier_pipe, const Dependency& dependency) {
   const Pipe pipe = instruction_.pipe;
-  if (pipe == kVector && earlier_pipe == kVector) return Barrier(kVector);
-  if (pipe == kScalar || earlier_pipe == kScalar) {
+  const Site earlier_site = order.SiteOf(earlier_pipe, dependency.number);
+  const bool within_vector = pipe == kVector && earlier_pipe == kVector;
+  const bool with_scalar = pipe == kScalar || earlier_pipe == kScalar;
+  const bool is_automatic = IsSynchronisedFor(instruction_.site) && IsSynchronisedFor(earlier_site);
+  // The scalar unit has read its value by the time it issues anything else.
+  if (!is_automatic && earlier_pipe == kScalar && !dependency.earlier_wrote) return;
+
+  if (!is_automatic || !(within_vector || with_scalar)) {
+    const std::string where = dependency.in_gm ? Describe({dependency.address, dependency.address + 1})
+                                               : Format("the UB block at byte %lu", dependency.address);
+    const char* remedy =
+        !(within_vector || with_scalar) ? nullptr
+        : !launch.options.manual_sync
+            ? "Declare every __aicore__ function on the way to both inline: automatic sync skips the others."
+        : within_vector ? "Put PipeBarrier<PIPE_V> between the two, since automatic sync is off."
+                        : "Put SetFlag and WaitFlag between the two, since automatic sync is off.";
+    findings.Report(pipe == earlier_pipe && !within_vector ? Rule::kCopyHazard : Rule::kPipeHazard,
+                    Format("%s %s %s, which an earlier instruction on %s may still be %s", kPipeNames[pipe],
+                           dependency.now_writes ? "writes" : "reads", where.c_str(),
+                           kPipeNames[earlier_pipe], dependency.earlier_wrote ? "writing" : "reading"),
+                    {block, earlier_site}, remedy);
+  } else if (within_vector) {
+    Barrier(kVector);
+  } else {
     order.Await(pipe, earlier_pipe, dependency.number);
     timeline.Await(pipe, earlier_pipe);
-    return;
   }
-  const std::string where = dependency.in_gm ? Describe({dependency.address, dependency.address + 1})
-                                             : Format("the UB block at byte %lu", dependency.address);
-  findings.Report(pipe == earlier_pipe ? Rule::kCopyHazard : Rule::kPipeHazard,
-                  Format("%s %s %s, which an earlier instruction on %s may still be %s", kPipeNames[pipe],
-                         dependency.now_writes ? "writes" : "reads", where.c_str(), kPipeNames[earlier_pipe],
-                         dependency.earlier_wrote ? "writing" : "reading"),
-                  {block, order.SiteOf(earlier_pipe, dependency.number)});
 }
 
 void Core::Issue() {
   const Pipe pipe = instruction_.pipe;
+  poller.Before(instruction_);
   if (pipe == kVector && launch.options.barrier_always) timeline.Barrier(kVector);
   const Clock& known = order.KnownTo(pipe);
   Dependencies dependencies;
   ub_history_.FindDependencies(instruction_, known, dependencies);
   if (!instruction_.gm_reads.empty() || !instruction_.gm_writes.empty()) {
+    races_.clear();
     const double shared =
-        launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies);
+        launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies, races_);
+    poller.After(instruction_, races_);
     instruction_.cost.memory *= 1 + shared * (costs.shared_slowdown - 1);
     launch.caches.Watch(physical, instruction_);
   }
@@ -151,8 +223,14 @@ void Core::Meet(uint32_t cores, uint64_t counters) {
                   Format("%u blocks cannot meet on %u cores", launch.options.blocks, launch.chip.cores));
   }
   Barrier(kPipeCount);
-  meeting = {cores, counters, findings.place.site};
-  fiber_.Yield();
+  poller.ReportRaces();
+  waiting = Waiting{findings.place.site, cores, counters, nullptr, {}};
+  Yield();
+}
+
+void Core::Wait(const char* complaint, std::function<bool()> is_over) {
+  waiting = Waiting{findings.place.site, 0, 0, complaint, std::move(is_over)};
+  Yield();
 }
 
 Values Core::Scratch(size_t bytes) {

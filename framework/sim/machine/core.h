@@ -2,11 +2,14 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <optional>
 
 #include "base/text.h"
 #include "checks/ub_history.h"
 #include "machine/fiber.h"
 #include "machine/launch.h"
+#include "machine/polling.h"
 #include "machine/queues.h"
 #include "machine/vector_registers.h"
 #include "model/timeline.h"
@@ -34,11 +37,15 @@ struct Registers {
 
 class Core {
  public:
-  // The SyncAll that the core waits in; `cores` is 0 if there is none.
-  struct Meeting {
-    uint32_t cores = 0;
-    uint64_t counters = 0;
-    Site site = kNoSite;
+  // What the core waits for.
+  struct Waiting {
+    Site site;
+    // In a SyncAll: for how many cores, and through which counters in GM.
+    uint32_t cores;
+    uint64_t counters;
+    // Otherwise: as given to Wait.
+    const char* complaint;
+    std::function<bool()> is_over;
   };
 
   Core(Launch& owner, uint32_t index, double start);
@@ -55,7 +62,10 @@ class Core {
     if (fiber_.IsNearlyFull()) Abort("the stack overflows");
     Work(1);
   }
-  bool IsOwnMemory(const void* address) const;
+  // The kernel's stack and its constants. Ends the launch if the bytes leave the variable that they start in.
+  bool IsOwnMemory(const void* address, size_t bytes, const char* access);
+  // For TrapGuard. Returns only if no kernel is running on this thread.
+  static void OnTrap(const Trap& trap);
 
   Instruction& Begin(Pipe pipe);
   // Orders, checks and times the instruction last begun. The caller then carries it out.
@@ -68,6 +78,8 @@ class Core {
   void WaitFlag(Pipe from, Pipe to, int32_t id);
   void Barrier(Pipe pipe);
   void Meet(uint32_t cores, uint64_t counters);
+  // Lets the other cores run, and goes on once `is_over`. `complaint` is for when it never is.
+  void Wait(const char* complaint, std::function<bool()> is_over);
 
   // Working memory that lasts until the next call.
   Values Scratch(size_t bytes);
@@ -84,24 +96,31 @@ class Core {
   Timeline timeline;
   Queues queues;
   Registers registers;
-  Meeting meeting;
+  Poller poller;
+  std::optional<Waiting> waiting;
 
  private:
   static void RunKernel(void* self);
   void Finish();
   void Work(int64_t amount) {
-    if ((slice_left_ -= amount) < 0) fiber_.Yield();
+    if ((slice_left_ -= amount) < 0) EndSlice();
   }
+  void EndSlice();
+  void Yield();
+  [[noreturn]] void ReportTrap(const Trap& trap);
+  bool IsSynchronisedFor(Site site) const;
   void Resolve(Pipe earlier_pipe, const Dependency& dependency);
 
   static inline thread_local Core* current_ = nullptr;
 
   Fiber fiber_;
   const void* root_frame_ = nullptr;
+  std::optional<Trap> trap_;
   int64_t slice_left_ = 0;
   uint64_t basic_blocks_ = 0;
   UbHistory ub_history_;
   Instruction instruction_;
+  std::vector<Race> races_;
   std::deque<std::vector<uint8_t>> scratch_;
   size_t scratch_used_ = 0;
 };

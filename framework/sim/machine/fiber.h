@@ -23,6 +23,8 @@ class Fiber {
   // Called from inside. The last quarter of the stack is kept for reporting it.
   bool IsNearlyFull() const { return __builtin_frame_address(0) < stack_ + kStackBytes / 4; }
   bool OwnsAddress(const void* address) const { return address >= stack_ && address < stack_ + kStackBytes; }
+  // Whether any of these bytes of the stack lie between local variables.
+  bool IsBetweenVariables(const void* address, size_t bytes) const;
 
  private:
   static constexpr size_t kStackBytes = 1 << 20;
@@ -31,6 +33,7 @@ class Fiber {
 
   void (*body_)(void*);
   void* argument_;
+  void* mapping_;
   char* stack_;
   ucontext_t inside_, outside_;
   const void* outer_stack_ = nullptr;

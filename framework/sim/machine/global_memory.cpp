@@ -6,11 +6,11 @@
 
 namespace cannery::sim {
 
-GlobalMemory::GlobalMemory(const CannerySimBuffer* buffers, uint32_t count, Findings& findings)
-    : findings_(findings), is_workspace_(count) {
-  for (uint32_t i = 0; i < count; ++i) {
-    pointers_.push_back(buffers[i].data);
-    sizes_.push_back(buffers[i].data ? buffers[i].bytes : 0);
+GlobalMemory::GlobalMemory(const std::vector<CannerySimBuffer>& buffers, Findings& findings)
+    : findings_(findings), is_workspace_(buffers.size()) {
+  for (const CannerySimBuffer& buffer : buffers) {
+    pointers_.push_back(buffer.data);
+    sizes_.push_back(buffer.data ? buffer.bytes : 0);
   }
 }
 
@@ -28,6 +28,7 @@ uint64_t GlobalMemory::AddressOf(const void* pointer) const {
       address = StartOf(i) + offset;
     }
   }
+  if (address == 0 && !pointer) findings_.Fail(Rule::kGmBounds, "the pointer is null");
   if (address == 0)
     findings_.Fail(Rule::kGmBounds, Format("address %p is near none of the kernel's arguments", pointer));
   return address;
@@ -70,7 +71,9 @@ void GlobalMemory::NoteUndefined(GmSpan dst, const uint8_t* undefined, bool keep
 
 void GlobalMemory::MarkWorkspace(const void* pointer) {
   for (size_t i = 0; i < pointers_.size(); ++i)
-    is_workspace_[i] = is_workspace_[i] || pointers_[i] == pointer;
+    is_workspace_[i] =
+        is_workspace_[i] ||
+        reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(pointers_[i]) < sizes_[i];
 }
 
 void GlobalMemory::CheckOutputsDefined() {

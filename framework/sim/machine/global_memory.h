@@ -13,9 +13,7 @@ namespace cannery::sim {
 
 class GlobalMemory {
  public:
-  GlobalMemory(const CannerySimBuffer* buffers, uint32_t count, Findings& findings);
-
-  void* const* arguments() const { return pointers_.data(); }
+  GlobalMemory(const std::vector<CannerySimBuffer>& buffers, Findings& findings);
 
   // The address of `pointer` in the argument that holds it or lies nearest.
   uint64_t AddressOf(const void* pointer) const;

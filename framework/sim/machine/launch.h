@@ -1,6 +1,8 @@
-// One run of a kernel. Its blocks take turns on the calling thread, each until it ends or meets SyncAll.
+// One run of a kernel. Its blocks take turns on the calling thread, each until it ends or has to wait.
 #pragma once
 
+#include <chrono>
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
@@ -10,6 +12,8 @@
 #include "checks/gm_history.h"
 #include "checks/scalar_cache.h"
 #include "machine/global_memory.h"
+#include "machine/polling.h"
+#include "machine/traps.h"
 #include "model/costs.h"
 #include "model/profile.h"
 
@@ -33,6 +37,11 @@ class Launch {
   // Runs for some milliseconds; true once the kernel has ended. Throws Halt.
   bool Advance();
 
+  bool IsOutOfTime() const;
+  [[noreturn]] void FailForTime();
+  // Null unless the block waits for others.
+  Core* WaitingCore(uint32_t block) const;
+
   uint32_t finished_blocks() const { return finished_blocks_; }
   uint32_t cores() const { return core_ends_.size(); }
   // When each core became idle, and the whole duration with the cost of launching.
@@ -43,19 +52,31 @@ class Launch {
   const CannerySimOptions options;
   const ChipFacts& chip;
   const Costs costs;
+  const std::vector<std::string> arguments;  // the bytes of each
   Sites sites;
   Findings findings;
   GlobalMemory gm;
   GmHistory gm_history;
   ScalarCaches caches;
+  Signals signals;
   Profile profile;
+  std::string printed;
 
  private:
-  void ReleaseWaitingCores();
+  using Cores = std::list<std::unique_ptr<Core>>;
+
+  bool StartBlock();
+  bool ReleaseMeeting();
+  bool ReleaseOne();
+  void Release(uint32_t block);
+  [[noreturn]] void ReportDeadlock();
   void CountSoftwareSync(const Core& first, uint32_t party);
 
-  std::map<uint32_t, std::unique_ptr<Core>> running_, waiting_;  // by block
-  uint32_t next_block_ = 0, finished_blocks_ = 0;
+  const TrapGuard trap_guard_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Cores running_, waiting_;  // in the order of their turns
+  uint32_t finished_blocks_ = 0;
+  std::vector<uint32_t> next_blocks_;  // of each core; UINT32_MAX while it is busy
   std::vector<double> core_ends_;
   std::map<uint64_t, int32_t> sync_counts_;  // by the address of the workspace
 };

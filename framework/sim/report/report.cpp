@@ -1,5 +1,9 @@
 #include "report/report.h"
 
+#include <cmath>
+#include <map>
+#include <set>
+
 #include "base/text.h"
 
 namespace cannery::sim {
@@ -13,67 +17,59 @@ std::string Trace(Sites& sites, Site site) {
   return Format("%s at %s", sites.CallAt(site), trace.empty() ? "an unknown line" : trace.c_str());
 }
 
-template <typename Items, typename Show>
-std::string List(const Items& items, Show show) {
-  std::string list = "[";
-  for (const auto& item : items) list.append(list.size() > 1 ? "," : "").append(show(item));
-  return list + "]";
-}
-
-template <typename Numbers>
-std::string NumberList(const Numbers& numbers) {
-  return List(numbers, [](double number) { return Format("%.0f", number); });
-}
-
-std::string StackJson(Sites& sites, Site site) {
-  return List(sites.LinesOf(site),
-              [](const SourceLine& line) { return Format("[%s,%d]", Quoted(line.file).c_str(), line.line); });
-}
-
 }  // namespace
 
 std::string Describe(Launch& launch, const Finding& finding) {
-  const RuleText rule = TextOf(finding.rule);
-  std::string text = Format("[%s] %s\n  core %u: %s\n", rule.name, finding.message.c_str(),
+  std::string text = Format("[%s] %s\n  core %u: %s\n", TextOf(finding.rule).name, finding.message.c_str(),
                             finding.place.block, Trace(launch.sites, finding.place.site).c_str());
   if (finding.earlier.site != kNoSite) {
     text += Format("  earlier, core %u: %s\n", finding.earlier.block,
                    Trace(launch.sites, finding.earlier.site).c_str());
   }
-  return text + "  " + rule.remedy;
+  return text + "  " + finding.remedy;
 }
 
-std::string ToJson(Launch& launch) {
-  Sites& sites = launch.sites;
-  const auto finding_json = [&](const Finding& finding) {
-    const RuleText rule = TextOf(finding.rule);
-    return Format(R"({"rule":"%s","text":%s,"remedy":%s,"core":%u,"count":%lu,"stack":%s})", rule.name,
-                  Quoted(Describe(launch, finding)).c_str(), Quoted(rule.remedy).c_str(), finding.place.block,
-                  finding.count, StackJson(sites, finding.place.site).c_str());
+ReportTables TablesOf(Launch& launch) {
+  ReportTables tables;
+  std::map<std::string, size_t> known_texts;
+  const auto text = [&](const std::string& words) {
+    const auto [entry, is_new] = known_texts.try_emplace(words, known_texts.size());
+    if (is_new) tables.texts.append(words).push_back('\0');
+    return entry->second;
   };
-  const auto site_json = [&](const Profile::SiteTotal& total) {
-    const Site site = &total - launch.profile.sites.data();
-    return Format(R"({"call":"%s","count":%lu,"cycles":%s,"stack":%s})", sites.CallAt(site), total.calls,
-                  NumberList(total.cycles).c_str(), StackJson(sites, site).c_str());
-  };
-  const auto event_json = [](const Profile::Event& event) {
-    return Format("[%u,%d,%u,%ld,%ld]", event.core, event.pipe, event.site, static_cast<int64_t>(event.start),
-                  static_cast<int64_t>(event.end));
+  const auto row = [&](int table, auto... numbers) {
+    (tables.numbers[table].push_back(static_cast<int64_t>(std::rint(numbers))), ...);
   };
 
+  std::set<Site> sites_in_use;
+  for (const Finding& finding : launch.findings.all()) {
+    row(CANNERY_SIM_FINDINGS, text(TextOf(finding.rule).name), text(Describe(launch, finding)),
+        text(finding.remedy), finding.place.block, finding.count, finding.place.site);
+    sites_in_use.insert(finding.place.site);
+  }
   PipeCycles busy = {};
   uint64_t calls = 0;
-  for (const Profile::SiteTotal& total : launch.profile.sites) {
-    calls += total.calls;
-    for (int pipe = 0; pipe < kPipeCount; ++pipe) busy[pipe] += total.cycles[pipe];
+  for (Site site = 0; site < launch.profile.sites.size(); ++site) {
+    const auto& [count, cycles] = launch.profile.sites[site];
+    calls += count;
+    for (int pipe = 0; pipe < kPipeCount; ++pipe) busy[pipe] += cycles[pipe];
+    if (!launch.options.profile && !launch.options.timeline) continue;
+    row(CANNERY_SIM_SITES, text(launch.sites.CallAt(site)), count, cycles[kScalar], cycles[kVector],
+        cycles[kMte2], cycles[kMte3]);
+    sites_in_use.insert(site);
   }
-  const bool by_line = launch.options.profile || launch.options.timeline;
-  return Format(R"({"cycles":%.0f,"megahertz":%u,"calls":%lu,"busy":%s,"core_cycles":%s)", launch.Cycles(),
-                launch.chip.megahertz, calls, NumberList(busy).c_str(),
-                NumberList(launch.core_ends()).c_str()) +
-         R"(,"findings":)" + List(launch.findings.all(), finding_json) + R"(,"sites":)" +
-         (by_line ? List(launch.profile.sites, site_json) : "[]") + R"(,"events":)" +
-         List(launch.profile.events, event_json) + "}";
+  for (const Site site : sites_in_use) {
+    for (const SourceLine& line : launch.sites.LinesOf(site))
+      row(CANNERY_SIM_FRAMES, site, text(line.file), line.line);
+  }
+  row(CANNERY_SIM_TOTALS, launch.Cycles(), launch.chip.megahertz, calls, busy[kScalar], busy[kVector],
+      busy[kMte2], busy[kMte3]);
+  for (const double end : launch.core_ends()) row(CANNERY_SIM_CORES, end);
+  for (const Profile::Event& event : launch.profile.events) {
+    row(CANNERY_SIM_EVENTS, event.core, int{event.pipe}, event.site, std::floor(event.start),
+        std::floor(event.end));
+  }
+  return tables;
 }
 
 }  // namespace cannery::sim

@@ -8,5 +8,9 @@ BUILT = Path(__file__).parents[1] / "_built"
 
 def cache_dir() -> Path:
     """The folder for whatever is compiled on first use."""
-    user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("CANNERY_CACHE_DIR") or user_cache / "cannery")
+    if chosen := os.environ.get("CANNERY_CACHE_DIR"):
+        return Path(chosen).absolute()
+    try:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cannery"
+    except RuntimeError:
+        raise FileNotFoundError("there is no home folder to keep a cache in: set CANNERY_CACHE_DIR") from None

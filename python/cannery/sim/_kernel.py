@@ -1,8 +1,7 @@
 """Compiling and launching a kernel."""
 
-import ctypes
+import numbers
 import os
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from typing import Any
 from cannery._chips import CHIPS
 from cannery._options import checked_integer, require_choice
 from cannery.sim import _library
+from cannery.sim._arguments import Reachable, buffer_of, owners_of
 from cannery.sim._launch import KernelError, Launch
-from cannery.sim._toolchain import Binary, build
+from cannery.sim._toolchain import Binary, Recipe, build
 
 _ARITHMETIC = ("nominal", "perturbed", "ulp_up", "ulp_down")
 
@@ -19,10 +19,11 @@ _ARITHMETIC = ("nominal", "perturbed", "ulp_up", "ulp_down")
 class Kernel:
     """One `__global__` function, compiled for one chip by `compile`."""
 
-    def __init__(self, binary: Binary, entry: str, soc: str) -> None:
+    def __init__(self, binary: Binary, entry: str, soc: str, auto_sync: bool = True) -> None:
         self.entry = entry
         self.soc = soc
         self._binary = binary
+        self._auto_sync = auto_sync
         self._handle = _library.load(binary.path, entry)
 
     def launch(
@@ -37,8 +38,12 @@ class Kernel:
         scale: Mapping[str, float] | None = None,
         barrier_always: bool = False,
         progress: Callable[[int, int], None] | None = None,
+        allow: Iterable[str] = (),
+        timeout: float | None = None,
     ) -> Launch:
         """Runs the kernel on `args`: for each GM_ADDR, a contiguous CPU tensor or array, bytes or None.
+
+        A parameter that is passed by value takes a number, or its bytes.
 
         Args:
             collect: list broken rules in `Launch.findings` instead of raising `KernelError` at the first.
@@ -49,7 +54,13 @@ class Kernel:
             scale: factors on groups of the model's constants, such as `{"scalar": 2}`.
             barrier_always: model a compiler that puts a barrier between any two vector instructions.
             progress: called now and then with the finished and the total number of blocks.
+            allow: known findings to pass over, each as "rule" or "rule@file:line".
+            timeout: the seconds after which the launch ends with the finding "timeout".
         """
+        if isinstance(allow, str):
+            raise TypeError(f"allow must be a list of findings, got the single string {allow!r}")
+        if timeout is not None and not (isinstance(timeout, numbers.Real) and timeout > 0):
+            raise ValueError(f"timeout must be a positive number of seconds or None, got {timeout!r}")
         blocks = _checked_within("blocks", blocks, 1, 2**16 - 1)
         tiling_key = _checked_within("tiling_key", tiling_key, 0, 2**64 - 1)
         require_choice("arithmetic", arithmetic, _ARITHMETIC)
@@ -58,34 +69,61 @@ class Kernel:
         options = _library.Options(
             self.soc.encode(), blocks, tiling_key, _ARITHMETIC.index(arithmetic), *switches, factors.encode()
         )
-        # The kernel gets a copy of bytes, which must not change.
-        owners = [bytearray(arg) if isinstance(arg, bytes) else arg for arg in args]
-        buffers = [_buffer(position, owner) for position, owner in enumerate(owners)]
+        options.manual_sync, options.timeout = not self._auto_sync, timeout or 0
+        options.allow = os.fsencode("\n".join(allow))
+        reachable = [arg.memory for arg in args if isinstance(arg, Reachable)]
+        options.reachable = len(reachable)
+        owners = owners_of(self._handle, [arg for arg in args if not isinstance(arg, Reachable)])
+        buffers = [buffer_of(position, owner) for position, owner in enumerate([*owners, *reachable])]
         report, halted = _library.run(self._handle, buffers, options, progress)
         launch = Launch(self.entry, self.soc, blocks, tiling_key, report, halted, self._binary.source_file)
-        if halted and not collect:
+        if halted and (not collect or launch.findings[-1].rule == "timeout"):
             raise KernelError(launch.findings[-1])
         return launch
 
 
 def compile(
     path: str | os.PathLike[str],
-    entry: str,
+    entry: str | None = None,
     *,
     soc: str = "ascend910b",
     defines: Mapping[str, object] | None = None,
     include_dirs: Iterable[str | os.PathLike[str]] = (),
+    auto_sync: bool = True,
+    debug: bool = False,
 ) -> Kernel:
-    """Compiles the AscendC file `path` for `soc`, or finds it in the cache, and loads its kernel `entry`."""
+    """Compiles the AscendC file `path` for `soc`, or finds it in the cache, and loads its kernel `entry`.
+
+    Args:
+        entry: the `__global__` function, with its arguments if it is a template: "k<half, 3>". It may be
+            left out if the file has one kernel, or one of its own name.
+        defines: macros and their values. None defines a macro as -D does without a value.
+        auto_sync: False is the compiler's `--cce-auto-sync=off`.
+        debug: compile without optimising and with local variables, for gdb.
+    """
     require_choice("soc", soc, tuple(CHIPS))
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must map macro names to values, got {type(defines).__name__}")
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError(f"include_dirs must be a list of folders, got the single path {include_dirs!r}")
     folders = [Path(folder).resolve(strict=True) for folder in include_dirs]
-    binary = build(Path(path).resolve(strict=True), soc, defines or {}, folders)
-    require_choice(f"entry, a __global__ function of {path},", entry, tuple(binary.entries))
-    return Kernel(binary, entry, soc)
+    source, instances = Path(path).resolve(strict=True), [entry] if entry and "<" in entry else []
+    binary = build(Recipe(source, soc, defines or {}, folders, instances, debug=bool(debug)))
+    return Kernel(binary, _chosen_entry(binary, entry, source), soc, bool(auto_sync))
+
+
+def _chosen_entry(binary: Binary, entry: str | None, source: Path) -> str:
+    wanted = source.stem if entry is None else entry
+    matches = [name for name in binary.entries if wanted in (name, name.rpartition("::")[2])]
+    if wanted in matches or len(matches) == 1:
+        return wanted if wanted in matches else matches[0]
+    if entry is None and len(binary.entries) == 1:
+        return binary.entries[0]
+    names = [*binary.entries, *(f"{name}<...>" for name in binary.templates)]
+    if not names:
+        raise ValueError(f"{source} has no __global__ function")
+    known = ", ".join(map(repr, names))
+    raise ValueError(f"entry, a __global__ function of {source}, must be one of {known}, got {entry!r}")
 
 
 def _checked_within(name: str, value: object, low: int, high: int) -> int:
@@ -93,24 +131,3 @@ def _checked_within(name: str, value: object, low: int, high: int) -> int:
     if not low <= number <= high:
         raise ValueError(f"{name} must be {low} to {high}, got {number}")
     return number
-
-
-def _buffer(position: int, argument: Any) -> _library.Buffer:
-    if argument is None:
-        return _library.Buffer(None, 0)
-    torch = sys.modules.get("torch")
-    if torch and isinstance(argument, torch.Tensor):
-        if argument.device.type != "cpu" or not argument.is_contiguous():
-            got = f"strides {argument.stride()} on {argument.device}"
-            raise ValueError(f"argument {position} must be contiguous and on the CPU, got {got}")
-        return _library.Buffer(argument.data_ptr(), argument.nbytes)
-    try:
-        view = memoryview(argument)
-    except TypeError:
-        got = type(argument).__name__
-        raise TypeError(f"argument {position} must be a tensor, an array, bytes or None, got {got}") from None
-    if view.readonly or not view.c_contiguous:
-        raise ValueError(
-            f"argument {position} must be contiguous and writable, got a read-only or strided array"
-        )
-    return _library.Buffer(ctypes.addressof((ctypes.c_char * view.nbytes).from_buffer(view)), view.nbytes)

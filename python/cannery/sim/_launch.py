@@ -67,7 +67,7 @@ class Launch:
         self.completed = not halted
         self.findings = [_finding(found, source_file) for found in report["findings"]]
         self._megahertz: int = report["megahertz"]
-        self._events: list[list[int]] = report["events"]
+        self._events: list[tuple[int, ...]] = report["events"]
         self._sites = [
             Site(
                 site["call"],

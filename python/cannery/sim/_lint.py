@@ -1,53 +1,74 @@
-"""Finds what g++ accepts and the device's compiler does not, in g++'s dump of the kernel's functions."""
+"""Finds what g++ accepts and the device's compiler does not. Host code in the same file is left alone."""
 
 import graphlib
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-DUMP_FLAG = "-fdump-tree-ssa-lineno-asmname"
+from cannery.sim._device_source import DEVICE
+from cannery.sim._dump import Function, Statement, defining_symbol
 
-_HEADER = re.compile(r"(?P<name>.*) \((?P<symbol>\S+), funcdef_no")
-_PLACE = re.compile(r"\[([^][]*:\d+):\d+[^]]*\] ")
-_DECLARATION = re.compile(r"\b(double|float|unsigned int|u?int(?:32|64)_t|size_t) ([\w.]+)[;,)]")
+# These are errors in device code only, so g++ is asked to warn.
+WARNINGS = ["-Wdouble-promotion", "-Wvla", "-Wframe-larger-than=32768"]
+# What kernels reach through the headers of the C library. The simulator has its own of each.
+C_FUNCTIONS = ["memcpy", "memset", "abs", "labs", "llabs", "sqrtf", "printf", "__assert_fail"]
+
+_WARNING = re.compile(
+    r"^(.*?):(\d+):\d+: warning: (.* \[-W(?:double-promotion|vla|frame-larger-than=)\])$", re.MULTILINE
+)
 _CONVERSION = re.compile(r"\S+ = \(([\w ]+)\) (\S+);")
-_CALL = re.compile(r"(?:^|= )(\w+) \(")
 _VARIABLE = re.compile(r"[A-Za-z_][\w.]*")
 # g++ turns a cast of a narrower type through int32_t into a direct one, so those cannot be told apart.
 _UNSIGNED = re.compile(r"(long )*unsigned int|uint(32|64)_t|size_t")
-_STANDARD_LIBRARY = re.compile(r"_Z(N?K?S[tabsiod]|nw|na|dl|da)")
+# With <math.h>, the device's own abs and sqrt are those of namespace std.
+_STANDARD_LIBRARY = re.compile(r"_Z(?!St3abs|St4sqrt)(N?K?S[tabsiod]|nw|na|dl|da)")
+_INITIALISED = re.compile(r"^(_Z\w+)[\w.\[\]]* = |^_Z\w+ \(&(_Z\w+)")
 
 
-@dataclass
-class _Function:
-    name: str
-    symbol: str
-    # ascendc/language.h spells __aicore__ as this attribute.
-    is_marked: bool
-    types: dict[str, str]
-    statements: list[tuple[str, str]]  # (file:line, text)
+def faults(functions: Sequence[Function], warnings: str, source: str, own_files: set[str]) -> Iterator[str]:
+    """`own_files` leaves out the system's and the simulator's."""
+    on_device = _device_symbols(functions)
+    own = [function for function in functions if function.file in own_files]
+    device = [function for function in own if function.symbol in on_device]
+    initialised = _initialised_by_code(functions)
 
-    def type_of(self, variable: str) -> str:
-        """Of a declared variable, or of one of its numbered versions."""
-        return self.types.get(variable) or self.types.get(re.sub(r"_\d+(\(D\))?$", "", variable), "")
-
-
-def _parse(text: str) -> _Function:
-    header = _HEADER.match(text)
-    assert header
-    declarations, body = re.split(r"\n  <bb \d+> :", text, maxsplit=1)
-    statements = [
-        (place[1], _PLACE.sub("", line).strip())
-        for line in body.splitlines()
-        if (place := _PLACE.search(line))
-    ]
-    types = {variable: type_name for type_name, variable in _DECLARATION.findall(declarations)}
-    is_marked = "no_stack_protector" in declarations
-    return _Function(header["name"], header["symbol"], is_marked, types, statements)
+    for function in device:
+        if DEVICE not in function.attributes and _needs_mark(function, source):
+            yield f"{function.file}:{function.line}: error: {function.name} is not marked __aicore__"
+        for statement in function.statements:
+            fault = _statement_fault(function, statement, initialised)
+            if fault and statement.file in own_files:
+                yield f"{statement.file}:{statement.line}: error: {fault}"
+    for file, line, text in _WARNING.findall(warnings):
+        before = [function for function in own if function.file == file and function.line <= int(line)]
+        if before and max(before, key=lambda function: function.line).symbol in on_device:
+            yield f"{file}:{line}: error: {text}"
+    yield from _recursion(device)
 
 
-def _needs_mark(function: _Function, source: str) -> bool:
+def _device_symbols(functions: Sequence[Function]) -> set[str]:
+    """The functions marked __aicore__ or __global__, and all that they reach."""
+    by_symbol = {defining_symbol(function.symbol): function for function in functions}
+    waiting = [function for function in functions if DEVICE in function.attributes]
+    reached = {function.symbol for function in waiting}
+    while waiting:
+        for symbol in waiting.pop().symbols & by_symbol.keys():
+            if by_symbol[symbol].symbol not in reached:
+                reached.add(by_symbol[symbol].symbol)
+                waiting.append(by_symbol[symbol])
+    return reached
+
+
+def _initialised_by_code(functions: Sequence[Function]) -> set[str]:
+    return {
+        found[1] or found[2]
+        for function in functions
+        if function.name.startswith("__static_initialization")
+        for statement in function.statements
+        if (found := _INITIALISED.match(statement.text))
+    }
+
+
+def _needs_mark(function: Function, source: str) -> bool:
     """Lambdas, constexpr functions and what the compiler writes itself go without __aicore__."""
     plain_name, removed = function.name, 1
     while removed:
@@ -58,44 +79,31 @@ def _needs_mark(function: _Function, source: str) -> bool:
     return not re.search(rf"constexpr[^;{{}}(]*\b{re.escape(name)}\s*\(", source)
 
 
-def _statement_fault(function: _Function, statement: str) -> str | None:
-    if "_vptr" in statement:
+def _statement_fault(function: Function, statement: Statement, initialised: set[str]) -> str | None:
+    text, callee = statement.text, statement.callee
+    if "_vptr" in text:
         return "the device has no virtual functions"
-    if "double" in function.types.values() and "double" in map(
-        function.type_of, _VARIABLE.findall(statement)
-    ):
+    if "double" in function.types.values() and "double" in map(function.type_of, _VARIABLE.findall(text)):
         return "the device has no double arithmetic; write float literals as 1.0f"
-    if conversion := _CONVERSION.match(statement):
+    if conversion := _CONVERSION.match(text):
         to, source = conversion[1], function.type_of(conversion[2])
         if (to == "float" and _UNSIGNED.fullmatch(source)) or (source == "float" and _UNSIGNED.fullmatch(to)):
             return "the device cannot cast between float and an unsigned type; go through int32_t"
-    if (call := _CALL.search(statement)) and _STANDARD_LIBRARY.match(call[1]):
+    if _STANDARD_LIBRARY.match(callee):
         return "the device has no heap and no standard library"
+    if initialised and not initialised.isdisjoint(_VARIABLE.findall(text.replace(".", " "))):
+        return "the device runs no code to initialise a global variable; make it constexpr"
     return None
 
 
-def faults(dump: str, source: str, api_folder: Path) -> Iterator[str]:
-    """`source` is the preprocessed text, whose line markers say which files are the system's."""
-    prefixes = (f"{api_folder}/", "<stdin>", *set(re.findall(r'^# 1 "(.*)" 1 3', source, re.MULTILINE)))
-    texts = dump.split(";; Function ")[1:]
-    own = [
-        _parse(text) for text in texts if (first := _PLACE.search(text)) and not first[1].startswith(prefixes)
-    ]
-    for function in own:
-        if not function.is_marked and _needs_mark(function, source):
-            yield f"{function.statements[0][0]}: error: {function.name} is not marked __aicore__"
-        for place, statement in function.statements:
-            if not place.startswith(prefixes) and (fault := _statement_fault(function, statement)):
-                yield f"{place}: error: {fault}"
-
-    callees = {
-        function.symbol: {
-            call[1]: place for place, text in function.statements if (call := _CALL.search(text))
-        }
-        for function in own
+def _recursion(functions: Sequence[Function]) -> Iterator[str]:
+    calls = {
+        function.symbol: {statement.callee: statement for statement in function.statements}
+        for function in functions
     }
     try:
-        graphlib.TopologicalSorter(callees).prepare()
+        graphlib.TopologicalSorter(calls).prepare()
     except graphlib.CycleError as error:
         callee, caller = error.args[1][:2]
-        yield f"{callees[caller][callee]}: error: the device has no recursion"
+        call = calls[caller][callee]
+        yield f"{call.file}:{call.line}: error: the device has no recursion"

@@ -1,120 +1,216 @@
-"""Turns a kernel's source into a shared object with g++, once for each content."""
+"""Turns a kernel's source into a shared object, once for each content."""
 
-import hashlib
+import functools
+import json
+import os
 import platform
-import re
-import subprocess
-import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from cannery._chips import CHIPS
 from cannery._runtime.paths import BUILT, cache_dir
-from cannery.sim import _lint
-from cannery.sim._library import LIBRARY
+from cannery.sim import _assembly, _cache, _compiler, _device_source, _dump, _library, _lint
+from cannery.sim._compiler import CompileError
+from cannery.sim._device_source import DeviceSource
 
-COMPILER = "g++"
-
-# Frame pointers and line tables give each call its source line.
-_CODE = "-std=c++17 -O1 -g1 -fPIC -fvisibility=hidden -fno-omit-frame-pointer -fno-stack-protector"
-_LANGUAGE = "-fno-exceptions -fno-rtti -fno-builtin -fno-strict-aliasing -ffp-contract=off"
-_REFUSALS = "-Werror=narrowing -Werror=double-promotion -Werror=vla -Werror=frame-larger-than=32768"
-# The hooks count basic blocks for the model, and show the checks every pointer and integer division.
-_INSTRUMENTATION = (
-    "-fsanitize-coverage=trace-pc -fsanitize=kernel-address,integer-divide-by-zero,bounds,return"
-    " --param=asan-instrumentation-with-call-threshold=0 --param=asan-stack=0 --param=asan-globals=0"
-)
-FLAGS = f"{_CODE} {_LANGUAGE} {_REFUSALS} {_INSTRUMENTATION}".split()
-
-_HOOKS = [
-    *(f"__asan_{access}{size}_noabort" for access in ("load", "store") for size in (1, 2, 4, 8, 16, "N")),
-    *(f"__ubsan_handle_{fault}" for fault in ("divrem_overflow", "out_of_bounds", "missing_return")),
-    *("__asan_handle_no_return", "__sanitizer_cov_trace_pc", "memcpy", "memset"),
-]
-# With no C or C++ library to link to, malloc, printf and libm are refused.
-LINK_FLAGS = ["-shared", "-nostdlib", "-Wl,--no-undefined", *(f"-Wl,--wrap={hook}" for hook in _HOOKS)]
-
-# What ascendc/language.h makes of __global__.
-_KERNEL = re.compile(r"__attribute__\(\(used, noinline\)\)[^;{]*?\bvoid\s+(\w+)\s*\(")
+# base/sites.cpp knows these names too.
+_KERNEL_FOLDER, _API_FOLDER, _GENERATED = "/kernel", "/cannery-sim", "<generated>"
+# One source reads other headers when those change. The cache remembers this many lists of them.
+_REMEMBERED_LISTS = 16
 
 
-class CompileError(RuntimeError):
-    """The kernel is not valid C++, or uses what the chip or its compiler lacks."""
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a binary. The paths are absolute."""
+
+    source: Path
+    soc: str
+    defines: Mapping[str, object] = field(default_factory=dict)
+    include_dirs: Sequence[Path] = ()
+    instances: Sequence[str] = ()  # Of template kernels, as "k<half, 3>".
+    prelude: str = ""  # Stands between kernel_operator.h and the source.
+    epilogue: str = ""  # Stands after the source.
+    debug: bool = False
+
+    @functools.cached_property
+    def folders(self) -> dict[str, Path]:
+        """A binary names its sources below these aliases, so that it serves every copy of them."""
+        includes = {f"/include-{number}": folder for number, folder in enumerate(self.include_dirs)}
+        return includes | {_KERNEL_FOLDER: self.source.parent, _API_FOLDER: BUILT.resolve() / "include"}
+
+    def macros(self) -> list[str]:
+        chip = CHIPS[self.soc]
+        macros = {"__NPU_ARCH__": chip.architecture, "__CCE_AICORE__": chip.core_version, **self.defines}
+        return [f"-D{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()]
 
 
 @dataclass(frozen=True)
 class Binary:
     path: Path
-    entries: list[str]
-    # The binary names its sources below these aliases, so that it serves every copy of them.
+    entries: list[str]  # The plain kernels, and the instances that the recipe asks for.
+    templates: list[str]
     folders: dict[str, Path]
 
     def source_file(self, name: str) -> Path:
-        for alias, folder in self.folders.items():
-            if name.startswith(f"{alias}/"):
-                return (folder / name.removeprefix(f"{alias}/")).resolve()
-        return (self.folders["/kernel"] / name).resolve()
+        return (self.folders[_KERNEL_FOLDER] / _unaliased(name, self.folders)).resolve()
 
 
-def _compiler(*arguments: str | Path, source: str | None = None) -> str:
+def build(recipe: Recipe) -> Binary:
+    path, notes = _cached(recipe, "kernels", _build)
+    return Binary(path, notes["entries"], notes["templates"], recipe.folders)
+
+
+def check(recipe: Recipe) -> str:
+    """The errors that `build` would find without making code, or "". It takes a fifth of the time."""
     try:
-        done = subprocess.run(
-            [COMPILER, *arguments], input=source, capture_output=True, text=True, errors="replace"
-        )
-    except FileNotFoundError:
-        raise FileNotFoundError(f"the simulator compiles kernels with {COMPILER}; install it") from None
-    if done.returncode:
-        raise CompileError(done.stderr)
-    return done.stdout
+        return _cached(recipe, "checks", _check)[1]["errors"]
+    except CompileError as error:
+        return str(error)
 
 
-def _translation_unit(source: Path, entries: Sequence[str]) -> str:
-    exports = "".join(f"CANNERY_SIM_EXPORT({entry})\n" for entry in entries)
-    return f'#include "{source}"\n#include "ascendc/entry.h"\n{exports}'
+def preprocess(recipe: Recipe) -> DeviceSource:
+    with _cache.scratch_folder(_cache.digest(recipe)) as scratch:
+        return _preprocess(recipe, scratch)
 
 
-def build(source: Path, soc: str, defines: Mapping[str, object], include_dirs: Sequence[Path]) -> Binary:
-    folders = {f"/include-{number}": folder for number, folder in enumerate(include_dirs)}
-    folders |= {"/kernel": source.parent, "/cannery-sim": BUILT.resolve() / "include"}
-    # Of two folders that hold a file, the inner one names it; g++ tries the last prefix map first.
-    by_depth = sorted(folders.items(), key=lambda item: len(item[1].parts))
-    macros = {"__NPU_ARCH__": CHIPS[soc].architecture, "__CCE_AICORE__": CHIPS[soc].core_version, **defines}
-    options = [
-        *FLAGS,
-        *(f"-D{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()),
-        *(f"-I{folder}" for folder in folders.values()),
-        *(f"-ffile-prefix-map={folder}={alias}" for alias, folder in by_depth),
-        *("-fno-working-directory", "-xc++"),
-    ]
+_Maker = Callable[[Recipe, DeviceSource, Path], tuple[bytes, dict[str, Any]]]
 
-    text = preprocessed = _compiler(*options, "-E", "-", source=_translation_unit(source, []))
-    entries = list(dict.fromkeys(_KERNEL.findall(text)))
-    for alias, folder in reversed(by_depth):
-        text = text.replace(f'"{folder}/', f'"{alias}/')
-    recipe = [
-        platform.machine(),
-        COMPILER,
-        *FLAGS,
-        *LINK_FLAGS,
-        *entries,
-        Path(_lint.__file__).read_text(),
-        text,
-    ]
-    key = hashlib.sha256("\n".join(recipe).encode()).hexdigest()
-    path = cache_dir() / "kernels" / f"{source.stem}-{key[:24]}.so"
 
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            code, linked = Path(scratch, "kernel.o"), Path(scratch, "kernel.so")
-            dump = Path(scratch, "kernel.ssa")
-            dump.touch()
-            unit = _translation_unit(source, entries)
-            _compiler(*options, f"{_lint.DUMP_FLAG}={dump}", "-c", "-", "-o", code, source=unit)
-            if faults := dict.fromkeys(_lint.faults(dump.read_text(), preprocessed, folders["/cannery-sim"])):
-                raise CompileError("\n".join(faults))
-            _compiler(*LINK_FLAGS, code, LIBRARY, "-lgcc", "-o", linked)
-            # Other processes see the whole file or none.
-            linked.replace(path)
-    return Binary(path, entries, folders)
+def _cached(recipe: Recipe, kind: str, make: _Maker) -> tuple[Path, dict[str, Any]]:
+    """Finds a file without running the compiler, by the lists of headers that the source has read before."""
+    # Error messages and a debugger's tables hold real paths.
+    paths = recipe.folders if recipe.debug or kind == "checks" else list(recipe.folders)
+    texts = (recipe.source.name, recipe.source.read_bytes(), recipe.prelude, recipe.epilogue)
+    key = _cache.digest(_toolchain_key(), kind, recipe.macros(), list(recipe.instances), paths, texts)
+    index, identity = cache_dir() / "includes" / key, _compiler.identity()
+
+    def path_for(files: Sequence[str]) -> Path:
+        name = f"{recipe.source.stem[:100]}-{_cache.digest(key, _contents(files, recipe.folders))}"
+        return cache_dir() / kind / f"{name}-{_cache.digest(identity)[:8]}.so"
+
+    def find() -> tuple[Path, dict[str, Any]] | None:
+        for path in map(path_for, _cache.read_notes(index) or []):
+            # Where there is no compiler, the work of any will do.
+            key_part = path.name.rsplit("-", 2)[1]
+            for candidate in [path] if identity else path.parent.glob(f"*-{key_part}-*"):
+                if notes := _cache.read_notes(candidate):
+                    return candidate, notes
+        return None
+
+    if found := find():
+        return found
+    with _cache.scratch_folder(key) as scratch:
+        if found := find():
+            return found
+        source = _preprocess(recipe, scratch)
+        files = [_aliased(file, recipe.folders) for file in source.files if Path(file).parent != scratch]
+        path = path_for(files)
+        content, notes = make(recipe, source, scratch)
+        others = [other for other in _cache.read_notes(index) or [] if other != files]
+        _cache.write(index, [files, *others][:_REMEMBERED_LISTS], scratch)
+        _cache.write(path, notes, scratch, content)
+    return path, notes
+
+
+@functools.cache
+def _toolchain_key() -> str:
+    files = [__file__, *(module.__file__ for module in (_assembly, _compiler, _device_source, _dump, _lint))]
+    return _cache.digest(platform.machine(), [Path(str(file)).read_bytes() for file in files])
+
+
+def _contents(files: Iterable[str], folders: dict[str, Path]) -> list[object]:
+    """Of each file, and which folders hold one of that name: a new header can hide the one that was read."""
+    contents: list[object] = []
+    for name in files:
+        path, relative = _unaliased(name, folders), name.split("/", 2)[-1]
+        holders = [alias for alias, folder in folders.items() if os.access(f"{folder}/{relative}", os.F_OK)]
+        contents.append((name, holders, _cache.file_digest(path)))
+    return contents
+
+
+def _innermost_last(folders: dict[str, Path]) -> list[tuple[str, Path]]:
+    return sorted(folders.items(), key=lambda item: len(item[1].parts))
+
+
+def _aliased(file: str, folders: dict[str, Path]) -> str:
+    for alias, folder in reversed(_innermost_last(folders)):
+        if file.startswith(f"{folder}/"):
+            return alias + file.removeprefix(str(folder))
+    return file
+
+
+def _unaliased(name: str, folders: dict[str, Path]) -> Path:
+    alias, _, rest = name.removeprefix("/").partition("/")
+    return folders[f"/{alias}"] / rest if name.startswith("/") and f"/{alias}" in folders else Path(name)
+
+
+def _options(recipe: Recipe) -> list[str]:
+    # A debugger needs the real paths. g++ tries the last prefix map first.
+    folders = {_API_FOLDER: recipe.folders[_API_FOLDER]} if recipe.debug else recipe.folders
+    maps = [f"-ffile-prefix-map={folder}={alias}" for alias, folder in _innermost_last(folders)]
+    return [*_compiler.FLAGS, *(_compiler.DEBUG if recipe.debug else _compiler.OPTIMISED), *maps]
+
+
+def _exports(entries: Sequence[str], first: int) -> str:
+    return "".join(
+        '\nextern "C" __attribute__((visibility("default"))) const cannery::sim::Entry'
+        f" cannery_sim_entry_{number} = cannery::sim::EntryOf<{entry}>::Named({json.dumps(entry)});\n"
+        for number, entry in enumerate(entries, first)
+    )
+
+
+def _preprocess(recipe: Recipe, scratch: Path) -> DeviceSource:
+    before, after, output = scratch / "before.h", scratch / "after.cpp", scratch / "preprocessed.ii"
+    # The device's compiler knows its qualifiers and types without any header.
+    header = "kernel_operator.h" if recipe.prelude else "ascendc/language.h"
+    _write(before, f'#include "{header}"\n#line 1 "{_GENERATED}"\n{recipe.prelude}\n')
+    exports = _exports(recipe.instances, 0)
+    _write(after, f'#include "ascendc/entry.h"\n#line 1 "{_GENERATED}"\n{recipe.epilogue}\n{exports}')
+    includes = [f"-I{folder}" for folder in recipe.folders.values()]
+    files = ["-include", before, "-include", recipe.source, "-E", after, "-o", output]
+    _compiler.run(
+        *_options(recipe), *recipe.macros(), "-D__ubuf__=__ubuf__", *includes, *files, folder=scratch
+    )
+    return _device_source.read(os.fsdecode(output.read_bytes()))
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_bytes(os.fsencode(text))
+
+
+def _compile(recipe: Recipe, source: DeviceSource, scratch: Path, *options: str) -> list[_dump.Function]:
+    """Writes kernel.s, and raises CompileError for what g++ or the device's compiler refuses."""
+    unit, dump = scratch / "kernel.ii", scratch / "kernel.ssa"
+    _write(unit, source.text + _exports(source.kernels, len(recipe.instances)))
+    _write(dump, "")
+    flags = [*_options(recipe), *options, "-fexceptions" if source.has_exceptions else "-fno-exceptions"]
+    warnings = _compiler.run(
+        *flags, f"{_dump.FLAG}={dump}", "-S", unit, "-o", scratch / "kernel.s", folder=scratch
+    )
+    functions = _dump.read_functions(os.fsdecode(dump.read_bytes()))
+    api = f"{recipe.folders[_API_FOLDER]}/"
+    own_files = {file for file in source.files if not file.startswith(api)}
+    if faults := dict.fromkeys(_lint.faults(functions, warnings, source.text, own_files)):
+        raise CompileError("\n".join(faults))
+    return functions
+
+
+def _build(recipe: Recipe, source: DeviceSource, scratch: Path) -> tuple[bytes, dict[str, Any]]:
+    functions = _compile(recipe, source, scratch)
+    code, linked = scratch / "kernel.s", scratch / "kernel.so"
+    _write(code, _assembly.edited(os.fsdecode(code.read_bytes()), functions))
+    _compiler.run(*_compiler.LINK_FLAGS, code, _library.LIBRARY, "-lgcc", "-o", linked, folder=scratch)
+    return linked.read_bytes(), {
+        "entries": [*source.kernels, *recipe.instances],
+        "templates": source.templates,
+    }
+
+
+def _check(recipe: Recipe, source: DeviceSource, scratch: Path) -> tuple[bytes, dict[str, Any]]:
+    try:
+        _compile(recipe, source, scratch, *_compiler.WITHOUT_CODE)
+    except CompileError as error:
+        return b"", {"errors": str(error)}
+    return b"", {"errors": ""}

@@ -15,28 +15,28 @@ __aicore__ inline void Sync() {
 
 class Workbench {
  public:
-  __aicore__ explicit Workbench(GM_ADDR memory) : memory_(memory) {
+  __aicore__ inline explicit Workbench(GM_ADDR memory) : memory_(memory) {
     for (TBuf<>& page : pages_) pipe.InitBuffer(page, kPageBytes);
   }
 
   template <typename T>
-  __aicore__ LocalTensor<T> Ub(int page) {
+  __aicore__ inline LocalTensor<T> Ub(int page) {
     return pages_[page].Get<T>();
   }
 
   template <typename T>
-  __aicore__ GlobalTensor<T> Gm(int page) {
+  __aicore__ inline GlobalTensor<T> Gm(int page) {
     GlobalTensor<T> tensor;
     tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(memory_ + page * kPageBytes));
     return tensor;
   }
 
-  __aicore__ __attribute__((noinline)) void LoadAll() {
+  __aicore__ inline __attribute__((noipa)) void LoadAll() {
     for (int page = 0; page < 3; ++page) DataCopy(Ub<uint8_t>(page), Gm<uint8_t>(page), kPageBytes);
     PipeBarrier<PIPE_ALL>();
   }
 
-  __aicore__ __attribute__((noinline)) void StoreLast() {
+  __aicore__ inline __attribute__((noipa)) void StoreLast() {
     PipeBarrier<PIPE_ALL>();
     DataCopy(Gm<uint8_t>(2), Ub<uint8_t>(2), kPageBytes);
   }

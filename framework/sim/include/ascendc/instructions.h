@@ -141,6 +141,8 @@ void ClearAtomic();
 void ReadUb(void* value, const UbRef& tensor, uint64_t index, uint32_t bytes);
 void WriteUb(const UbRef& tensor, uint64_t index, const void* value, uint32_t bytes);
 void* UbElement(const UbRef& tensor, uint64_t index, uint32_t bytes);
+// Where a pointer into UB points on the host. One that has been through here already stays as it is.
+void* UbAddress(uintptr_t pointer);
 void ReadGm(void* value, const void* address, uint32_t bytes);
 void WriteGm(void* address, const void* value, uint32_t bytes);
 void ReadTiling(void* tiling, const void* address, size_t bytes);
@@ -190,9 +192,13 @@ QueueState InspectQueue(int32_t queue);
 // ---- What a kernel's binary exports for each __global__ function
 
 struct Entry {
+  const char* name;
   uint32_t architecture;
-  uint32_t arguments;
-  void (*run)(void* const* arguments);
+  const char* parameters;  // a letter for each
+  const uint32_t* parameter_bytes;
+  void (*run)(const void* const* addresses_of_arguments);
+  // The code of the functions that are not declared inline.
+  const char *out_of_line_begin, *out_of_line_end;
 };
 
 }  // namespace cannery::sim

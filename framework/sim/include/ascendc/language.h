@@ -11,11 +11,13 @@
 #include "uncounted.h"
 
 // cannery.sim.compile knows kernels and device functions by these attributes, which are otherwise harmless.
-#define __global__ __attribute__((used, noinline))
-#define __aicore__ __attribute__((no_stack_protector))
+#define __global__ __attribute__((used, noinline, no_icf))
+#define __aicore__ __attribute__((no_icf))
 #define __vector__
 #define __gm__
+#ifndef __ubuf__  // cannery.sim.compile keeps the word, to find the casts to such pointers.
 #define __ubuf__
+#endif
 #define GM_ADDR __gm__ uint8_t*
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
@@ -47,6 +49,25 @@ template <bool kIsLiteral>
 constexpr uint64_t LiteralKey(uint64_t key) {
   static_assert(kIsLiteral, "TILING_KEY_IS takes a number or a macro, not a constexpr or an enum");
   return key;
+}
+
+// cannery.sim.compile puts these into each cast to a __ubuf__ pointer.
+class UbPointer {
+ public:
+  template <typename T>
+  explicit UbPointer(T address) : address_(UbAddress((uintptr_t)address)) {}
+  template <typename T>
+  operator T*() const {
+    return static_cast<T*>(address_);
+  }
+
+ private:
+  void* address_;
+};
+
+template <typename Pointer, typename T>
+Pointer UbCast(T address) {
+  return UbPointer(address);
 }
 
 template <typename Format>

@@ -1,0 +1,65 @@
+// Cores that wait for each other by reading GM again and again.
+//
+// A read that meets another core's store is a race unless it is such a poll, and only what the core does next
+// tells which. So the finding is held back. If the store has already been made, the read first gets the value
+// from before it, as it could on the device. A core that then reads again was polling.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "base/chip.h"
+#include "checks/gm_history.h"
+
+namespace cannery::sim {
+
+class Core;
+
+// The small stores of a launch, any of which another core may poll for.
+struct Signals {
+  struct Sender {
+    uint32_t tick;
+    double time;
+  };
+  struct Line {
+    uint8_t before[kCacheLineBytes];     // each byte as it was before its last store
+    uint64_t stored_bytes = 0;           // one bit a byte
+    std::map<uint32_t, Sender> senders;  // by block
+  };
+
+  std::unordered_map<uint64_t, Line> lines;  // by address / kCacheLineBytes
+  uint64_t stores = 0;                       // of any size
+};
+
+// One core's part.
+class Poller {
+ public:
+  explicit Poller(Core& core) : core_(core) {}
+
+  // Sees each instruction before the checks do, and lets the other cores run if this one is polling.
+  void Before(const Instruction& instruction);
+  // Sees each access to GM after the checks, with the races that they found.
+  void After(const Instruction& instruction, std::vector<Race>& races);
+  // Puts the newest values back, once a read has taken the older ones.
+  void RestoreMemory();
+  // The core has gone on to other things, so the reads in doubt were no polls.
+  void ReportRaces();
+
+ private:
+  bool IsRepeat(GmSpan span);
+  bool ConfirmPoll(Site site);
+  void GiveWay(uint64_t every, uint64_t hopeless);
+  bool ServeOlderValue(GmSpan span);
+  void Send(GmSpan span);
+  void Receive(GmSpan span, Pipe pipe);
+
+  Core& core_;
+  std::vector<GmSpan> recent_reads_;  // since the core's last store
+  uint64_t repeats_ = 0, stores_seen_ = 0;
+  bool scalar_has_read_ = false, vector_has_run_ = false, reads_memory_ = false, giving_way_ = false;
+  std::vector<Race> doubts_;
+  std::vector<std::pair<uint8_t*, uint8_t>> hidden_bytes_;
+};
+
+}  // namespace cannery::sim
