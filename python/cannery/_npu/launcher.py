@@ -103,6 +103,7 @@ def _compile(torch_root: Path, torch_npu_root: Path, output: Path) -> Path:
         *("-std=c++20", "-O1", "-fPIC", "-shared", "-fvisibility=hidden", "-pthread"),
         f"-I{BUILT}",
         *(f"-isystem{folder}" for folder in headers),
+        f"-idirafter{sys.base_prefix}/include",  # Where conda's builds keep torch's headers.
         *(str(_SOURCES / "torch_npu" / name) for name in ("launcher.cpp", "reaper.cpp")),
         *("-o", str(output)),
         *(f"-L{root / 'lib'}" for root in (BUILT, torch_root, torch_npu_root)),
