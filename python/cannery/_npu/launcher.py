@@ -70,8 +70,8 @@ def _launcher() -> ctypes.CDLL:
 def build_launcher() -> Path:
     """Returns the compiled launcher, from the cache if these sources, torch and torch_npu have met before."""
     torch_root, torch_npu_root = Path(torch.__file__).parent, _torch_npu_root()
-    folders = [_SOURCES / "torch_npu", _SOURCES / "aclnn", BUILT / "op_host" / "common"]
-    inputs = [path for folder in folders for path in folder.rglob("*.*")]
+    headers = [*(_SOURCES / "aclnn").rglob("*.h"), *(BUILT / "op_host" / "common").glob("*.h")]
+    inputs = [*(_SOURCES / "torch_npu").iterdir(), *headers]
     inputs += [torch_root / "version.py", torch_npu_root / "version.py"]
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in [Path(__file__), *sorted(inputs)]))
     launcher = cache_dir() / "launcher" / f"{os.uname().machine}-{digest.hexdigest()[:24]}.so"

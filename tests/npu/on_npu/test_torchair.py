@@ -5,12 +5,16 @@ torchair's Python runs unchanged. Its extension modules link to CANN's graph eng
 
 import importlib
 import sys
+from dataclasses import replace
 from unittest import mock
 
 import pytest
 import torch
 
 import cannery
+from cannery._npu.graphs import attach_converter
+from cannery._package import CANNERY
+from cannery._spec.spec import Attribute
 from support.samples import Sample, each_operator
 
 
@@ -56,10 +60,6 @@ def attribute_value(attribute, proto):
 @each_operator
 def test_an_operator_becomes_its_own_node(spec, convert):
     sample = Sample(spec)
-    if spec.graph_refusal:
-        with pytest.raises(Exception, match="cannot run in a CANN graph"):
-            convert(lambda *arguments: sample.op(*arguments), *sample.on("npu"))
-        return
     node = convert(lambda *arguments: sample.op(*arguments), *sample.on("npu"))[spec.op_type]
     inputs, attributes = sample.arguments[: len(spec.inputs)], sample.arguments[len(spec.inputs) :]
     assert [desc.name for desc in node.input_desc] == [tensor.name for tensor in spec.inputs]
@@ -67,6 +67,29 @@ def test_an_operator_becomes_its_own_node(spec, convert):
     assert [desc.name for desc in node.output_desc] == [output.name for output in spec.outputs]
     for attribute, value in zip(spec.attributes, attributes, strict=True):
         assert attribute_value(attribute, node.attr[attribute.name]) == pytest.approx(value)
+
+
+def variant_of_hypot(name, **changes):
+    """An operator of another package, with a fake kernel alone."""
+    spec = replace(CANNERY.specs["hypot"], package="acme", name=name, **changes)
+    torch.library.define(spec.torch_name, spec.schema.removeprefix(name))
+    torch.library.register_fake(spec.torch_name, lambda x, *_: torch.empty_like(x))
+    overload = getattr(torch.ops.acme, name).default
+    attach_converter(spec, overload)
+    return overload
+
+
+def test_lists_become_list_attributes(convert):
+    attributes = (Attribute("sizes", "int_list", ()), Attribute("scales", "float_list", ()))
+    op = variant_of_hypot("listed", attributes=attributes)
+    node = convert(lambda x: op(x, x, [3, 2**40], [0.5]), torch.ones(4).npu())["AcmeListed"]
+    assert (node.attr["sizes"].list.i, node.attr["scales"].list.f) == ([3, 2**40], [0.5])
+
+
+def test_an_output_that_the_caller_must_clear_is_refused(convert):
+    op = variant_of_hypot("summed", outputs=(replace(CANNERY.specs["hypot"].outputs[0], zeroed=True),))
+    with pytest.raises(Exception, match=r"acme\.summed cannot run in a CANN graph"):
+        convert(lambda x: op(x, x), torch.ones(4).npu())
 
 
 def test_public_calls_convert_with_the_operators_around_them(convert):

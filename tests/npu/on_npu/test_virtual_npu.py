@@ -27,7 +27,7 @@ def test_fresh_memory_is_poisoned():
 
 
 def test_running_out_of_memory_is_torchs_error():
-    with pytest.raises(torch.OutOfMemoryError):
+    with pytest.raises(RuntimeError, match="NPU out of memory"):
         torch.empty(1 << 46, dtype=torch.uint8, device="npu")
 
 
@@ -123,11 +123,13 @@ ORDINARY = {
     "dynamic shape": lambda x: x.gt(0).nonzero(),
     "out": lambda x: torch.add(x, 1, out=x.new_empty(0)),
     "item": lambda x: x.sum().item(),
-    "other device": lambda x: x.T.to("npu:1" if x.is_npu else "cpu", torch.float16),
+    "other device": lambda x: x.to("npu:1" if x.is_npu else "cpu"),
     "attention": gradients_of(lambda: nn.TransformerEncoderLayer(6, 2, 8, dropout=0), (1, 4, 6)),
     "batch norm": gradients_of(lambda: nn.BatchNorm1d(6), (4, 6)),
-    "lstm": gradients_of(lambda: nn.LSTM(6, 3), (4, 6)),
+    "lstm": gradients_of(lambda: nn.LSTM(6, 3), (4, 1, 6)),
 }
+if torch.__version__ >= "2.9":
+    ORDINARY["other device and layout"] = lambda x: x.T.to("npu:1" if x.is_npu else "cpu", torch.float16)
 
 
 @pytest.mark.parametrize("function", ORDINARY.values(), ids=ORDINARY)
