@@ -1,9 +1,9 @@
 """The order in which torch's element-wise operators lay out the axes of a result."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
+
+from cannery._runtime.torch_internals import is_known
 
 
 def memory_order(x: Tensor, y: Tensor) -> list[int] | None:
@@ -37,22 +37,12 @@ def _lies_inside(x: Tensor, y: Tensor, axis: int, other: int) -> bool | None:
     """Whether `axis` has the smaller stride or, on a tie, the smaller size. None if neither tensor tells."""
     for tensor in (x, y):
         stride, other_stride = tensor.stride(axis), tensor.stride(other)
-        if _is_known(stride == 0) or _is_known(other_stride == 0):
+        if is_known(stride == 0) or is_known(other_stride == 0):
             continue
-        if _is_known(stride < other_stride):
+        if is_known(stride < other_stride):
             return True
-        if _is_known(stride > other_stride):
+        if is_known(stride > other_stride):
             return False
-        if _is_known(stride == other_stride) and _is_known(x.shape[axis] < x.shape[other]):
+        if is_known(stride == other_stride) and is_known(x.shape[axis] < x.shape[other]):
             return True
     return None
-
-
-def _is_known(condition: Any) -> bool:
-    """A symbolic condition counts only if it holds for all sizes, so that it constrains none."""
-    if isinstance(condition, bool) and not torch.compiler.is_compiling():
-        return condition
-    # Importing this loads sympy, which only tracing needs.
-    from torch.fx.experimental.symbolic_shapes import statically_known_true
-
-    return bool(statically_known_true(condition))

@@ -22,6 +22,7 @@ if torch.__version__ < OLDEST_TORCH:
 
 # Before 2.10, a compiled slice by a size that depends on data has to be told the size's range.
 _SLICES_NEED_KNOWN_RANGE = torch.__version__ < "2.10"
+DYNAMO_TRACES_KNOWN_CONDITIONS = torch.__version__ >= "2.10"
 _EXPORTER_HAS_CUSTOM_NODES = torch.__version__ >= "2.8"
 
 
@@ -62,6 +63,21 @@ def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None
     stack.enter_context(fake_mode.shape_env.suppress_guards())
     stack.enter_context(contextlib.suppress(GuardOnDataDependentSymNode))
     return stack
+
+
+def is_known(condition: Any) -> bool:
+    """Whether a condition on sizes or strides holds for all their values. Asking constrains none of them.
+
+    An older torch.compile cannot ask, and gets False.
+    """
+    if torch.compiler.is_dynamo_compiling():
+        if not DYNAMO_TRACES_KNOWN_CONDITIONS:
+            return False
+    elif isinstance(condition, bool):
+        return condition
+    from torch.fx.experimental.symbolic_shapes import statically_known_true
+
+    return bool(statically_known_true(condition))
 
 
 def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:
