@@ -16,6 +16,7 @@ _COMMANDS = {
     "build-launcher": "compile the launcher against the installed torch_npu",
     "new-package": "write a folder with an operator package of your own",
     "new-op": "write the files of a new operator into the package around this folder",
+    "build-cann": "compile the package in this folder with the CANN toolkit, and build its wheel",
 }
 
 
