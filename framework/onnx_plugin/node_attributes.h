@@ -1,5 +1,5 @@
 // The attributes of an ONNX node, in the form that ATC hands a parser:
-//   {"attribute": [{"i": 1, "name": "aligned", "type": 2}, {"name": "mode", "s": "iou", "type": 3}]}
+//   {"attribute": [{"i": 1, "name": "aligned", "type": 2}, {"ints": [7, 7], "name": "size", "type": 7}]}
 // Our values are numbers and identifiers, so no JSON library is needed.
 #pragma once
 
@@ -10,6 +10,7 @@
 #include <sstream>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace cannery {
 namespace onnx {
@@ -21,33 +22,50 @@ class NodeAttributes {
     json_.erase(std::remove_if(json_.begin(), json_.end(), is_noise), json_.end());
   }
 
+  bool Has(const std::string& name) const { return !Find(name).empty(); }
+
   // Each returns false if the node has no such attribute of that type.
   bool Read(const std::string& name, int64_t& value) const {
     const std::string attribute = Find(name);
-    if (Field(attribute, "type") != "2") return false;
     // Protobuf leaves out a field that is zero.
     const std::string digits = Field(attribute, "i");
-    value = 0;
-    return digits.empty() || static_cast<bool>(std::istringstream(digits) >> value);
+    return TypeOf(attribute) == kInt && Parse(digits.empty() ? "0" : digits, value);
+  }
+
+  bool Read(const std::string& name, bool& value) const {
+    int64_t number = 0;
+    const bool found = Read(name, number);
+    value = number != 0;
+    return found;
   }
 
   bool Read(const std::string& name, std::string& value) const {
     const std::string attribute = Find(name);
     value = Field(attribute, "s");
-    return Field(attribute, "type") == "3";
+    return TypeOf(attribute) == kString;
   }
 
   // Floats travel as text, because ATC cuts a float attribute to six digits.
   bool Read(const std::string& name, float& value) const {
     std::string text;
-    if (!Read(name, text) || text.empty()) return false;
-    char* end = nullptr;
-    value = static_cast<float>(std::strtod(text.c_str(), &end));
-    return *end == '\0';
+    return Read(name, text) && Parse(text, value);
+  }
+
+  bool Read(const std::string& name, std::vector<int64_t>& values) const {
+    const std::string attribute = Find(name);
+    return TypeOf(attribute) == kInts && ParseEach(Field(attribute, "ints"), values);
+  }
+
+  bool Read(const std::string& name, std::vector<float>& values) const {
+    const std::string attribute = Find(name);
+    return TypeOf(attribute) == kStrings && ParseEach(Field(attribute, "strings"), values);
   }
 
  private:
-  // The fields of the attribute called `name`, as ",key:value,key:value,", or nothing.
+  // The values of ONNX's AttributeProto.AttributeType.
+  enum Type { kInt = 2, kString = 3, kInts = 7, kStrings = 8 };
+
+  // The fields of the attribute called `name`, as ",key:value,key:[item,item],", or nothing.
   std::string Find(const std::string& name) const {
     for (size_t close = json_.find('}'); close != std::string::npos; close = json_.find('}', close + 1)) {
       const size_t first = json_.rfind('{', close) + 1;
@@ -57,12 +75,38 @@ class NodeAttributes {
     return "";
   }
 
+  // A list comes without its brackets.
   static std::string Field(const std::string& attribute, const std::string& key) {
     const std::string label = "," + key + ":";
     const size_t found = attribute.find(label);
     if (found == std::string::npos) return "";
-    const size_t first = found + label.size();
-    return attribute.substr(first, attribute.find(',', first) - first);
+    const bool is_list = attribute[found + label.size()] == '[';
+    const size_t first = found + label.size() + (is_list ? 1 : 0);
+    return attribute.substr(first, attribute.find(is_list ? ']' : ',', first) - first);
+  }
+
+  static int TypeOf(const std::string& attribute) { return std::atoi(Field(attribute, "type").c_str()); }
+
+  static bool Parse(const std::string& text, int64_t& value) {
+    return static_cast<bool>(std::istringstream(text) >> value);
+  }
+
+  // Unlike a stream, strtod reads "inf" and "nan".
+  static bool Parse(const std::string& text, float& value) {
+    char* end = nullptr;
+    value = static_cast<float>(std::strtod(text.c_str(), &end));
+    return !text.empty() && *end == '\0';
+  }
+
+  template <class T>
+  static bool ParseEach(const std::string& list, std::vector<T>& values) {
+    values.clear();
+    std::istringstream items(list);
+    for (std::string item; std::getline(items, item, ',');) {
+      values.emplace_back();
+      if (!Parse(item, values.back())) return false;
+    }
+    return true;
   }
 
   std::string json_;

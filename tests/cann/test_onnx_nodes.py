@@ -1,27 +1,43 @@
 """Every spec's samples go through both exporters, and their nodes through the generated ATC parsers."""
 
-import json
-import subprocess
 import sys
-from pathlib import Path
 
-import numpy as np
 import onnx
 import pytest
 import torch
 
 import cannery
-from cannery._generator.render import render
 from cannery._operator import Operator
 from cannery._package import CANNERY
 from cannery._runtime.samples import reference_place, sample_arguments
 from cannery._runtime.specs import specs
-from support.checkout import ROOT
+from support.atc import Atc, ParserError, as_cann_attributes, make_node
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 from support.samples import each_operator
 
-ATC = Path(__file__).parent / "atc"
 pytestmark = ignore_exporter_warnings
+
+_FORMAT = {"box_format": "xyzwhdr", "clockwise": 0, "degrees": 1}
+_OVERLAP = {**_FORMAT, "mode": "iof", "aligned": 1, "volume": 1, "z_origin": "bottom"}
+# The attributes of the nodes that cannery 0.1.0 exported.
+RELEASED_NODES = {
+    "boxes_overlap": _OVERLAP,
+    "boxes_overlap_grad": _OVERLAP,
+    "histc": {
+        "bins": 9,
+        "bounds": "real",
+        "real_low": "2.5",
+        "real_high": "111.3",
+        "whole_low": 0,
+        "whole_high": 0,
+    },
+    "hypot": {},
+    "hypot_grad": {},
+    "match_boxes": {**_FORMAT, "mode": "iou"},
+    "nms_rotated": {**_FORMAT, "iou_threshold": "0.3", "max_keep": -1},
+    "pair_arg_reduce": {"reduction": "max"},
+    "pair_reduce": {"reduction": "sum"},
+}
 
 
 def operators():
@@ -62,27 +78,8 @@ def nodes_of(model, spec):
 
 
 @pytest.fixture(scope="module")
-def parse_node(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("parsers")
-    render(CANNERY, folder)
-    parsers = [flag for source in folder.glob("onnx/*.cpp") for flag in ("-include", source)]
-    program = folder / "parse_node"
-    flags = ["-std=c++11", "-Wall", "-Wextra", "-Wshadow", "-Werror", f"-I{ATC}", f"-I{ROOT}"]
-    subprocess.run(["g++", *flags, *parsers, ATC / "parse_node.cpp", "-o", program], check=True)
-    return lambda origin, text: subprocess.run([program, origin, text], capture_output=True, text=True)
-
-
-def as_atc_json(attributes):
-    """Keys sorted, and zero fields left out, as ge's parser/parser/common/convert/pb2json.cc leaves them."""
-    fields = [{"i": a.i, "name": a.name, "s": a.s.decode(), "type": a.type} for a in attributes]
-    described = [{key: value for key, value in attribute.items() if value} for attribute in fields]
-    return json.dumps({"attribute": described}, indent=2) if described else ""
-
-
-def parsed_attributes(output):
-    readers = {"int": int, "bool": "True".__eq__, "float": float.fromhex, "choice": str}
-    lines = [line.split() for line in output.splitlines()[1:]]
-    return {name: (kind, readers[kind](text)) for name, kind, text in lines}
+def atc(tmp_path_factory):
+    return Atc(CANNERY, tmp_path_factory.mktemp("parsers"))
 
 
 @each_exporter
@@ -102,23 +99,26 @@ def test_nodes_have_the_inputs_outputs_and_attributes_of_the_spec(model, spec):
 
 @each_exporter
 @each_operator
-def test_the_parser_recovers_the_arguments_of_the_call(model, spec, parse_node):
+def test_the_parser_recovers_the_arguments_of_the_call(model, spec, atc):
     for node, passed in zip(nodes_of(model, spec), sample_attributes(spec), strict=True):
-        parsed = parse_node(f"{node.domain}::1::{node.op_type}", as_atc_json(node.attribute))
-        assert (parsed.returncode, parsed.stdout.split()[0]) == (0, spec.op_type)
-        assert parsed_attributes(parsed.stdout) == {
-            a.name: (a.type, np.float32(passed[a.name]) if a.type == "float" else passed[a.name])
-            for a in spec.attributes
-        }
+        assert atc.parse(node) == as_cann_attributes(spec, passed)
 
 
 @pytest.mark.parametrize("dynamo", [True], scope="module")
 @each_operator
-def test_the_parser_names_a_missing_or_mistyped_attribute(model, spec, parse_node):
-    attributes = list(nodes_of(model, spec)[0].attribute)
-    for spoiled in attributes:
-        others = [attribute for attribute in attributes if attribute is not spoiled]
-        for wrong in ([], [onnx.helper.make_attribute(spoiled.name, [1, 2])]):
-            parsed = parse_node(spec.onnx_name, as_atc_json(others + wrong))
-            assert parsed.returncode == 1
-            assert f"needs the attribute {spoiled.name}," in parsed.stderr
+def test_the_parser_names_a_missing_or_mistyped_attribute(model, spec, atc):
+    given = {a.name: onnx.helper.get_attribute_value(a) for a in nodes_of(model, spec)[0].attribute}
+    for spoiled in spec.attributes:
+        others = {name: value for name, value in given.items() if name != spoiled.name}
+        missing = [others] if spoiled.default is None else []
+        for attributes in [*missing, {**others, spoiled.name: [1.5, 2.5]}]:
+            with pytest.raises(ParserError, match=f"needs the attribute {spoiled.name},"):
+                atc.parse(make_node(spec, **attributes))
+
+
+@pytest.mark.parametrize("name", RELEASED_NODES)
+def test_a_released_node_keeps_its_attributes_and_gets_the_defaults_of_newer_ones(name, atc):
+    spec, released = specs()[name], RELEASED_NODES[name]
+    expected = {a.name: released.get(a.name, a.default) for a in spec.attributes}
+    assert released.keys() <= expected.keys()
+    assert atc.parse(make_node(spec, **released)) == as_cann_attributes(spec, expected)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <string>
+#include <vector>
 
 namespace ge {
 
@@ -28,6 +29,16 @@ struct Operator {
   void SetAttr(const char* name, bool value) { std::printf("%s bool %s\n", name, value ? "True" : "False"); }
   void SetAttr(const char* name, float value) { std::printf("%s float %a\n", name, value); }
   void SetAttr(const char* name, const char* value) { std::printf("%s choice %s\n", name, value); }
+  void SetAttr(const char* name, const std::vector<int64_t>& values) {
+    std::printf("%s int_list", name);
+    for (int64_t value : values) std::printf(" %s", std::to_string(value).c_str());
+    std::puts("");
+  }
+  void SetAttr(const char* name, const std::vector<float>& values) {
+    std::printf("%s float_list", name);
+    for (float value : values) std::printf(" %a", value);
+    std::puts("");
+  }
 };
 
 }  // namespace ge
