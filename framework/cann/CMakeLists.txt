@@ -55,7 +55,8 @@ file(COPY ${toolkit}/op_kernel/common ${toolkit}/op_kernel/formulas DESTINATION 
 file(COPY ${PACKAGE_ROOT}/op_kernel/ DESTINATION ${kernel_sources})
 
 # A plain jump reaches about 128 KB of code. For the other chips, CANN turns long jumps on by itself.
-npu_op_kernel_options(package_kernels ALL COMPUTE_UNIT ascend910b ascend910_93
+# This call knows a family only by one of its parts: to it, ascend910b is a part of the first Ascend 910.
+npu_op_kernel_options(package_kernels ALL COMPUTE_UNIT ascend910b1 ascend910_9391
   OPTIONS -mllvm -cce-aicore-jump-expand=true)
 # Tensors then carry no shape, and take much less of the 32 KB stack.
 npu_op_kernel_options(package_kernels ALL OPTIONS -DK_MAX_SHAPE_DIM=0)
