@@ -3,7 +3,7 @@
 #   PACKAGE_ROOT         the folder that holds its op_host and op_kernel
 #   HOST_DEFINES         macros that fit the host code to this version of CANN
 #   BUILD_ONNX_PARSERS   whether this version can build them
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.22...3.31)
 project(${PACKAGE}_operators C CXX)
 
 find_package(ASC REQUIRED HINTS $ENV{ASCEND_HOME_PATH}/lib64/cmake)
