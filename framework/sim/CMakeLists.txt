@@ -17,3 +17,4 @@ target_link_libraries(cannery_sim PRIVATE ${CMAKE_DL_LIBS})
 
 install(TARGETS cannery_sim LIBRARY DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
+include(header_names.cmake)

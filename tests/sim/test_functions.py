@@ -91,7 +91,8 @@ def test_how_far_each_gelu_is_from_the_exact_one(call, errors):
 
 TANH = on_910.add("Tanh(d, a, 8)")
 PRECISE_TANH = on_950.add(
-    "static constexpr TanhConfig kPrecise = {TanhAlgo::SUBSECTION_COMPENSATION}; Tanh<T, false, kPrecise>(d, a, 8)"
+    "static constexpr TanhConfig kPrecise = {TanhAlgo::SUBSECTION_COMPENSATION};"
+    "Tanh<T, false, kPrecise>(d, a, 8)"
 )
 
 

@@ -43,32 +43,23 @@ void Spread(const MatrixCall& call, Matrix from, bool along_rows) {
     core.findings.Fail(Rule::kParameter, Format("%u x %u does not broadcast to %u x %u along that axis",
                                                 from.rows, from.columns, to.rows, to.columns));
   }
-  const uint32_t bytes = BytesOf(call.dst.type);
   const uint64_t given = uint64_t{from.rows} * from.columns, total = uint64_t{to.rows} * to.columns;
-  Chain chain(core);
-  const Tile temporaries =
-      steps.Temporaries(call.temporaries, Type::kU8, PriceBroadcast(core, chain, to, from, bytes));
+  Chain chain(core, to);
+  const Tile temporaries = steps.Temporaries(call.temporaries, Type::kU8,
+                                             PriceBroadcast(core, chain, to, from, BytesOf(call.dst.type)));
   const uint32_t spoiled = Tile(Type::kU8, call.temporaries).IsGiven() ? temporaries.size() : 0;
   // One value is read by the scalar unit, which first waits for the vector pipe.
   if (given == 1) {
     core.timeline.Await(kScalar, kVector);
     core.SpendScalar(core.costs.ub_access);
   }
-  const Values dst = chain.Writes(call.dst, total), src = chain.Reads(call.src, given);
-  if (spoiled) chain.Writes(temporaries, spoiled);
   steps.ForbidOverlap("dst overlaps src", call.dst, total, call.src, given);
   steps.ForbidOverlap("the temporary buffer overlaps dst", temporaries, spoiled, call.dst, total);
   steps.ForbidOverlap("the temporary buffer overlaps src", temporaries, spoiled, call.src, given);
-  chain.Issue();
+  chain.Spoils(temporaries, spoiled)
+      .Copy({call.dst, to.columns},
+            {call.src, from.rows == 1 ? 0 : from.columns, from.columns == 1 ? 0u : 1});
   steps.SetCount(total);
-
-  const Values result = core.Scratch(total * bytes);
-  for (uint64_t index = 0; index < total; ++index) {
-    const uint64_t source = index / to.columns % from.rows * from.columns + index % from.columns;
-    (result + index * bytes).CopyFrom(src + source * bytes, bytes);
-  }
-  steps.Forget(temporaries, spoiled);
-  dst.CopyFrom(result, total * bytes);
 }
 
 }  // namespace cannery::sim

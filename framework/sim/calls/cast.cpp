@@ -115,7 +115,7 @@ void PackNibbles(Values packed, Values bytes, size_t count) {
 }
 
 // int32_t becomes half by way of float, where it is multiplied by the scale of SetDeqScale.
-void Dequantise(Core& core, uint8_t* data, Array<int32_t> source, size_t count) {
+void ScaleToHalf(Core& core, uint8_t* data, Array<int32_t> source, size_t count) {
   const std::optional<float> scale = core.registers.vector.dequantisation_scale;
   if (!scale && !core.Is(Architecture::k950))
     core.findings.Report(Rule::kParameter, "a Cast from int32_t to half needs SetDeqScale first");
@@ -136,7 +136,7 @@ void ConvertLanes(Core& core, Type to, Values result, Type from, Values source, 
     return PackNibbles(result, bytes, count);
   }
   if (from == Type::kI32 && to == Type::kF16) {
-    Dequantise(core, result.data, Array<int32_t>(source.data), count);
+    ScaleToHalf(core, result.data, Array<int32_t>(source.data), count);
   } else {
     (IsFloat(from) ? FromFloats : FromIntegers)(core, to, result.data, from, source.data, count, rounding);
   }

@@ -29,7 +29,6 @@ Lanes ComparedLanes(Core& core, const VectorCall& call) {
   const Extent& extent = call.extent;
   const uint32_t bytes = BytesOf(call.src0.type);
   const uint32_t per_repeat = kRepeatBytes / bytes;
-  if (extent.count_is_set) return ResolveLanes(core, extent, bytes);
   if (extent.form == Extent::kCount) {
     if (core.registers.counter_mode)
       core.findings.Report(Rule::kParameter, "the count form needs the mask in normal mode");
@@ -75,11 +74,10 @@ Values UnpackBits(Core& core, Values bits, size_t count, size_t period) {
 }
 
 // Before the 950, Select gets its bits, their address or its scalar through the compare register.
-// High-level calls pass them through their own temporaries.
-void IssueRegisterLoad(Core& core, Selection selection, bool is_step) {
+void IssueRegisterLoad(Core& core, Selection selection) {
   if (core.Is(Architecture::k950)) return;
   if (selection != Selection::kSameBits) {
-    if (!is_step) core.ub.ClaimScratch();
+    core.ub.ClaimScratch();
     core.IssueVectorStep(Op::kCopy);
   }
   core.IssueVectorStep(Op::kCopy);
@@ -174,7 +172,7 @@ void SelectLanes(const VectorCall& call, const Operand& bits_operand, Selection 
     bits_ref = {Array<uint32_t>(held.data)[0], UINT32_MAX, UbRef::kFixedAddress};
   }
   const bool loads_register = !bits_held && call.src1.kind != Operand::kCompareRegister;
-  if (loads_register) IssueRegisterLoad(core, selection, !call.name);
+  if (loads_register) IssueRegisterLoad(core, selection);
 
   const size_t count = lanes.Limit(), period = same_bits ? lanes.per_repeat : RoundUp(count, 8);
   const Lanes bit_lanes = Lanes::Counted(lanes.per_repeat, std::min(count, period));

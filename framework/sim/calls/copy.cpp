@@ -1,4 +1,6 @@
 // DataCopy and DataCopyPad, and the atomic modes of copies to GM.
+#include "calls/copy.h"
+
 #include "calls/arithmetic.h"
 #include "calls/vector_instruction.h"
 
@@ -24,10 +26,11 @@ Shape ShapeOf(Core& core, const Bursts& bursts, bool from_ub, uint32_t padding_b
       core.findings.Report(Rule::kParameter,
                            Format("blockLen %lu is no whole number of elements", bursts.length));
     }
-    const uint64_t in_ub = RoundUp(bursts.length + padding_bytes, kBlockBytes);
-    return {bursts.count, bursts.length,
-            from_ub ? in_ub + bursts.src_gap * kBlockBytes : bursts.length + bursts.src_gap,
-            from_ub ? bursts.length + bursts.dst_gap : in_ub + bursts.dst_gap * kBlockBytes};
+    const uint64_t gap_in_ub = (from_ub ? bursts.src_gap : bursts.dst_gap) * kBlockBytes;
+    const uint64_t in_ub =
+        bursts.is_compact ? bursts.length : RoundUp(bursts.length + padding_bytes, kBlockBytes) + gap_in_ub;
+    return {bursts.count, bursts.length, from_ub ? in_ub : bursts.length + bursts.src_gap,
+            from_ub ? bursts.length + bursts.dst_gap : in_ub};
   }
   const uint64_t asked = bursts.length * (bursts.form == Bursts::kCount ? bursts.element_bytes : kBlockBytes);
   if (asked % kBlockBytes != 0)
@@ -78,23 +81,6 @@ class GmBursts {
   GmSpan inside_;
 };
 
-void Price(const Core& core, Instruction& copy, uint64_t bursts) {
-  const Costs& costs = core.costs;
-  const bool loads = copy.pipe == kMte2;
-  const uint32_t request = costs.request_bytes;
-  uint64_t bytes = 0;
-  for (const GmSpan span : loads ? copy.gm_reads : copy.gm_writes)
-    bytes += RoundUp(span.end, request) - span.begin / request * request;
-  copy.cost.busy = std::max({costs.shortest_copy, bursts * costs.shortest_burst,
-                             bytes / (loads ? costs.load_bytes_per_cycle : costs.store_bytes_per_cycle)});
-  copy.cost.latency = loads ? costs.load_latency : costs.store_latency;
-  // Loads push earlier stores out of L2 and into memory, unless they bypass it.
-  const bool stays_in_l2 = !loads && core.registers.loads_bypass_l2 && bytes != 0 &&
-                           core.launch.gm.SizeAround(copy.gm_writes[0].begin) <= costs.l2_bytes;
-  copy.cost.memory =
-      bytes * core.launch.cores() / (stays_in_l2 ? costs.l2_bytes_per_cycle : costs.chip_bytes_per_cycle);
-}
-
 // With no value asked for, the device pads with the burst's first element, which nothing should rely on.
 void Pad(Values burst, uint32_t left, uint64_t length, uint64_t end, uint32_t element_bytes,
          const Padding& padding) {
@@ -126,35 +112,37 @@ void StoreAtomically(Core& core, uint8_t* dst, Values src, uint64_t bytes) {
   memcpy(dst, result.data, count * BytesOf(type));
 }
 
-}  // namespace
-
-void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& asked, bool bypass_l2) {
-  Core& core = EnterCall(NameOf(bursts));
+void LoadBursts(Core& core, const UbRef& dst, const void* src, const Bursts& bursts, const Padding& asked,
+                bool bypass_l2) {
   const Padding padding = WithPadValue(core, asked);
-  const uint32_t left = padding.left * bursts.element_bytes, right = padding.right * bursts.element_bytes;
+  const uint32_t left = bursts.is_compact ? 0 : padding.left * bursts.element_bytes,
+                 right = padding.right * bursts.element_bytes;
   core.CheckRange("the padding in bytes", std::max(left, right), 0, kBlockBytes);
   if (padding.has_value && bursts.element_bytes == 8)
     core.CheckRange("a 64-bit padding value", padding.bits, 0, 0);
   const Shape shape = ShapeOf(core, bursts, false, left + right);
   if (shape.count == 0 || shape.length == 0) return;
 
-  const uint64_t padded = RoundUp(left + shape.length + right, kBlockBytes);
+  // Compact bursts are padded as one.
+  const uint64_t pieces = bursts.is_compact ? 1 : shape.count, length = shape.length * shape.count / pieces;
+  const uint64_t padded = RoundUp(left + length + (bursts.is_compact ? 0 : right), kBlockBytes);
   const GmBursts source(core, src, bursts, shape, shape.src_step);
   core.registers.loads_bypass_l2 = bypass_l2;
   Instruction& copy = core.Begin(kMte2);
-  CoverUb(core, "dst", dst, shape.count, padded, shape.dst_step, copy.writes);
+  CoverUb(core, "dst", dst, pieces, padded, shape.dst_step, copy.writes);
   source.Cover(copy.gm_reads);
-  Price(core, copy, shape.count);
+  PriceCopy(core, copy, shape.count);
   core.Issue();
   source.ForEach([&](uint64_t burst, GmSpan span, uint64_t skipped) {
-    const Values to = core.ub.At(dst.address + burst * shape.dst_step);
-    core.launch.gm.Load(to + left + skipped, span);
-    Pad(to, left, shape.length, padded, bursts.element_bytes, padding);
+    core.launch.gm.Load(core.ub.At(dst.address + burst * shape.dst_step + left + skipped), span);
   });
+  Padding filler = padding;
+  filler.right |= bursts.is_compact;
+  for (uint64_t piece = 0; piece < pieces; ++piece)
+    Pad(core.ub.At(dst.address + piece * shape.dst_step), left, length, padded, bursts.element_bytes, filler);
 }
 
-void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
-  Core& core = EnterCall(NameOf(bursts));
+void StoreBursts(Core& core, void* dst, const UbRef& src, const Bursts& bursts) {
   const Shape shape = ShapeOf(core, bursts, true);
   if (shape.count == 0 || shape.length == 0) return;
 
@@ -165,7 +153,7 @@ void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
   target.Cover(copy.gm_writes);
   copy.atomic = atomic;
   copy.writes_zeros = !atomic && shape.count == 1 && !AnySet(core.ub.At(src.address).data, shape.length);
-  Price(core, copy, shape.count);
+  PriceCopy(core, copy, shape.count);
   core.Issue();
   target.ForEach([&](uint64_t burst, GmSpan span, uint64_t skipped) {
     const Values from = core.ub.At(src.address + burst * shape.src_step + skipped);
@@ -173,6 +161,62 @@ void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
     if (atomic) return StoreAtomically(core, core.launch.gm.Bytes(span.begin), from, span.end - span.begin);
     memcpy(core.launch.gm.Bytes(span.begin), from.data, span.end - span.begin);
   });
+}
+
+// Calls copy(bytes into dst, bytes into src) for each turn of the loops.
+template <typename Copy>
+void ForEachTurn(const CopyLoops& loops, Copy copy) {
+  for (uint64_t outer = 0; outer < loops.size[1]; ++outer) {
+    for (uint64_t inner = 0; inner < loops.size[0]; ++inner)
+      copy(outer * loops.dst_step[1] + inner * loops.dst_step[0],
+           outer * loops.src_step[1] + inner * loops.src_step[0]);
+  }
+}
+
+UbRef Moved(UbRef place, uint64_t bytes) {
+  place.address = std::min<uint64_t>(place.address + bytes, UINT32_MAX);
+  return place;
+}
+
+}  // namespace
+
+void PriceCopy(const Core& core, Instruction& copy, uint64_t bursts) {
+  const Costs& costs = core.costs;
+  const bool loads = copy.pipe == kMte2;
+  const uint32_t request = costs.request_bytes;
+  uint64_t bytes = 0;
+  for (const GmSpan span : loads ? copy.gm_reads : copy.gm_writes)
+    bytes += RoundUp(span.end, request) - span.begin / request * request;
+  copy.cost.busy = std::max({costs.shortest_copy, bursts * costs.shortest_burst,
+                             bytes / (loads ? costs.load_bytes_per_cycle : costs.store_bytes_per_cycle)});
+  copy.cost.latency = loads ? costs.load_latency : costs.store_latency;
+  // Loads push earlier stores out of L2 and into memory, unless they bypass it.
+  const bool stays_in_l2 = !loads && core.registers.loads_bypass_l2 && bytes != 0 &&
+                           core.launch.gm.SizeAround(copy.gm_writes[0].begin) <= costs.l2_bytes;
+  copy.cost.memory =
+      bytes * core.launch.cores() / (stays_in_l2 ? costs.l2_bytes_per_cycle : costs.chip_bytes_per_cycle);
+}
+
+void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2) {
+  Core& core = EnterCall(NameOf(bursts));
+  ForEachTurn(core.registers.vector.load_loops, [&](uint64_t to, uint64_t from) {
+    LoadBursts(core, Moved(dst, to), static_cast<const uint8_t*>(src) + from, bursts, padding, bypass_l2);
+  });
+}
+
+void CopyOut(void* dst, const UbRef& src, const Bursts& bursts) {
+  Core& core = EnterCall(NameOf(bursts));
+  ForEachTurn(core.registers.vector.store_loops, [&](uint64_t to, uint64_t from) {
+    StoreBursts(core, static_cast<uint8_t*>(dst) + to, Moved(src, from), bursts);
+  });
+}
+
+void SetCopyLoops(bool of_loads, const CopyLoops& loops) {
+  Core& core = Core::Enter("SetLoopModePara");
+  if (!core.Is(Architecture::k950)) core.findings.Fail(Rule::kParameter, "this chip has no loop mode");
+  for (const uint64_t size : loops.size) core.CheckRange("the size of a loop", size, 0, (1 << 21) - 1);
+  core.SpendScalar(3 * core.costs.call_issue);
+  (of_loads ? core.registers.vector.load_loops : core.registers.vector.store_loops) = loops;
 }
 
 void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts) {

@@ -1,13 +1,6 @@
 #include "calls/expansion.h"
 
 namespace cannery::sim {
-namespace {
-
-Operand OperandOf(const Source& source, Type type) {
-  return source.number ? ImmediateOf(type, *source.number) : source.operand;
-}
-
-}  // namespace
 
 Number NumberOf(const Operand& immediate) {
   if (immediate.type == Type::kF32) return FloatFromBits(immediate.bits);
@@ -27,6 +20,17 @@ Operand ImmediateOf(Type type, Number number) {
     immediate.bits = WrappedBits(number);
   }
   return immediate;
+}
+
+Element ElementAt(Values place, Type type) {
+  Element element = {0, AnySet(place.undefined, BytesOf(type))};
+  memcpy(&element.bits, place.data, BytesOf(type));
+  return element;
+}
+
+void SetElement(Values place, Type type, Element element) {
+  memcpy(place.data, &element.bits, BytesOf(type));
+  memset(place.undefined, element.undefined ? 0xff : 0, BytesOf(type));
 }
 
 Tile Expansion::Temporaries(const UbRef& given, Type type, uint64_t least_elements) const {
@@ -61,8 +65,8 @@ void Expansion::SetCount(uint64_t count) {
 }
 
 void Expansion::Step(Op op, const Extent& extent, const Tile& dst, const Source& a, const Source& b) const {
-  const Operand first = OperandOf(a, dst.type);
-  Elementwise({nullptr, op, extent, dst, first, OperandOf(b, first.type)});
+  const Operand first = a.As(dst.type);
+  Elementwise({nullptr, op, extent, dst, first, b.As(first.type)});
   Barrier();
 }
 
@@ -72,19 +76,6 @@ void Expansion::Step(Op op, const Tile& dst, const Source& a, const Source& b) c
 
 void Expansion::Cast(const Tile& dst, const Tile& src, Rounding rounding) const {
   Convert({nullptr, Op::kCast, counted_, dst, src}, rounding, ~0u);
-  Barrier();
-}
-
-void Expansion::Compare(const Tile& bits, const Tile& a, Relation relation, const Source& b) const {
-  CompareLanes({nullptr, Op::kCompare, counted_, bits, a, OperandOf(b, a.type)}, relation);
-  Barrier();
-}
-
-void Expansion::Select(const Tile& dst, const Tile& bits, const Tile& where_set,
-                       const Source& elsewhere) const {
-  const Operand other = OperandOf(elsewhere, dst.type);
-  SelectLanes({nullptr, Op::kSelect, counted_, dst, where_set, other}, bits,
-              other.kind == Operand::kTensor ? Selection::kTensorOrTensor : Selection::kTensorOrScalar);
   Barrier();
 }
 
@@ -117,16 +108,11 @@ Values Expansion::AccessAsScalar(const Tile& place, bool writes) const {
 }
 
 Element Expansion::Load(const Tile& place) const {
-  const Values values = AccessAsScalar(place, false);
-  Element element = {0, AnySet(values.undefined, BytesOf(place.type))};
-  memcpy(&element.bits, values.data, BytesOf(place.type));
-  return element;
+  return ElementAt(AccessAsScalar(place, false), place.type);
 }
 
 void Expansion::Store(const Tile& place, Element element) const {
-  const Values values = AccessAsScalar(place, true);
-  memcpy(values.data, &element.bits, BytesOf(place.type));
-  memset(values.undefined, element.undefined ? 0xff : 0, BytesOf(place.type));
+  SetElement(AccessAsScalar(place, true), place.type, element);
 }
 
 }  // namespace cannery::sim

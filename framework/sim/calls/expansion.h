@@ -34,10 +34,15 @@ struct Tile : Operand {
 // Wide enough for any element.
 using Number = long double;
 
+Number NumberOf(const Operand& immediate);
+Operand ImmediateOf(Type type, Number number);
+
 // An operand, or a number that takes the type of the step's other source.
 struct Source {
   Source(const Operand& given) : operand(given) {}
   Source(Number given) : number(given) {}
+
+  Operand As(Type type) const { return number ? ImmediateOf(type, *number) : operand; }
 
   Operand operand;
   std::optional<Number> number;
@@ -49,12 +54,15 @@ struct Element {
   bool undefined = false;
 };
 
-Number NumberOf(const Operand& immediate);
-Operand ImmediateOf(Type type, Number number);
+Element ElementAt(Values place, Type type);
+void SetElement(Values place, Type type, Element element);
+
 // Of a whole number, in two's complement.
 inline uint64_t WrappedBits(Number whole) {
   return whole < 0 ? static_cast<int64_t>(whole) : static_cast<uint64_t>(whole);
 }
+
+constexpr uint32_t kMostRepeats = 255;
 
 inline Extent FirstLanes(uint32_t lanes, uint32_t repeats = 1) {
   return {Extent::kFirstLanes, lanes, 0, repeats};
@@ -75,8 +83,6 @@ class Expansion {
   void SetCount(uint64_t count);
   void Step(Op op, const Tile& dst, const Source& a, const Source& b = Operand{}) const;
   void Cast(const Tile& dst, const Tile& src, Rounding rounding = Rounding::kNone) const;
-  void Compare(const Tile& bits, const Tile& a, Relation relation, const Source& b) const;
-  void Select(const Tile& dst, const Tile& bits, const Tile& where_set, const Source& elsewhere) const;
 
   // Steps with a mask, repeats and strides of their own.
   void Step(Op op, const Extent& extent, const Tile& dst, const Source& a, const Source& b = Operand{}) const;

@@ -39,34 +39,10 @@ void CheckOperands(const Expansion& steps, const FunctionCall& call, const Funct
 }  // namespace
 
 void Formula::Priced(std::initializer_list<Links> links, Value value, Number largest_input) const {
-  Chain chain(steps.core);
-  const uint32_t lanes = kRepeatBytes / std::max(BytesOf(y.type), BytesOf(a.type)), bytes = BytesOf(y.type);
-  for (const Links some : links) chain.Append(some, DivideUp(count, lanes), count % lanes != 0);
-  const Tile* sources[] = {&a, &b, &c};
-  for (const Tile* source : sources) {
-    if (IsTensor(*source)) chain.Reads(*source, count);
-  }
-  for (const Tile& temporary : temporaries) chain.Writes(temporary, count);
-  const Values result = chain.Writes(y, count);
-  chain.Issue();
-
-  for (uint32_t lane = 0; lane < count; ++lane) {
-    Number numbers[3] = {};
-    bool undefined = false;
-    for (int i = 0; i < 3 && sources[i]->kind != Operand::kAbsent; ++i) {
-      Operand element = *sources[i];
-      if (IsTensor(element)) {
-        const Values held = steps.core.ub.At((*sources[i])[lane].ref.address);
-        memcpy(&element.bits, held.data, BytesOf(element.type));
-        undefined |= AnySet(held.undefined, BytesOf(element.type));
-      }
-      numbers[i] = NumberOf(element);
-    }
-    const uint64_t bits = ImmediateOf(y.type, value(numbers[0], numbers[1], numbers[2])).bits;
-    memcpy(result.data + lane * bytes, &bits, bytes);
-    memset(result.undefined + lane * bytes, undefined || std::fabs(numbers[0]) > largest_input ? 0xff : 0,
-           bytes);
-  }
+  Chain chain(steps.core, {1, count});
+  chain.Append(links, std::max(BytesOf(y.type), BytesOf(a.type)));
+  for (const Tile& temporary : temporaries) chain.Spoils(temporary, count);
+  chain.Map(y, {a, b, c}, value, largest_input);
 }
 
 void Evaluate(const FunctionCall& call) {

@@ -4,8 +4,6 @@
 namespace cannery::sim {
 namespace {
 
-constexpr uint32_t kMostRepeats = 255;
-
 class TensorReduction {
  public:
   TensorReduction(Expansion& steps, const VectorCall& call, Op combine, bool with_index)

@@ -4,16 +4,13 @@
 #include <cstdint>
 #include <optional>
 
+#include "ascendc/instructions.h"
+
 namespace cannery::sim {
 
 struct VectorRegisters {
   // Bits that a reduction left, unless none has run or they stem from unwritten UB.
   using Result = std::optional<uint64_t>;
-
-  // The two loops that the 950 can put around each copy; sizes, then steps in bytes.
-  struct CopyLoops {
-    uint64_t size[2] = {1, 1}, src_step[2] = {}, dst_step[2] = {};
-  };
 
   std::optional<float> dequantisation_scale;
   std::optional<uint64_t> padding;

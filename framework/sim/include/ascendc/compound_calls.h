@@ -19,6 +19,35 @@ void CountUp(const VectorCall& call, bool fills_last_block);
 void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t most_bytes,
             bool waits);
 
+// ---- Copies in several dimensions; the first is the innermost
+
+struct Slice {
+  static constexpr uint32_t kMostAxes = 8;
+  struct Axis {
+    uint32_t first, last, gap, length, size;
+  };
+
+  uint32_t rank;
+  Axis axes[kMostAxes];
+};
+
+struct ElementCopy {
+  static constexpr int kMostAxes = 5;
+  struct Axis {
+    uint64_t size = 1, src_step = 0, dst_step = 0;
+    uint16_t before = 0, after = 0;  // elements of padding
+  };
+
+  uint32_t element_bytes;
+  bool pads_with_nearest;
+  uint64_t padding;
+  Axis axes[kMostAxes];
+};
+
+void CopySlice(const UbRef& ub, const Slice& in_ub, void* gm, const Slice& in_gm, uint32_t element_bytes,
+               bool loads);
+void CopyElements(const UbRef& dst, const void* src, const ElementCopy& call);
+
 // ---- High-level calls that work lane by lane
 
 enum class Function : uint8_t {
@@ -58,7 +87,51 @@ struct MatrixCall {
   Matrix shape;
 };
 
+struct SoftmaxCall : MatrixCall {
+  enum Kind : uint8_t { kPlain, kLog10, kSimple, kFlash, kGradient, kGradientSum };
+
+  Kind kind;
+  bool one_value_a_row = false;  // and not a block of copies, in the next five
+  Operand sum = {}, max = {}, shrink = {}, old_sum = {}, old_max = {};
+  Operand gradient = {};
+};
+
+struct NormCall : MatrixCall {
+  enum Kind : uint8_t { kRootMeanSquare, kLayer, kGivenStatistics };
+
+  Kind kind;
+  float epsilon;
+  Operand gamma, beta, mean = {}, variance = {}, reciprocal_deviation = {};
+};
+
+struct MatrixReduction {
+  Op combine;
+  bool along_rows, averages, reuses_source, in_passes;
+};
+
+struct MaskedChoice {
+  Operand where_clear, where_set, mask;
+  uint32_t mask_pitch;
+  bool mask_is_bits = false;
+  float factor = 1;  // on the result
+};
+
+void Softmax(const SoftmaxCall& call);
+// src holds a block for each row of dst.
+bool ReplaceRows(const MatrixCall& call, uint32_t marker_bits, const Operand& replacement);
+void Normalise(const NormCall& call);
+void ReduceMatrix(const MatrixCall& call, const MatrixReduction& how);
+void Accumulate(const MatrixCall& call, bool along_rows, const Operand& last_row);
+void SelectByMask(const MatrixCall& call, const MaskedChoice& choice);
+void Quantise(const MatrixCall& call, const Operand& scale, const Operand& offset);
+void Dequantise(const MatrixCall& call, const Operand& scale, const Operand& offset, uint32_t scale_step = 1);
+
 void Spread(const MatrixCall& call, Matrix from, bool along_rows);
+void PadRows(const MatrixCall& call, uint32_t left, uint32_t right, const Operand& value);
+void UnpadRows(const MatrixCall& call);
+void TransposeMatrices(const MatrixCall& call, uint32_t matrices);
+void Weave(const char* name, const Operand (&dst)[2], const Operand (&src)[2], uint32_t count,
+           bool interleaves);
 
 }  // namespace cannery::sim
 #pragma GCC visibility pop

@@ -43,6 +43,8 @@ struct DataCopyPadExtParams {
   T paddingValue = 0;
 };
 
+enum class PaddingMode : uint8_t { Normal, Compact };
+
 // Its padding value is a bit pattern.
 struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
   using DataCopyPadExtParams::DataCopyPadExtParams;
@@ -57,10 +59,14 @@ CANNERY_SIM_INLINE Bursts Elements(uint32_t count) {
   return {Bursts::kCount, sizeof(T), 1, kBitsOf<T> == 4 ? count / 2 : count};
 }
 
-template <typename T, Bursts::Form kForm, typename Params>
+template <typename T, Bursts::Form kForm, AscendC::PaddingMode kMode = AscendC::PaddingMode::Normal,
+          typename Params>
 CANNERY_SIM_INLINE Bursts BurstsOf(const Params& params) {
   static_assert(kForm != Bursts::kBytes || !kIs310p, "this chip has no DataCopyPad");
-  return {kForm, sizeof(T), params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+  constexpr bool kCompact = kMode == AscendC::PaddingMode::Compact;
+  static_assert(kIs950 || !kCompact, "this chip has no PaddingMode::Compact");
+  return {kForm, sizeof(T), params.blockCount, params.blockLen, params.srcStride, params.dstStride,
+          false, kCompact};
 }
 
 template <typename T>
@@ -106,17 +112,17 @@ CANNERY_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& 
   sim::CopyWithin(dst.SimRef(), src.SimRef(), sim::BurstsOf<T, sim::Bursts::kBlocks>(params));
 }
 
-#define CANNERY_SIM_DATA_COPY_PAD(Params, PadParams)                                          \
-  template <typename T>                                                                       \
-  CANNERY_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,    \
-                                    const Params& params, const PadParams& padding) {         \
-    sim::CopyIn(dst.SimRef(), src.SimData(), sim::BurstsOf<T, sim::Bursts::kBytes>(params),   \
-                sim::PaddingOf(padding), src.SimBypassesL2());                                \
-  }                                                                                           \
-  template <typename T>                                                                       \
-  CANNERY_SIM_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,    \
-                                    const Params& params) {                                   \
-    sim::CopyOut(dst.SimData(), src.SimRef(), sim::BurstsOf<T, sim::Bursts::kBytes>(params)); \
+#define CANNERY_SIM_DATA_COPY_PAD(Params, PadParams)                                                 \
+  template <typename T, PaddingMode kMode = PaddingMode::Normal>                                     \
+  CANNERY_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,           \
+                                    const Params& params, const PadParams& padding) {                \
+    sim::CopyIn(dst.SimRef(), src.SimData(), sim::BurstsOf<T, sim::Bursts::kBytes, kMode>(params),   \
+                sim::PaddingOf(padding), src.SimBypassesL2());                                       \
+  }                                                                                                  \
+  template <typename T, PaddingMode kMode = PaddingMode::Normal>                                     \
+  CANNERY_SIM_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,           \
+                                    const Params& params) {                                          \
+    sim::CopyOut(dst.SimData(), src.SimRef(), sim::BurstsOf<T, sim::Bursts::kBytes, kMode>(params)); \
   }
 
 CANNERY_SIM_DATA_COPY_PAD(DataCopyParams, DataCopyPadParams)

@@ -120,7 +120,13 @@ struct Bursts {
   uint64_t count;
   uint64_t length;  // in elements, blocks or bytes, as `form` says
   int64_t src_gap = 0, dst_gap = 0;
-  bool is_step = false;  // of a high-level call
+  bool is_step = false;     // of a high-level call
+  bool is_compact = false;  // in UB, where otherwise each burst starts on a block
+};
+
+// The two loops that the 950 can put around each copy. Steps count bytes.
+struct CopyLoops {
+  uint64_t size[2] = {1, 1}, src_step[2] = {}, dst_step[2] = {};
 };
 
 struct Padding {
@@ -132,6 +138,7 @@ struct Padding {
 void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2);
 void CopyOut(void* dst, const UbRef& src, const Bursts& bursts);
 void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts);
+void SetCopyLoops(bool of_loads, const CopyLoops& loops);
 void SetPadding(uint64_t bits);
 void SetAtomic(Op op, Type type);
 void ClearAtomic();

@@ -69,6 +69,13 @@ constexpr uint64_t MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {};
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 
+// For the 950's forms that take their scalar from a tensor, which are not simulated. Kernels for several
+// chips name them.
+struct BinaryDefaultType {};
+struct BinaryConfig {
+  int8_t scalarTensorIndex = 1;
+};
+
 struct UnaryRepeatParams {
   UnaryRepeatParams() = default;
   constexpr UnaryRepeatParams(uint16_t dst_block, uint16_t src_block, uint8_t dst_repeat, uint8_t src_repeat)
