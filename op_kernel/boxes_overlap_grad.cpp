@@ -38,7 +38,7 @@ __aicore__ inline void PairwiseGradient(AscendC::TPipe& pipe, const BoxesOverlap
                PairBlock{walk.batches(), rows.count, columns.count, false});
 
     WaitFor<HardEvent::MTE3_V>();  // for the previous block's sums to reach the workspace
-    AscendC::Duplicate(sums, 0.0f, static_cast<int32_t>(sums.GetSize()));
+    ordered::Duplicate(sums, 0.0f, static_cast<int32_t>(sums.GetSize()));
     WaitFor<HardEvent::V_MTE2>();  // for the zeros, which the sums so far overwrite
     of_a.Resume(a_sums, walk.batch(), rows, columns);
     of_b.Resume(b_sums, walk.batch(), columns, rows);

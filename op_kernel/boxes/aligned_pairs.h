@@ -24,7 +24,7 @@ class AlignedPairs {
         table_lanes_(b_first_ + tiling.step),
         next_(static_cast<uint64_t>(AscendC::GetBlockIdx()) * tiling.step) {
     FillRamp(ramp(), scratch_.table.fields.lanes);
-    AscendC::Duplicate(scratch_.load.raw, 0.0f, static_cast<int32_t>(tiling.shape.columns * table_lanes_));
+    ordered::Duplicate(scratch_.load.raw, 0.0f, static_cast<int32_t>(tiling.shape.columns * table_lanes_));
     FetchNext();
   }
 

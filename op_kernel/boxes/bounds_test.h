@@ -26,9 +26,9 @@ class BoundsTest {
   // Leaves a bit in the result for each pair whose bounds meet.
   __aicore__ inline void Combine(uint32_t rows) const {
     const auto words = static_cast<int32_t>(rows * kRowWords);
-    AscendC::And(masks_[1], masks_[1], masks_[0], words);
-    AscendC::And(masks_[2], masks_[2], masks_[3], words);
-    AscendC::And(masks_[0], masks_[1], masks_[2], words);
+    ordered::And(masks_[1], masks_[1], masks_[0], words);
+    ordered::And(masks_[2], masks_[2], masks_[3], words);
+    ordered::And(masks_[0], masks_[1], masks_[2], words);
   }
 
  private:

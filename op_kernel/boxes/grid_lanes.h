@@ -25,7 +25,7 @@ struct GridOperand {
 // Fills one block of `blocks` with each value. It covers whole groups of 8 values.
 template <class T>
 __aicore__ inline void SpreadToBlocks(const Tile<T>& blocks, const Tile<T>& values, uint32_t count) {
-  AscendC::Brcb(blocks, values, static_cast<uint8_t>(CeilDiv(count, kRepeatBlocks)),
+  ordered::Brcb(blocks, values, static_cast<uint8_t>(CeilDiv(count, kRepeatBlocks)),
                 AscendC::BrcbRepeatParams(1, 8));
 }
 
@@ -41,19 +41,25 @@ __aicore__ inline AscendC::BinaryRepeatParams StridesOf(const GridOperand& a, co
 // The mask has 8 bytes for each row.
 __aicore__ inline void CompareGrid(const Tile<uint8_t>& mask, const GridOperand& a, const GridOperand& b,
                                    AscendC::CMPMODE order, uint32_t rows) {
-  AscendC::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
+  ordered::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
 }
 
-// The verbs that may take a shape's field also take GridOperands here.
-class GridLanes : public TileLanes {
+// Adds to the verbs of `Tiles` those that may take a shape's field, which here also take GridOperands.
+template <class Tiles>
+class GridVerbs : public Tiles {
  public:
-  __aicore__ inline GridLanes(const TileLanes& tiles, uint32_t rows) : TileLanes(tiles), rows_(rows) {
-    set_count(rows * kRepeatLanes);
+  using In = typename Tiles::In;
+
+  __aicore__ inline GridVerbs(const Tiles& tiles, uint32_t rows) : Tiles(tiles), rows_(rows) {
+    this->count_ = rows * kRepeatLanes;
   }
 
+  __aicore__ inline GridVerbs<TileVerbs<false>> Also() const { return {Tiles::Also(), rows_}; }
+
 #define CANNERY_GRID_VERB(Verb)                                                         \
-  using TileLanes::Verb;                                                                \
+  using Tiles::Verb;                                                                    \
   __aicore__ inline void Verb(In d, const GridOperand& a, const GridOperand& b) const { \
+    this->Start();                                                                      \
     AscendC::Verb(d, a.tile, b.tile, kWholeRepeat, rows_, StridesOf(a, b));             \
   }
   CANNERY_GRID_VERB(Add)
@@ -68,5 +74,7 @@ class GridLanes : public TileLanes {
  private:
   uint8_t rows_;
 };
+
+using GridLanes = GridVerbs<TileLanes>;
 
 }  // namespace cannery

@@ -15,7 +15,7 @@ template <class T, class Word>
 __aicore__ inline uint32_t Compact(const Tile<T>& packed, const Tile<T>& values, const Tile<Word>& mask,
                                    uint32_t count) {
   uint64_t kept = 0;
-  AscendC::GatherMask(packed, values, mask, true, count, AscendC::GatherMaskParams(1, 1, 8, 8), kept);
+  ordered::GatherMask(packed, values, mask, true, count, AscendC::GatherMaskParams(1, 1, 8, 8), kept);
   return static_cast<uint32_t>(kept);
 }
 
@@ -43,9 +43,9 @@ class PairCull {
     if (words == 0) return 0;
 
     const auto place_in_word = As<int16_t>(scratch_.near_mask);
-    AscendC::Cast(place_in_word, ramp_, AscendC::RoundMode::CAST_NONE, kRepeatLanes);
+    ordered::Cast(place_in_word, ramp_, AscendC::RoundMode::CAST_NONE, kRepeatLanes);
     SpreadToBlocks(scratch_.candidates, scratch_.kept_first_pairs, words);
-    AscendC::Add(scratch_.candidates, scratch_.candidates, place_in_word, 2 * kWholeRepeat,
+    ordered::Add(scratch_.candidates, scratch_.candidates, place_in_word, 2 * kWholeRepeat,
                  static_cast<uint8_t>(CeilDiv(words, kRepeatBlocks)),
                  AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
     const uint32_t near =
@@ -63,7 +63,7 @@ class PairCull {
     const uint32_t used = run.count % step;
     if (used == 0) return;
     uint64_t padding[2] = {(UINT64_MAX >> (kRepeatLanes - step + used)) << used, 0};
-    AscendC::Duplicate(Bounds(kLowX, run.first + run.count - used), 0x1.8p127f, padding, 1, 1, 8);
+    ordered::Duplicate(Bounds(kLowX, run.first + run.count - used), 0x1.8p127f, padding, 1, 1, 8);
   }
 
   // Tests an evenly spread sample of 8 x 64 pairs, so that a dense block need not pay for all its tests.
@@ -117,13 +117,13 @@ class PairCull {
     const uint32_t padded = RoundUp(words_, 2 * kRepeatLanes);
     constexpr int32_t kRamp = kBlockShapes;
 
-    AscendC::Cast(first_pairs, ramp_, AscendC::RoundMode::CAST_NONE, kRamp);
-    AscendC::Cast(words_as_half, As<int16_t>(scratch_.near_mask), AscendC::RoundMode::CAST_RINT, padded);
-    AscendC::Muls(first_pairs, first_pairs, static_cast<int16_t>(kWordPairs), kRamp);
-    AscendC::CompareScalar(As<uint8_t>(nonzero_mask), words_as_half, static_cast<half>(0.0f),
+    ordered::Cast(first_pairs, ramp_, AscendC::RoundMode::CAST_NONE, kRamp);
+    ordered::Cast(words_as_half, As<int16_t>(scratch_.near_mask), AscendC::RoundMode::CAST_RINT, padded);
+    ordered::Muls(first_pairs, first_pairs, static_cast<int16_t>(kWordPairs), kRamp);
+    ordered::CompareScalar(As<uint8_t>(nonzero_mask), words_as_half, static_cast<half>(0.0f),
                            AscendC::CMPMODE::NE, padded);
     for (int32_t word = (padded - 1) / kRamp * kRamp; word >= 0; word -= kRamp) {
-      AscendC::Adds(first_pairs[word], first_pairs,
+      ordered::Adds(first_pairs[word], first_pairs,
                     static_cast<int16_t>(word * static_cast<int32_t>(kWordPairs) + kNumberBias), kRamp);
     }
     Compact(scratch_.kept_words, scratch_.near_mask, nonzero_mask, words_);

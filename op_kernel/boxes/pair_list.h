@@ -26,7 +26,7 @@ class PairList {
     const Tile<float>& on_longer = runs_.RowsAreLonger() ? scratch_.rows : scratch_.columns;
     const Tile<float>& on_shorter = runs_.RowsAreLonger() ? scratch_.columns : scratch_.rows;
     v.Fill(biased, static_cast<float>(PairCull::kNumberBias));
-    AscendC::Cast(biased, numbers, AscendC::RoundMode::CAST_NONE, count_);
+    ordered::Cast(biased, numbers, AscendC::RoundMode::CAST_NONE, count_);
     // DivMod leaves each remainder in place of the dividend.
     v.Adds(on_longer, biased, static_cast<float>(-PairCull::kNumberBias));
     DivMod(v, on_shorter, on_longer, kRepeatLanes);
@@ -38,7 +38,7 @@ class PairList {
   __aicore__ inline void Cover(const PairBlock& block, const PairTile& tile) const {
     TileLanes v = scratch_.temporaries;
     const Tile<float>&rows = scratch_.rows, &columns = scratch_.columns, &lane = columns;
-    AscendC::Cast(lane, table_.ramp, kIntegerToFloat, v.count());
+    ordered::Cast(lane, table_.ramp, kIntegerToFloat, v.count());
     v.Mins(lane, lane, ToFloat(count_ - 1));
     DivMod(v, rows, lane, tile.pitch);  // The remainder is the column.
     v.Adds(rows, rows, ToFloat(tile.first_row));
@@ -56,8 +56,8 @@ class PairList {
     XyLanes<TileLanes> xy(v);
     Xy<Tile<float>> bytes = xy.Even(), offsets = xy.Even();
     xy.Muls(bytes, Xy<Tile<float>>{scratch_.rows, scratch_.columns}, ToFloat(sizeof(float)));
-    AscendC::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
-    AscendC::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
+    ordered::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
+    ordered::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
     GatherSide(scratch_.a_fields, As<uint32_t>(offsets.x), runs_.a);
     GatherSide(scratch_.b_fields, As<uint32_t>(offsets.y), runs_.b);
   }
@@ -70,8 +70,8 @@ class PairList {
     const Tile<uint16_t>& zero_mask = packed.hit_mask;
     v.Axpy(places, scratch_.rows, ToFloat(kPlacesPerRow));
     v.EqualTo(As<uint8_t>(zero_mask), scratch_.values, 0.0f);
-    AscendC::Cast(packed.all_places, places, AscendC::RoundMode::CAST_RINT, v.count());
-    AscendC::Not(packed.hit_mask, zero_mask, v.count() / kWordPairs);
+    ordered::Cast(packed.all_places, places, AscendC::RoundMode::CAST_RINT, v.count());
+    ordered::Not(packed.hit_mask, zero_mask, v.count() / kWordPairs);
     Compact(packed.values, scratch_.values, As<uint32_t>(packed.hit_mask), count_);
     const uint32_t count = Compact(packed.places, packed.all_places, As<uint32_t>(packed.hit_mask), count_);
     hits = {count, packed.values, packed.places, packed.spare};
@@ -82,7 +82,7 @@ class PairList {
   __aicore__ inline void GatherSide(const TileArray& fields, const Tile<uint32_t>& offsets,
                                     ShapeRun run) const {
     for (uint32_t field = 0; field < fields.count; ++field) {
-      AscendC::Gather(fields[field], table_.fields[field][run.first], offsets, 0,
+      ordered::Gather(fields[field], table_.fields[field][run.first], offsets, 0,
                       scratch_.temporaries.count());
     }
   }

@@ -69,7 +69,7 @@ class PairMatrix {
 
   __aicore__ inline Tile<float> MakeZeros() {
     Tile<float> zeros = results_.AllocTensor<float>();
-    AscendC::Duplicate(zeros, 0.0f, static_cast<int32_t>(tile_lanes_));
+    ordered::Duplicate(zeros, 0.0f, static_cast<int32_t>(tile_lanes_));
     results_.EnQue(zeros);
     return results_.DeQue<float>();
   }

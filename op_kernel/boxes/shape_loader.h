@@ -39,11 +39,11 @@ class ShapeLoader {
   // Takes `count` shapes of `raw` apart into columns. `count` is a multiple of kRepeatLanes.
   __aicore__ inline void Split(const SplitScratch& split, const Tile<float>& raw, const Tile<int32_t>& ramp,
                                uint32_t count) const {
-    AscendC::Muls(split.offsets, ramp, static_cast<int32_t>(sizes_.columns * sizeof(float)),
+    ordered::Muls(split.offsets, ramp, static_cast<int32_t>(sizes_.columns * sizeof(float)),
                   static_cast<int32_t>(count));
     for (uint32_t column = 0; column < sizes_.columns; ++column) {
       if (!shape_.Reads(column)) continue;
-      AscendC::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
+      ordered::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
     }
   }
 

@@ -110,7 +110,7 @@ class ShapePairs : public BlockPairs {
   __aicore__ inline LoadScratch StartLoad(const Loader& loader, uint32_t lanes) const {
     Arena arena = arena_;
     const LoadScratch scratch(arena, loader.sizes(), tiling_.table_lanes);
-    AscendC::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
+    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
     return scratch;
   }

@@ -25,7 +25,7 @@ class GradOut {
     }
     const uint32_t equal_rows = view_.row_stride == 0 ? rows : 1;
     for (uint32_t row = 0; row < rows; row += equal_rows) {
-      AscendC::Duplicate(tile[row * pitch], grad_.GetValue(corner + row * view_.row_stride),
+      ordered::Duplicate(tile[row * pitch], grad_.GetValue(corner + row * view_.row_stride),
                          static_cast<int32_t>(equal_rows * pitch));
     }
   }

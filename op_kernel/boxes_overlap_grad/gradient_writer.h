@@ -25,11 +25,11 @@ class GradientWriter {
                count = width * static_cast<int32_t>(kRepeatLanes);
     const auto column_bytes = static_cast<int32_t>(columns.lanes) * kBytes;
     const Tile<int32_t>& box = scratch.box_offsets;
-    AscendC::Muls(box, ramp, (1 << kFractionBits) / width + 1, count);
-    AscendC::Muls(scratch.offsets, ramp, column_bytes, count);
-    AscendC::ShiftRight(box, box, kFractionBits, count);
-    AscendC::Muls(scratch.box_offsets, box, kBytes - width * column_bytes, count);
-    AscendC::Add(scratch.offsets, scratch.offsets, scratch.box_offsets, count);
+    ordered::Muls(box, ramp, (1 << kFractionBits) / width + 1, count);
+    ordered::Muls(scratch.offsets, ramp, column_bytes, count);
+    ordered::ShiftRight(box, box, kFractionBits, count);
+    ordered::Muls(scratch.box_offsets, box, kBytes - width * column_bytes, count);
+    ordered::Add(scratch.offsets, scratch.offsets, scratch.box_offsets, count);
   }
 
   // Starts to store the gradients of `count` boxes, from number `first` of the side on. Their columns start
@@ -42,7 +42,7 @@ class GradientWriter {
     ColumnGradients(v, columns, sums, side.is_a, layout_);
     WaitFor<AscendC::HardEvent::MTE3_V>();  // for the previous gradients to leave `rows`
     for (uint32_t box = 0; box < count; box += kRepeatLanes) {
-      AscendC::Gather(scratch_.rows[box * width], columns_.all[first_lane], As<uint32_t>(scratch_.offsets),
+      ordered::Gather(scratch_.rows[box * width], columns_.all[first_lane], As<uint32_t>(scratch_.offsets),
                       box * sizeof(float), width * kRepeatLanes);
     }
     WaitFor<AscendC::HardEvent::V_MTE3>();  // for the vector unit to fill `rows`

@@ -23,7 +23,7 @@ class HitSummer {
     v.Fill(one, 1.0f);
     grads_.Compute(v, a, b, one, block_.formula);
     const Tile<float>& zero = one;
-    AscendC::Cast(values, ramp_, kIntegerToFloat, v.count());
+    ordered::Cast(values, ramp_, kIntegerToFloat, v.count());
     v.Fill(zero, 0.0f);
     v.Adds(values, values, 1.0f);
     v.Select(values, grads_.no_grad, zero, values);
@@ -34,9 +34,9 @@ class HitSummer {
     const auto lanes = static_cast<int32_t>(RoundUp(hits.count, kRepeatLanes));
     const Tile<float>& lane = hits.values;
     const Tile<uint32_t> offsets = As<uint32_t>(hits.values);
-    AscendC::Adds(lane, hits.values, -1.0f, lanes);
-    AscendC::Muls(lane, lane, ToFloat(sizeof(float)), lanes);
-    AscendC::Cast(As<int32_t>(offsets), lane, AscendC::RoundMode::CAST_RINT, lanes);
+    ordered::Adds(lane, hits.values, -1.0f, lanes);
+    ordered::Muls(lane, lane, ToFloat(sizeof(float)), lanes);
+    ordered::Cast(As<int32_t>(offsets), lane, AscendC::RoundMode::CAST_RINT, lanes);
 
     const HitSumScratch scratch(hits.spare, block_.grads);
     for (uint32_t first = 0; first < hits.count; first += kHitChunk) {
@@ -66,8 +66,8 @@ class HitSummer {
   __aicore__ inline void Spread(const HitSumScratch& scratch, const Tile<uint32_t>& offsets,
                                 uint32_t count) const {
     for (uint32_t grad = 0; grad < block_.grads; ++grad) {
-      AscendC::Gather(scratch.a_packed[grad], grads_.of_a[grad], offsets, 0, count);
-      AscendC::Gather(scratch.b_packed[grad], grads_.of_b[grad], offsets, 0, count);
+      ordered::Gather(scratch.a_packed[grad], grads_.of_a[grad], offsets, 0, count);
+      ordered::Gather(scratch.b_packed[grad], grads_.of_b[grad], offsets, 0, count);
     }
     for (uint32_t grad = 0; grad < block_.grads; ++grad) {
       SpreadToBlocks(scratch.a_blocks[grad], scratch.a_packed[grad], count);
@@ -81,7 +81,7 @@ class HitSummer {
                                 float weight) const {
     constexpr uint64_t kFirstLanes = 0x0101010101010101;
     uint64_t mask[2] = {kFirstLanes >> (kRepeatLanes - block_.grads * kBlockLanes) << box % kBlockLanes, 0};
-    AscendC::Axpy(sums.Of(0, box - box % kBlockLanes), blocks, weight, mask, 1,
+    ordered::Axpy(sums.Of(0, box - box % kBlockLanes), blocks, weight, mask, 1,
                   AscendC::UnaryRepeatParams(static_cast<uint16_t>(sums.grad_pitch / kBlockLanes),
                                              kHitBlocksPitch / kBlockLanes, 0, 0));
   }

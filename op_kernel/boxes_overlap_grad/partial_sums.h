@@ -91,14 +91,14 @@ class PartialSums {
   // additions is fixed.
   __aicore__ inline void MergeRegions(const Tile<float>& all, uint64_t first, uint32_t count) const {
     const uint32_t pitch = grads_ * step_;
-    if (regions_ == 0) return AscendC::Duplicate(all, 0.0f, static_cast<int32_t>(pitch));
+    if (regions_ == 0) return ordered::Duplicate(all, 0.0f, static_cast<int32_t>(pitch));
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for earlier work to leave the arena
     for (uint32_t grad = 0; grad < grads_; ++grad) {
       CopyRowsIn(all[grad * step_], At(grad, 0, first), Rows{regions_, count, boxes_, pitch});
     }
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for the partial sums to arrive
     for (uint32_t left = regions_; left > 1; left -= left / 2) {
-      AscendC::Add(all, all, all[(left - left / 2) * pitch], static_cast<int32_t>(left / 2 * pitch));
+      ordered::Add(all, all, all[(left - left / 2) * pitch], static_cast<int32_t>(left / 2 * pitch));
     }
   }
 

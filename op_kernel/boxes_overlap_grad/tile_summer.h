@@ -56,7 +56,7 @@ class TileSummer {
       for (uint32_t grad = 0; grad < block_.grads; ++grad) {
         const Tile<float> sums =
             block_.of_b.Of(grad, rows.batch * block_.of_b.batch_pitch + tile_.first_column);
-        AscendC::Add(sums, grads[grad][row * tile_.pitch], sums, uint64_t{tile_.columns},
+        ordered::Add(sums, grads[grad][row * tile_.pitch], sums, uint64_t{tile_.columns},
                      static_cast<uint8_t>(rows.count), fold);
       }
       row += rows.count;
@@ -70,17 +70,17 @@ class TileSummer {
     const uint32_t grad_count = block_.grads;
     // Of the even temporaries, only the one for grad_out is still in use.
     const Tile<float> blocks = v.Even(kPairGradTiles.even - 1), totals = v.Odd(2);
-    AscendC::Duplicate(blocks, 0.0f, static_cast<int32_t>(grad_count * rows * kBlockLanes));
+    ordered::Duplicate(blocks, 0.0f, static_cast<int32_t>(grad_count * rows * kBlockLanes));
     for (uint32_t grad = 0; grad < grad_count; ++grad) {
-      AscendC::BlockReduceSum(blocks[(grad * rows + skipped) * kBlockLanes], grads[grad],
+      ordered::BlockReduceSum(blocks[(grad * rows + skipped) * kBlockLanes], grads[grad],
                               static_cast<int32_t>(tile_.rows), static_cast<int32_t>(tile_.columns), 1, 1,
                               static_cast<int32_t>(tile_.pitch / kBlockLanes));
     }
-    AscendC::BlockReduceSum(totals, blocks, static_cast<int32_t>(grad_count * rows / kBlockLanes),
+    ordered::BlockReduceSum(totals, blocks, static_cast<int32_t>(grad_count * rows / kBlockLanes),
                             static_cast<int32_t>(kRepeatLanes), 1, 1, static_cast<int32_t>(kRepeatBlocks));
     for (uint32_t grad = 0; grad < grad_count; ++grad) {
       const Tile<float> sums = block_.of_a.Of(grad, tile_.first_row - skipped);
-      AscendC::Add(sums, sums, totals[grad * rows], static_cast<int32_t>(rows));
+      ordered::Add(sums, sums, totals[grad * rows], static_cast<int32_t>(rows));
     }
   }
 

@@ -12,7 +12,7 @@ __aicore__ inline void FillRamp(const Tile<int32_t>& ramp, uint32_t count) {
   for (int32_t i = 0; i < static_cast<int32_t>(kBlockLanes); ++i) ramp.SetValue(i, i);
   WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the first block
   for (uint32_t done = kBlockLanes; done < count; done *= 2) {
-    AscendC::Adds(ramp[done], ramp, static_cast<int32_t>(done),
+    ordered::Adds(ramp[done], ramp, static_cast<int32_t>(done),
                   static_cast<int32_t>(Min(done, count - done)));
   }
 }

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "kernel_operator.h"
+#include "ordered.h"
 
 namespace cannery {
 
@@ -44,14 +45,14 @@ __aicore__ inline Tile<T> SubTile(const Tile<T>& tile, uint32_t first, uint32_t 
 // Casts half or bfloat16 to float, and returns dst.
 template <typename T>
 __aicore__ inline Tile<float> Widen(const Tile<float>& dst, const Tile<T>& src, uint32_t count) {
-  AscendC::Cast(dst, src, AscendC::RoundMode::CAST_NONE, count);
+  ordered::Cast(dst, src, AscendC::RoundMode::CAST_NONE, count);
   return dst;
 }
 
 // Casts float to half or bfloat16, with ties to even. For each type, only one mode does so on all chips.
 template <typename T>
 __aicore__ inline void Narrow(const Tile<T>& dst, const Tile<float>& src, uint32_t count) {
-  AscendC::Cast(dst, src, kIsBfloat16<T> ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_NONE,
+  ordered::Cast(dst, src, kIsBfloat16<T> ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_NONE,
                 count);
 }
 
@@ -60,7 +61,7 @@ template <typename T>
 __aicore__ inline void SelectBits(const Tile<T>& dst, const Tile<uint8_t>& mask, const Tile<T>& a,
                                   const Tile<T>& b, uint32_t count) {
   using Float = FloatOfWidth<T>;
-  AscendC::Select(As<Float>(dst), mask, As<Float>(a), As<Float>(b), AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE,
+  ordered::Select(As<Float>(dst), mask, As<Float>(a), As<Float>(b), AscendC::SELMODE::VSEL_TENSOR_TENSOR_MODE,
                   count);
 }
 

@@ -18,28 +18,26 @@ __aicore__ inline Xy<Value> Splat(const Value& value) {
   return {value, value};
 }
 
-// Applies each verb to x and then to y. The two instructions are independent, so they can overlap.
-template <class Lanes>
-class XyLanes {
+// Applies each verb to x and to y. The two must be independent, because on tiles y does not wait for x.
+// `Held` is Lanes or a reference to it.
+template <class Lanes, class Held = Lanes>
+class XyVerbs {
  public:
   using Scalar = typename Lanes::Scalar;
   using Value = Xy<typename Lanes::Value>;
 
-  __aicore__ inline explicit XyLanes(Lanes& v) : v_(v) {}
-
-  __aicore__ inline Value Even() { return {v_.Even(), v_.Even()}; }
-  __aicore__ inline Value Odd() { return {v_.Odd(), v_.Odd()}; }
+  __aicore__ inline explicit XyVerbs(Held v) : v_(v) {}
 
   __aicore__ inline void Abs(Value& d, const Value& a) {
     v_.Abs(d.x, a.x);
-    v_.Abs(d.y, a.y);
+    v_.Also().Abs(d.y, a.y);
   }
 
 #define CANNERY_XY_VERB(Verb)                                             \
   template <class A, class B>                                             \
   __aicore__ inline void Verb(Value& d, const Xy<A>& a, const Xy<B>& b) { \
     v_.Verb(d.x, a.x, b.x);                                               \
-    v_.Verb(d.y, a.y, b.y);                                               \
+    v_.Also().Verb(d.y, a.y, b.y);                                        \
   }
   CANNERY_XY_VERB(Add)
   CANNERY_XY_VERB(Sub)
@@ -53,7 +51,7 @@ class XyLanes {
 #define CANNERY_XY_SCALAR_VERB(Verb)                                \
   __aicore__ inline void Verb(Value& d, const Value& a, Scalar s) { \
     v_.Verb(d.x, a.x, s);                                           \
-    v_.Verb(d.y, a.y, s);                                           \
+    v_.Also().Verb(d.y, a.y, s);                                    \
   }
   CANNERY_XY_SCALAR_VERB(Adds)
   CANNERY_XY_SCALAR_VERB(Muls)
@@ -61,6 +59,29 @@ class XyLanes {
   CANNERY_XY_SCALAR_VERB(Maxs)
   CANNERY_XY_SCALAR_VERB(Axpy)
 #undef CANNERY_XY_SCALAR_VERB
+
+ protected:
+  Held v_;
+};
+
+// The verbs, with temporaries and with the operations of several steps.
+template <class Lanes>
+class XyLanes : public XyVerbs<Lanes, Lanes&> {
+  using Verbs = XyVerbs<Lanes, Lanes&>;
+  using Verbs::v_;
+
+ public:
+  using typename Verbs::Value;
+  using Verbs::Add;
+  using Verbs::Mul;
+
+  __aicore__ inline explicit XyLanes(Lanes& v) : Verbs(v) {}
+
+  __aicore__ inline Value Even() { return {v_.Even(), v_.Even()}; }
+  __aicore__ inline Value Odd() { return {v_.Odd(), v_.Odd()}; }
+
+  // The verbs without the wait for earlier ones.
+  __aicore__ inline auto Also() { return XyVerbs<decltype(v_.Also())>(v_.Also()); }
 
   // d = a * b + c, where d is not c.
   template <class A, class B>
@@ -90,7 +111,7 @@ class XyLanes {
     } else {
       Mul(d, p, Splat(heading.x));
       v_.Add(d.x, d.x, spare.x);
-      v_.Sub(d.y, d.y, spare.y);
+      v_.Also().Sub(d.y, d.y, spare.y);
     }
   }
 
@@ -101,9 +122,6 @@ class XyLanes {
     Mul(spare, Swapped(half), Splat(abs_rotation.y));
     MulAdd(d, half, Splat(abs_rotation.x), spare);
   }
-
- private:
-  Lanes& v_;
 };
 
 }  // namespace cannery

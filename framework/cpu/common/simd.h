@@ -56,6 +56,9 @@ class SimdLanes {
   // Bit i is set where lane i is.
   static CANNERY_INLINE uint32_t Bits(Mask m) { return Target::Bits(m); }
 
+  // Registers need no waits.
+  static CANNERY_INLINE SimdLanes Also() { return {}; }
+
   // Registers have no banks.
   static CANNERY_INLINE Value Even() { return Value{}; }
   static CANNERY_INLINE Value Odd() { return Value{}; }

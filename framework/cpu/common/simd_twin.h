@@ -23,6 +23,7 @@ class TwinLanes {
   using Mask = Twin<typename Single::Mask>;
   static constexpr bool kFusesMulAdd = Single::kFusesMulAdd;
 
+  static CANNERY_INLINE TwinLanes Also() { return {}; }
   static CANNERY_INLINE Value Even() { return {Single::Even(), Single::Even()}; }
   static CANNERY_INLINE Value Odd() { return {Single::Odd(), Single::Odd()}; }
   static CANNERY_INLINE Mask NewMask() { return {Single::NewMask(), Single::NewMask()}; }

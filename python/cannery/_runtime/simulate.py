@@ -81,7 +81,9 @@ def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> cannery.sim.Kernel:
     key = (spec.full_name, soc, *row.values())
     if key not in _kernels:
         source = package_of(spec).built / "op_kernel" / f"{spec.name}.cpp"
-        _kernels[key] = cannery.sim.compile(source, spec.entry, soc=soc, defines=kernel_defines(row))
+        _kernels[key] = cannery.sim.compile(
+            source, spec.entry, soc=soc, defines=kernel_defines(row), auto_sync=spec.auto_sync
+        )
     return _kernels[key]
 
 
