@@ -58,12 +58,13 @@ typedef struct {
   uint32_t architecture, core_version, cores, megahertz, tick_megahertz;
   uint32_t ub_bytes, scratch_address, reported_ub_bytes;
   uint64_t l2_bytes, system_workspace_bytes;
+  uint32_t gigabytes_per_second;
 } CannerySimChip;
 
 // Why this thread's last call failed. A broken rule comes with its file, line, core and remedy.
 const char* cannery_sim_error(void);
 
-// Null if there is no such chip.
+// By the name of a family, or of one of its parts. Null if there is no such chip.
 const CannerySimChip* cannery_sim_find_chip(const char* soc);
 
 // `ub_bytes` is what CANN's GetCoreMemSize reports: it includes any scratch of the API.

@@ -2,6 +2,7 @@
 
 The figures are from asc-devkit, examples/01_simd_cpp_api/05_best_practices: bank_conflict_ub,
 add_high_performance and data_copy. Each experiment runs at two short lengths and is extended to its full one.
+L2 shrinks with the length, so that it fills up at the same share of the work.
 """
 
 import functools
@@ -45,21 +46,18 @@ def _banks(src0: int, src1: int, dst: int, ticks: int, src0_strides: tuple[int, 
 def _sum(
     cores: int, tile: int, *times: float, buffers: int = 1, bypass: bool = False, scalar: bool = False
 ) -> Experiment:
-    # Buffers lie 32 KiB apart, except that a shorter tile of the double buffer staggers x and y.
-    in_order = [32768 * buffer for buffer in range(6)]
-    staggered = [start + offset for start in (0, 65536) for offset in (0, 2 * tile, 131072 - start)]
-    staggered[5] += 2 * tile
-    addresses = staggered if buffers == 2 and tile < 16384 else in_order
+    key = 0 if scalar else 1 + [(4096, 1), (16384, 1), (16384, 2), (16256, 2)].index((tile, buffers))
+    steps = 8192 * 8192 / cores / tile
 
     def launch(tiles: int) -> sim.Launch:
         x, y, z = np.zeros((3, cores * tiles * tile), np.float16)
-        plan = _words(tiles, tile, buffers, bypass, *addresses)
-        return _kernel("sum").launch(x, y, z, plan, blocks=cores, tiling_key=int(scalar))
+        shorter = {"l2_size": tiles / steps}
+        return _kernel("sum").launch(
+            x, y, z, _words(tiles, bypass), blocks=cores, tiling_key=key, scale=shorter
+        )
 
     published = dict(zip(("task", "V", "S", "MTE2", "MTE3"), times, strict=True))
-    return Experiment(
-        launch, 4, 8192 * 8192 / cores / tile, {name: time for name, time in published.items() if time}
-    )
+    return Experiment(launch, 4, steps, {name: time for name, time in published.items() if time})
 
 
 def _load(rows: int, columns: int, short: int, task: float, mte2: float, shared: bool = False) -> Experiment:

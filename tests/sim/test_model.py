@@ -28,8 +28,8 @@ CONFLICTING = loop("Add(x[20000 / 128 * 128], x, x[1024], 1024)")
 ONE_GROUP = loop("Relu(x[20000 / 128 * 128], x, 64, 16, {1, 16, 8, 1})")
 
 
-def test_dependent_instructions_each_pay_the_start_up_and_independent_ones_share_it():
-    startup = vector_cycles(INDEPENDENT) - 10 * 16
+def test_automatic_sync_makes_even_independent_instructions_each_pay_the_start_up():
+    startup = vector_cycles(INDEPENDENT) / 10 - 16
     assert 20 <= startup <= 26
     assert vector_cycles(CHAINED) == vector_cycles(INDEPENDENT, barrier_always=True) == 10 * (16 + startup)
     assert vector_cycles(CHAINED, scale={"vector_startup": 2}) == 10 * (16 + 2 * startup)

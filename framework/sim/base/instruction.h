@@ -19,10 +19,11 @@ struct Span {
 
 // In core cycles.
 struct Cost {
-  double issue = 0;    // of the scalar unit
-  double busy = 0;     // until the pipe can start another instruction
-  double latency = 0;  // from then until the result can be used
-  double memory = 0;   // of the core's share of the chip's bandwidth
+  double issue = 0;          // of the scalar unit
+  double busy = 0;           // until the pipe can start another instruction
+  double latency = 0;        // from then until the result can be used
+  double memory = 0;         // of the core's share of the chip's bandwidth
+  double shared_memory = 0;  // the same if other cores use these very bytes
 };
 
 struct Instruction {

@@ -47,7 +47,7 @@ void Chain::Fill(const View& dst, const std::function<Element(uint32_t, uint32_t
   instruction.cost.busy = cycles_;
   core_.Issue();
   core_.Barrier(kVector);
-  core_.SpendScalar(instructions_ * core_.costs.call_issue);
+  for (uint32_t i = 0; i < instructions_; ++i) core_.SpendScalar(core_.costs.vector_call);
   core_.registers.counter_mode = false;
   core_.registers.ResetMask();
 

@@ -181,20 +181,7 @@ UbRef Moved(UbRef place, uint64_t bytes) {
 }  // namespace
 
 void PriceCopy(const Core& core, Instruction& copy, uint64_t bursts) {
-  const Costs& costs = core.costs;
-  const bool loads = copy.pipe == kMte2;
-  const uint32_t request = costs.request_bytes;
-  uint64_t bytes = 0;
-  for (const GmSpan span : loads ? copy.gm_reads : copy.gm_writes)
-    bytes += RoundUp(span.end, request) - span.begin / request * request;
-  copy.cost.busy = std::max({costs.shortest_copy, bursts * costs.shortest_burst,
-                             bytes / (loads ? costs.load_bytes_per_cycle : costs.store_bytes_per_cycle)});
-  copy.cost.latency = loads ? costs.load_latency : costs.store_latency;
-  // Loads push earlier stores out of L2 and into memory, unless they bypass it.
-  const bool stays_in_l2 = !loads && core.registers.loads_bypass_l2 && bytes != 0 &&
-                           core.launch.gm.SizeAround(copy.gm_writes[0].begin) <= costs.l2_bytes;
-  copy.cost.memory =
-      bytes * core.launch.cores() / (stays_in_l2 ? costs.l2_bytes_per_cycle : costs.chip_bytes_per_cycle);
+  core.launch.memory.Price(copy, core.physical, bursts, copy.pipe == kMte2 && core.registers.loads_bypass_l2);
 }
 
 void CopyIn(const UbRef& dst, const void* src, const Bursts& bursts, const Padding& padding, bool bypass_l2) {
@@ -235,6 +222,7 @@ void CopyWithin(const UbRef& dst, const UbRef& src, const Bursts& bursts) {
   }
   copy.cost.busy = std::max(core.costs.shortest_instruction,
                             shape.count * std::max(1.0, shape.length / core.costs.ub_copy_bytes_per_cycle));
+  copy.cost.issue = core.costs.copy_call;
   copy.cost.latency = core.costs[Op::kCopy].startup;
   core.Issue();
   const Values held = core.Scratch(shape.length);

@@ -39,7 +39,8 @@ CANNERY_SIM_WATCH(16)
 void __wrap___asan_loadN_noabort(void* pointer, size_t bytes) { WatchPointer(pointer, bytes, false); }
 void __wrap___asan_storeN_noabort(void* pointer, size_t bytes) { WatchPointer(pointer, bytes, true); }
 void __wrap___asan_handle_no_return() {}
-void __wrap___sanitizer_cov_trace_pc() { Core::Current().CountBasicBlock(); }
+// cannery/sim/_assembly.py gives this hook its argument.
+void __wrap___sanitizer_cov_trace_pc(uint32_t instructions) { Core::Current().CountBasicBlock(instructions); }
 void __wrap___ubsan_handle_divrem_overflow(void*, uintptr_t, uintptr_t divisor) {
   // Before version 12, g++ also checks for the least integer over -1.
   Abort(divisor == 0 ? "an integer is divided by zero"

@@ -6,9 +6,10 @@
 namespace cannery::sim {
 namespace {
 
-Core& EnterPipe(const char* name) {
+// A call that only looks something up costs no more than issuing a copy.
+Core& EnterPipe(const char* name, bool looks_up = false) {
   Core& core = Core::Enter(name);
-  core.SpendScalar(core.costs.queue_call);
+  core.SpendScalar(looks_up ? core.costs.copy_call : core.costs.queue_call);
   if (!core.registers.pipe) core.findings.Fail(Rule::kQueue, "there is no TPipe, or it has been destroyed");
   return core;
 }
@@ -38,11 +39,11 @@ void ClosePipe(void* pipe) {
 }
 
 void ResetPipe() { GiveUpBuffers(EnterPipe("Reset")); }
-void* CurrentPipe() { return EnterPipe("GetTPipePtr").registers.pipe; }
+void* CurrentPipe() { return EnterPipe("GetTPipePtr", true).registers.pipe; }
 UbRef NewBuffer(uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(bytes); }
 
 UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
-  Core& core = EnterPipe("TBuf::Get");
+  Core& core = EnterPipe("TBuf::Get", true);
   const Span slice = core.ub.Checked("the tensor", buffer, buffer.address + offset, bytes);
   return {slice.begin, static_cast<uint32_t>(RoundUp(slice.end, kBlockBytes)), buffer.buffer};
 }
@@ -60,6 +61,6 @@ UbRef Dequeue(int32_t queue, Pipe from, Pipe to) {
 }
 void Release(int32_t queue, const UbRef& tensor) { EnterPipe("FreeTensor").queues.Release(queue, tensor); }
 void DrainQueue(int32_t queue) { EnterPipe("FreeAllEvent").queues.Drain(queue); }
-QueueState InspectQueue(int32_t queue) { return EnterPipe("TQue").queues.Inspect(queue); }
+QueueState InspectQueue(int32_t queue) { return EnterPipe("TQue", true).queues.Inspect(queue); }
 
 }  // namespace cannery::sim

@@ -94,6 +94,7 @@ VectorInstruction::VectorInstruction(Core& core, Op op, Type rate_type, const La
     : core_(core), instruction_(core.Begin(kVector)), lanes_(lanes), packed_(packed), op_(op) {
   const VectorCost& price = core.costs[op];
   cost().busy = lanes.repeats * (BytesOf(rate_type) == 2 ? price.half_rate : price.rate);
+  cost().issue = core.costs.vector_call;
   cost().latency = price.startup;
   if (lanes.last.Limit() != lanes.usual.Limit()) cost().latency += core.costs.partial_repeat;
 }
@@ -190,6 +191,15 @@ bool VectorInstruction::Issue(Aliasing aliasing) {
   if (!Has(op_, kRateHasConflicts)) {
     cost().busy *=
         BankFactor(core_.costs, dst_ && dst_->lane_bits > 1 ? dst_ : nullptr, through_banks, bank_sources);
+  }
+  if (!packed_ && core_.costs[op_].repeat_barrier > 0) {
+    if (!core_.launch.kernel.entry->repeats_are_unordered) {
+      cost().busy += lanes_.repeats * core_.costs[op_].repeat_barrier;
+    } else if (feeds_itself) {
+      core_.findings.Report(
+          Rule::kOverlap,
+          "a repeat reads what an earlier one wrote, which NO_OVERLAP_IN_MULTI_REPEAT rules out");
+    }
   }
   cost().busy = std::max(cost().busy, core_.costs.shortest_instruction);
   core_.Issue();

@@ -43,7 +43,7 @@ void Core::RunKernel(void* self) {
 
 void Core::Finish() {
   poller.ReportRaces();
-  SpendScalar(basic_blocks_ * costs.basic_block);
+  SpendScalar(instructions_ * costs.instruction);
   queues.CloseAll();
   order.CheckNoFlagLeft();
   if (registers.atomic_since != kNoSite) {
@@ -113,8 +113,11 @@ Core& Core::Enter(const char* call) {
   core.Work(kCallWork);
   core.findings.place.site = core.launch.sites.Capture(core.root_frame_, call);
   ++core.launch.profile.At(core.findings.place.site).calls;
-  core.SpendScalar(core.basic_blocks_ * core.costs.basic_block);
-  core.basic_blocks_ = 0;
+  const uint32_t line = core.launch.code.Visit(core.findings.place.site, core.instructions_);
+  const bool misses = core.launch.instruction_caches[core.physical].Misses(line);
+  core.timeline.SpendScalar(core.findings.place.site,
+                            core.instructions_ * core.costs.instruction + misses * core.costs.code_miss);
+  core.instructions_ = 0;
   core.FreeScratch();
   return core;
 }
@@ -167,6 +170,24 @@ void Core::Resolve(Pipe earlier_pipe, const Dependency& dependency) {
   }
 }
 
+// The compiler cannot tell addresses in UB apart, so it orders all that might meet there. The checks give it
+// no credit for that: they go by the addresses.
+void Core::TimeAutomaticSync() {
+  const Pipe pipe = instruction_.pipe;
+  if (pipe == kVector) timeline.Barrier(kVector);
+  const Clock& known = order.KnownTo(pipe);
+  const auto await = [&](Pipe earlier) {
+    if (order.issued()[earlier] > known[earlier]) timeline.Await(pipe, earlier);
+  };
+  if (pipe != kScalar) {
+    await(kScalar);
+  } else if (!instruction_.reads.empty() || !instruction_.writes.empty()) {
+    await(kVector);
+    await(kMte2);
+    if (!instruction_.writes.empty()) await(kMte3);
+  }
+}
+
 void Core::Issue() {
   const Pipe pipe = instruction_.pipe;
   poller.Before(instruction_);
@@ -179,18 +200,25 @@ void Core::Issue() {
     const double shared =
         launch.gm_history.CheckAndRecord(instruction_, order.issued()[pipe] + 1, known, dependencies, races_);
     poller.After(instruction_, races_);
-    instruction_.cost.memory *= 1 + shared * (costs.shared_slowdown - 1);
+    Cost& cost = instruction_.cost;
+    cost.memory += shared * (cost.shared_memory - cost.memory);
+    const GmSpan first = instruction_.gm_reads.empty() ? instruction_.gm_writes[0] : instruction_.gm_reads[0];
+    if (pipe == kScalar && data_cache_.Misses(first.begin)) cost.issue += costs.data_miss;
     launch.caches.Watch(physical, instruction_);
   }
   for (const Pipe earlier : {kScalar, kVector, kMte2, kMte3}) {
     if (dependencies[earlier].number > known[earlier]) Resolve(earlier, dependencies[earlier]);
   }
+  if (IsSynchronisedFor(instruction_.site)) TimeAutomaticSync();
+  // A scalar load or store is an address and one instruction, however long it takes.
+  launch.code.Extend(pipe == kScalar ? 1 : instruction_.cost.issue / costs.instruction);
   ub_history_.Record(instruction_, order.Append(pipe, instruction_.site));
   timeline.Run(instruction_);
 }
 
 void Core::IssueVectorStep(Op op) {
   Cost& cost = Begin(kVector).cost;
+  cost.issue = costs.vector_call;
   cost.busy = costs[op].rate;
   cost.latency = costs[op].startup;
   Issue();

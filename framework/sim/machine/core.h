@@ -57,8 +57,8 @@ class Core {
 
   // Runs for a while; true once the block has ended.
   bool Resume();
-  void CountBasicBlock() {
-    ++basic_blocks_;
+  void CountBasicBlock(uint32_t instructions) {
+    instructions_ += instructions;
     if (fiber_.IsNearlyFull()) Abort("the stack overflows");
     Work(1);
   }
@@ -72,7 +72,10 @@ class Core {
   void Issue();
   // A vector instruction without operands in UB, such as the API puts around the one that was asked for.
   void IssueVectorStep(Op op);
-  void SpendScalar(double cycles) { timeline.SpendScalar(findings.place.site, cycles); }
+  void SpendScalar(double cycles) {
+    launch.code.Extend(cycles / costs.instruction);
+    timeline.SpendScalar(findings.place.site, cycles);
+  }
 
   void SetFlag(Pipe from, Pipe to, int32_t id);
   void WaitFlag(Pipe from, Pipe to, int32_t id);
@@ -109,6 +112,7 @@ class Core {
   void Yield();
   [[noreturn]] void ReportTrap(const Trap& trap);
   bool IsSynchronisedFor(Site site) const;
+  void TimeAutomaticSync();
   void Resolve(Pipe earlier_pipe, const Dependency& dependency);
 
   static inline thread_local Core* current_ = nullptr;
@@ -117,7 +121,8 @@ class Core {
   const void* root_frame_ = nullptr;
   std::optional<Trap> trap_;
   int64_t slice_left_ = 0;
-  uint64_t basic_blocks_ = 0;
+  uint64_t instructions_ = 0;  // of the kernel's own code, since the last call
+  DataCache data_cache_;
   UbHistory ub_history_;
   Instruction instruction_;
   std::vector<Race> races_;

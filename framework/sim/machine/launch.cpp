@@ -56,6 +56,8 @@ Launch::Launch(const CannerySimKernel& to_run, const CannerySimBuffer* buffers, 
       gm(MemoryOf(*kernel.entry, buffers, count), findings),
       gm_history(CheckedBlocks(given.blocks), findings),
       caches(findings),
+      memory(costs, std::min(given.blocks, chip.cores)),
+      instruction_caches(chip.cores),
       trap_guard_(Core::OnTrap),
       next_blocks_(std::min(given.blocks, chip.cores)),
       core_ends_(next_blocks_.size()) {

@@ -15,7 +15,9 @@
 #include "machine/polling.h"
 #include "machine/traps.h"
 #include "model/costs.h"
+#include "model/memory_system.h"
 #include "model/profile.h"
+#include "model/scalar_caches.h"
 
 struct CannerySimKernel {
   const cannery::sim::Entry* entry;
@@ -58,6 +60,9 @@ class Launch {
   GlobalMemory gm;
   GmHistory gm_history;
   ScalarCaches caches;
+  MemorySystem memory;
+  CodeLayout code;
+  std::vector<InstructionCache> instruction_caches;  // of each core
   Signals signals;
   Profile profile;
   std::string printed;

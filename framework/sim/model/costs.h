@@ -15,6 +15,7 @@ constexpr int kOpCount = 0
 // Between two barriers, an instruction takes `startup + repeats * rate * bank conflicts`.
 struct VectorCost {
   double startup, rate, half_rate;
+  double repeat_barrier = 0;  // on top of each repeat, in the form with a mask and strides
 };
 
 struct Costs {
@@ -25,12 +26,17 @@ struct Costs {
   double read_write_conflict;
   uint32_t bank_groups, reads_per_group;
 
-  double basic_block, ub_access, gm_access, call_issue, mask_write, queue_call;
+  double instruction;  // of the kernel's own scalar code
+  double ub_access, gm_access, code_miss, data_miss;
+  double call_issue, mask_write, vector_call, copy_call, queue_call;  // the scalar code inside the API
   double flag_latency, sync_all;
 
   double load_latency, store_latency, shortest_copy, shortest_burst;
-  double load_bytes_per_cycle, store_bytes_per_cycle, ub_copy_bytes_per_cycle;  // of one core
+  double load_bytes_per_cycle, hit_bytes_per_cycle, store_bytes_per_cycle,
+      ub_copy_bytes_per_cycle;  // of one core
   double chip_bytes_per_cycle, l2_bytes_per_cycle, l2_bytes;
+  double l2_room;          // how much can be loaded before L2 has to push stores out
+  double write_back;       // what a byte that L2 pushes out takes of the bandwidth, in loaded bytes
   double shared_slowdown;  // on bytes that another core loads or adds to as well
   double request_bytes;    // a burst takes bandwidth for every aligned piece of this size that it touches
 

@@ -1,6 +1,7 @@
 #include "model/timeline.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace cannery::sim {
 
@@ -34,12 +35,19 @@ void Timeline::Run(const Instruction& instruction) {
   const Cost& cost = instruction.cost;
   const Pipe pipe = instruction.pipe;
   SpendScalar(instruction.site, cost.issue);
+  double& start = starts_[pipe][issued_[pipe]++ % kQueueDepth];
   if (pipe == kScalar) return;
-  const double start = std::max(free_[pipe], now());
+  WaitUntil(kScalar, start);
+  start = std::max(free_[pipe], now());
   free_[pipe] = start + std::max(cost.busy, cost.memory);
   // Loads and stores draw on one share of the bandwidth: together they cannot run ahead of it.
   if (cost.memory > 0) free_[pipe] = std::max(free_[pipe], memory_free_ += cost.memory);
   Account(instruction.site, pipe, start, free_[pipe] + cost.latency);
+}
+
+void Timeline::Await(Pipe waiter, Pipe pipe) {
+  if (std::exchange(awaited_[waiter][pipe], issued_[pipe]) != issued_[pipe])
+    WaitUntil(waiter, Drained(pipe) + costs_.flag_latency);
 }
 
 void Timeline::WaitUntil(Pipe pipe, double time) { free_[pipe] = std::max(free_[pipe], time); }

@@ -14,7 +14,8 @@ class Timeline {
   void Run(const Instruction& instruction);
 
   void Barrier(Pipe pipe) { WaitUntil(pipe, done_[pipe]); }
-  void Await(Pipe waiter, Pipe pipe) { WaitUntil(waiter, Drained(pipe) + costs_.flag_latency); }
+  // A flag of the compiler's. It costs nothing if `pipe` has had no work since the last.
+  void Await(Pipe waiter, Pipe pipe);
   void SetFlag(Pipe from, Pipe to, int32_t id) { flags_[from][to][id] = Drained(from) + costs_.flag_latency; }
   void WaitFlag(Pipe from, Pipe to, int32_t id) { WaitUntil(to, flags_[from][to][id]); }
   void WaitUntil(Pipe pipe, double time);
@@ -24,6 +25,10 @@ class Timeline {
   double End() const;
 
  private:
+  // How many instructions can wait for a pipe before the scalar unit has to. Guess: the vendor's guide says
+  // that a run of 32 fills a queue.
+  static constexpr uint32_t kQueueDepth = 32;
+
   double Drained(Pipe pipe) const;
   void Account(Site site, Pipe pipe, double start, double end);
 
@@ -32,6 +37,8 @@ class Timeline {
   uint32_t core_;
   PipeCycles free_, done_;  // when each pipe can start more, and when its results are ready
   double memory_free_;
+  uint32_t issued_[kPipeCount] = {}, awaited_[kPipeCount][kPipeCount] = {};
+  double starts_[kPipeCount][kQueueDepth] = {};  // of each pipe's last instructions
   double flags_[kPipeCount][kPipeCount][kEventIds] = {};
 };
 

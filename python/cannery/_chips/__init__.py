@@ -20,13 +20,22 @@ class Chip(NamedTuple):
     reported_ub_bytes: int
     l2_bytes: int
     system_workspace_bytes: int
+    gigabytes_per_second: int
     missing_types: list[str]
 
 
 # In a checkout this file is a link to the one in framework/. A wheel holds a copy.
 _TABLE = tomli.loads(Path(__file__).with_name("chips.toml").read_text(encoding="utf-8"))
 
+_OTHER_PARTS = {soc: facts.pop("other_parts", {}) for soc, facts in _TABLE.items()}
+
 CHIPS = {soc: Chip(soc, **facts) for soc, facts in _TABLE.items()}
+# Every part that the cycle model knows. The one that represents its family comes first.
+PARTS = {
+    part: chip._replace(part=part, **differences)
+    for soc, chip in CHIPS.items()
+    for part, differences in {chip.part: {}, **_OTHER_PARTS[soc]}.items()
+}
 
 
 def chip_of_part(part: str) -> Chip:

@@ -1,5 +1,6 @@
 """Edits to g++'s assembly, for x86-64 and aarch64, that no option of g++ can make."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -11,6 +12,42 @@ _TRAPS = {"jmp": "int3", "b": ".inst\t0"}
 _ENDLESS_LOOP = re.compile(r"^((\.L\d+):\n(?:\t?\..*\n)*)\t(jmp|b)\t\2$", re.MULTILINE)
 _FUNCTION = re.compile(r"^([A-Za-z_]\w*):$.*?^\t\.size\t\1,", re.MULTILINE | re.DOTALL)
 _BLOCK_COUNT = re.compile(r"^\t(call|bl)\t__sanitizer_cov_trace_pc.*\n", re.MULTILINE)
+
+# What the device's scalar unit would not run. Its compiler inlines every call and keeps values in registers,
+# so moves, calls and the stack frame go, and with them all that serves the sanitizer's shadow.
+_PLUMBING = re.compile(
+    r"mov|push|pop|call|ret|leave|nop|endbr|jmp|cltq|cltd|cqto|cwtl|pxor|xor\w*\t(%\w+), \1$|rep"  # x86-64
+    r"|lea\w\t[^,]*\),|.*%rsp|.*\b21474\d{5}\b"
+    r"|(ld|st)u?[rp]|fmov|adrp|bl?\t|[su]xt|.*\b(sp|x29)\b"  # aarch64
+)
+# Loads and stores through a pointer, and what the simulator's headers do out of line: slicing and halves.
+_ONE_INSTRUCTION_CALL = re.compile(
+    r"(call|bl)\t(__asan_(load|store)|_ZNK7AscendC11LocalTensor\w+Eix|_ZNK?7cannery3sim7Float16)"
+)
+# No source gives the time of these.
+_SLOW, _SLOW_INSTRUCTIONS = re.compile(r"[isuf]?div|f?sqrt"), 16
+
+
+def _weight(instruction: str) -> int:
+    if _SLOW.match(instruction):
+        return _SLOW_INSTRUCTIONS
+    return bool(_ONE_INSTRUCTION_CALL.match(instruction) or not _PLUMBING.match(instruction))
+
+
+def _with_block_weights(assembly: str) -> str:
+    """Tells the hook at the start of each basic block how many scalar instructions the block stands for."""
+    lines, weight = assembly.split("\n"), 0
+    weight_of = functools.cache(_weight)
+    for number in reversed(range(len(lines))):
+        line = lines[number]
+        if line.startswith("\t.size"):
+            weight = 0
+        elif hook := "trace_pc" in line and _BLOCK_COUNT.match(f"{line}\n"):
+            argument = f"movl\t${weight}, %edi" if hook[1] == "call" else f"mov\tw0, {min(weight, 65535)}"
+            lines[number], weight = f"\t{argument}\n{line}", 0
+        elif line[:1] == "\t" and line[1:2].isalpha():
+            weight += weight_of(line[1:])
+    return "\n".join(lines)
 
 
 def edited(assembly: str, functions: Sequence[Function]) -> str:
@@ -43,4 +80,4 @@ def edited(assembly: str, functions: Sequence[Function]) -> str:
         )
 
     # The constructors of global variables are host code. Under another name the linker drops them.
-    return assembly.replace("\t.section\t.init_array", "\t.section\t.data.constructors")
+    return _with_block_weights(assembly).replace("\t.section\t.init_array", "\t.section\t.data.constructors")

@@ -26,7 +26,7 @@ _INSTRUMENTATION = (
 )
 FLAGS = [*f"{_CODE} {_LANGUAGE} {_INSTRUMENTATION}".split(), *_lint.WARNINGS]
 
-# The model counts the basic blocks that -O1 leaves. The passes after that only make compiling slower.
+# The model counts the instructions that -O1 leaves. The passes after that only make compiling slower.
 _LATE_PASSES = (
     "ivopts tree-slsr dce dse forward-propagate cprop-registers if-conversion if-conversion2 shrink-wrap"
     " move-loop-invariants compare-elim combine-stack-adjustments split-wide-types reorder-blocks"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cannery._chips import CHIPS
+from cannery._chips import CHIPS, PARTS
 from cannery._options import checked_integer, require_choice
 from cannery.sim import _library
 from cannery.sim._arguments import Reachable, buffer_of, owners_of
@@ -40,6 +40,7 @@ class Kernel:
         progress: Callable[[int, int], None] | None = None,
         allow: Iterable[str] = (),
         timeout: float | None = None,
+        part: str | None = None,
     ) -> Launch:
         """Runs the kernel on `args`: for each GM_ADDR, a contiguous CPU tensor or array, bytes or None.
 
@@ -52,10 +53,11 @@ class Kernel:
             profile: keep the cycles of each source line, for `Launch.summary`.
             timeline: keep every instruction, for `Launch.save_timeline`.
             scale: factors on groups of the model's constants, such as `{"scalar": 2}`.
-            barrier_always: model a compiler that puts a barrier between any two vector instructions.
+            barrier_always: time a barrier between any two vector instructions, even without automatic sync.
             progress: called now and then with the finished and the total number of blocks.
             allow: known findings to pass over, each as "rule" or "rule@file:line".
             timeout: the seconds after which the launch ends with the finding "timeout".
+            part: time the launch with the cores and clock of this part of the chip, such as "Ascend910B4".
         """
         if isinstance(allow, str):
             raise TypeError(f"allow must be a list of findings, got the single string {allow!r}")
@@ -64,10 +66,12 @@ class Kernel:
         blocks = _checked_within("blocks", blocks, 1, 2**16 - 1)
         tiling_key = _checked_within("tiling_key", tiling_key, 0, 2**64 - 1)
         require_choice("arithmetic", arithmetic, _ARITHMETIC)
+        chip = part or CHIPS[self.soc].part
+        require_choice("part", chip, tuple(name for name, facts in PARTS.items() if facts.soc == self.soc))
         factors = " ".join(f"{group}={factor}" for group, factor in (scale or {}).items())
         switches = map(bool, (collect, profile, timeline, barrier_always))
         options = _library.Options(
-            self.soc.encode(), blocks, tiling_key, _ARITHMETIC.index(arithmetic), *switches, factors.encode()
+            chip.encode(), blocks, tiling_key, _ARITHMETIC.index(arithmetic), *switches, factors.encode()
         )
         options.manual_sync, options.timeout = not self._auto_sync, timeout or 0
         options.allow = os.fsencode("\n".join(allow))

@@ -40,8 +40,14 @@ struct EntryOf<kKernel, void (*)(Parameters...)> {
   static constexpr uint32_t kSizes[] = {sizeof(Parameters)..., 0};
 
   static constexpr Entry Named(const char* name) {
-    return {
-        name, __NPU_ARCH__, kLetters, kSizes, Run<>, __start_cannery_out_of_line, __stop_cannery_out_of_line};
+    return {name,
+            __NPU_ARCH__,
+            kLetters,
+            kSizes,
+            Run<>,
+            __start_cannery_out_of_line,
+            __stop_cannery_out_of_line,
+            kRepeatsAreUnordered};
   }
 };
 

@@ -206,6 +206,7 @@ struct Entry {
   void (*run)(const void* const* addresses_of_arguments);
   // The code of the functions that are not declared inline.
   const char *out_of_line_begin, *out_of_line_end;
+  bool repeats_are_unordered;  // by NO_OVERLAP_IN_MULTI_REPEAT
 };
 
 }  // namespace cannery::sim

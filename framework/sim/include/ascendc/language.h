@@ -45,6 +45,13 @@ namespace cannery::sim {
 constexpr bool kIs310p = __NPU_ARCH__ == 2002;
 constexpr bool kIs950 = __NPU_ARCH__ == 3510;
 
+// The API's headers come before the kernel's source, so this macro counts only as an option of the compiler.
+#ifdef NO_OVERLAP_IN_MULTI_REPEAT
+constexpr bool kRepeatsAreUnordered = true;
+#else
+constexpr bool kRepeatsAreUnordered = false;
+#endif
+
 template <bool kIsLiteral>
 constexpr uint64_t LiteralKey(uint64_t key) {
   static_assert(kIsLiteral, "TILING_KEY_IS takes a number or a macro, not a constexpr or an enum");
