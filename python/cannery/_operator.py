@@ -75,7 +75,7 @@ class Operator:
 
         Returns None for any other call. So a wrapper may try this first, before it checks and converts.
         """
-        if calls_are_intercepted() or _simulate.state.run is not None or self._cpu is None:
+        if calls_are_intercepted() or _simulate.current_run() is not None or self._cpu is None:
             return None
         return self._cpu.run_if_plain(arguments)
 
@@ -115,7 +115,7 @@ class Operator:
         return self._allocate(types, *arguments, _checks=False)
 
     def _on_cpu(self, *arguments: Any) -> Any:
-        run = _simulate.state.run
+        run = _simulate.current_run()
         if run is not None:
             return self._on_simulator(run, arguments)
         if self._cpu is None:

@@ -29,7 +29,7 @@ class Differentiated:
         setup_context: Callable[..., None] | None,
     ) -> None:
         def remember(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-            ctx.simulated_run = _simulate.state.run
+            ctx.simulated_run = _simulate.current_run()
             if backward is None:
                 ctx.mark_non_differentiable(*(output if isinstance(output, tuple) else (output,)))
             elif setup_context is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import threading
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,7 @@ import cannery
 from cannery._options import require_choice
 from cannery._package import package_of
 from cannery._runtime.element_types import type_name
+from cannery._runtime.torch_internals import next_node_number, running_node_number
 from cannery._spec.spec import CHIPS, ELEMENT_TYPES, Spec, TypeRow, kernel_defines
 from cannery.sim import _host
 
@@ -37,11 +39,40 @@ class SimulatedRun:
         return sum(launch.cycles for launch in self.launches)
 
 
+class _EndedBlock:
+    """Recognises the autograd nodes that were made in a `simulate` block, without keeping its launches."""
+
+    def __init__(self, run: SimulatedRun, node_numbers: range) -> None:
+        self.node_numbers = node_numbers
+        self._run = weakref.ref(run)
+        self._settings = (run.soc, run._launch_options)
+
+    @property
+    def run(self) -> SimulatedRun:
+        return self._run() or SimulatedRun(*self._settings)
+
+
 class _ThreadState(threading.local):
-    run: SimulatedRun | None = None
+    def __init__(self) -> None:
+        self.run: SimulatedRun | None = None
+        self.ended_blocks: list[_EndedBlock] = []
 
 
 state = _ThreadState()
+
+
+def current_run() -> SimulatedRun | None:
+    """The block that this thread is in, or else the one whose backward pass it is computing.
+
+    Checkpoints and compiled graphs call operators from backward nodes of their own, which know no block.
+    """
+    if state.run is not None or not state.ended_blocks:
+        return state.run
+    number = running_node_number()
+    if number is None:
+        return None
+    # An inner block ends before the one around it, and so is found first.
+    return next((block.run for block in state.ended_blocks if number in block.node_numbers), None)
 
 
 @contextmanager
@@ -63,8 +94,13 @@ def simulate(soc: str = "ascend910b", **launch_options: Any) -> Iterator[Simulat
     for name in launch_options:
         _require_launch_option(name)
     run = SimulatedRun(soc, launch_options)
-    with entered(run):
-        yield run
+    first_node = next_node_number()
+    try:
+        with entered(run):
+            yield run
+    finally:
+        if node_numbers := range(first_node, next_node_number()):
+            state.ended_blocks.append(_EndedBlock(run, node_numbers))
 
 
 def _require_launch_option(name: str) -> None:

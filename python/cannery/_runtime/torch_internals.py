@@ -49,6 +49,17 @@ def in_func_grad() -> bool:
     return any(transform.key() == torch._C._functorch.TransformType.Grad for transform in transforms)
 
 
+def next_node_number() -> int:
+    """Autograd numbers the nodes that each thread makes, in order."""
+    return torch._C._autograd._get_sequence_nr()
+
+
+def running_node_number() -> int | None:
+    """None outside a backward pass."""
+    node = torch._C._current_autograd_node()
+    return None if node is None else node._sequence_nr()
+
+
 def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None:
     """A context that does not constrain symbolic sizes, and ends at one that depends on data.
 
