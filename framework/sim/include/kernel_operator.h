@@ -23,4 +23,5 @@
 #include "ascendc/sort.h"
 #include "ascendc/strided_copy.h"
 #include "ascendc/sync.h"
+#include "ascendc/tiling.h"
 #include "ascendc/utilities.h"

@@ -54,6 +54,9 @@ class PlatFormInfos {
 
 }  // namespace fe
 
+// Only programs under `cannery run` have this.
+extern "C" __attribute__((weak, visibility("default"))) fe::PlatFormInfos* cannery_program_platform();
+
 namespace platform_ascendc {
 
 enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
@@ -132,6 +135,7 @@ struct PlatformAscendCManager {
   static PlatformAscendC* GetInstance(const char* = nullptr) {
     static thread_local PlatformAscendC instance(nullptr);
     fe::PlatFormInfos* platform = cannery::host::ThisCall().platform;
+    if (platform == nullptr && cannery_program_platform != nullptr) platform = cannery_program_platform();
     return platform == nullptr ? nullptr : &(instance = PlatformAscendC(platform));
   }
 };

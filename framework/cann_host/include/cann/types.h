@@ -73,12 +73,13 @@
 
 #define CANNERY_FORMATS(X)                                                                                   \
   X(NCHW, 0)                                                                                                 \
-  X(NHWC, 1) X(ND, 2) X(NC1HWC0, 3) X(FRACTAL_Z, 4) X(NC1C0HWPAD, 5) X(NHWC1C0, 6) X(C1HWNC0, 9)             \
-      X(NC1HWC0_C04, 12) X(FRACTAL_Z_C04, 13) X(CHWN, 14) X(HWCN, 16) X(C1HWNCoC0, 25) X(MD, 26)             \
-          X(NDHWC, 27) X(FRACTAL_ZZ, 28) X(FRACTAL_NZ, 29) X(NCDHW, 30) X(DHWCN, 31) X(NDC1HWC0, 32)         \
-              X(FRACTAL_Z_3D, 33) X(CN, 34) X(NC, 35) X(DHWNC, 36) X(FRACTAL_ZN_LSTM, 38) X(FRACTAL_Z_G, 39) \
-                  X(RESERVED, 40) X(ALL, 41) X(NULL, 42) X(ND_RNN_BIAS, 43) X(FRACTAL_ZN_RNN, 44) X(NCL, 47) \
-                      X(C1HWC0, 49) X(FRACTAL_NZ_C0_16, 50) X(FRACTAL_NZ_C0_32, 51) X(FRACTAL_NZ_C0_2, 52)   \
+  X(NHWC, 1)                                                                                                 \
+  X(ND, 2) X(NC1HWC0, 3) X(FRACTAL_Z, 4) X(NC1C0HWPAD, 5) X(NHWC1C0, 6) X(C1HWNC0, 9) X(NC1HWC0_C04, 12)     \
+      X(FRACTAL_Z_C04, 13) X(CHWN, 14) X(HWCN, 16) X(C1HWNCoC0, 25) X(MD, 26) X(NDHWC, 27) X(FRACTAL_ZZ, 28) \
+          X(FRACTAL_NZ, 29) X(NCDHW, 30) X(DHWCN, 31) X(NDC1HWC0, 32) X(FRACTAL_Z_3D, 33) X(CN, 34)          \
+              X(NC, 35) X(DHWNC, 36) X(FRACTAL_ZN_LSTM, 38) X(FRACTAL_Z_G, 39) X(RESERVED, 40) X(ALL, 41)    \
+                  X(NULL, 42) X(ND_RNN_BIAS, 43) X(FRACTAL_ZN_RNN, 44) X(NCL, 47) X(C1HWC0, 49)              \
+                      X(FRACTAL_NZ_C0_16, 50) X(FRACTAL_NZ_C0_32, 51) X(FRACTAL_NZ_C0_2, 52)                 \
                           X(FRACTAL_NZ_C0_4, 53) X(FRACTAL_NZ_C0_8, 54) X(END, 55) X(MAX, 255)
 
 #define CANNERY_C_ENUMERATOR(name, code, bits, text) C_##name = code,
@@ -91,6 +92,11 @@ enum C_Format { CANNERY_FORMATS(CANNERY_C_ENUMERATOR) };
 using UINT32 = uint32_t;
 
 namespace ge {
+
+using std::function;
+using std::shared_ptr;
+using std::string;
+using std::vector;
 
 using char_t = char;
 using float32_t = float;

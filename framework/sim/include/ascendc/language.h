@@ -27,15 +27,6 @@
 #define ASSERT(condition) ((condition) ? void() : ::cannery::sim::Abort("ASSERT(" #condition ") failed"))
 #define ASCENDC_ASSERT(condition, action) ASSERT(condition)
 
-#define REGISTER_TILING_DEFAULT(type) using CannerySimTiling = type
-#define GET_TILING_DATA_WITH_STRUCT(type, name, address) \
-  type name;                                             \
-  ::cannery::sim::ReadTiling(&name, address, sizeof(type))
-#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(CannerySimTiling, name, address)
-// CANN reads the keys from the preprocessed text, so only a literal will do.
-#define CANNERY_SIM_LITERAL(key) #key[0] >= '0' && #key[0] <= '9'
-#define TILING_KEY_IS(key) \
-  (::cannery::sim::TilingKey() == ::cannery::sim::LiteralKey<CANNERY_SIM_LITERAL(key)>(key))
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::cannery::sim::DeclareMixedLaunch((type) != KERNEL_TYPE_AIV_ONLY)
 
 enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_AICORE };
@@ -51,12 +42,6 @@ constexpr bool kRepeatsAreUnordered = true;
 #else
 constexpr bool kRepeatsAreUnordered = false;
 #endif
-
-template <bool kIsLiteral>
-constexpr uint64_t LiteralKey(uint64_t key) {
-  static_assert(kIsLiteral, "TILING_KEY_IS takes a number or a macro, not a constexpr or an enum");
-  return key;
-}
 
 // cannery.sim.compile puts these into each cast to a __ubuf__ pointer.
 class UbPointer {

@@ -14,10 +14,23 @@ CANNERY_SIM_CALL T max(T a, T b) {
   return a < b ? b : a;
 }
 
-inline float abs(float value) { return __builtin_fabsf(value); }
-inline int32_t abs(int32_t value) { return __builtin_abs(value); }
-inline int64_t abs(int64_t value) { return __builtin_labs(value); }
-inline float sqrt(float value) { return cannery::sim::SquareRoot(value); }
+// As templates, these give way to those of <cmath> and <cstdlib> in a file that also has host code.
+template <typename = void>
+inline float abs(float value) {
+  return __builtin_fabsf(value);
+}
+template <typename = void>
+inline int32_t abs(int32_t value) {
+  return __builtin_abs(value);
+}
+template <typename = void>
+inline int64_t abs(int64_t value) {
+  return __builtin_labs(value);
+}
+template <typename = void>
+inline float sqrt(float value) {
+  return cannery::sim::SquareRoot(value);
+}
 
 namespace AscendC {
 
