@@ -72,6 +72,15 @@ void RequireDeviceMemory(const void* data, size_t bytes, int device, const std::
   }
 }
 
+std::vector<std::pair<void*, size_t>> DeviceAllocations() {
+  const std::lock_guard lock(heap.mutex);
+  std::vector<std::pair<void*, size_t>> all;
+  for (const auto& [address, allocation] : heap.allocations) {
+    all.emplace_back(reinterpret_cast<void*>(address), allocation.bytes);
+  }
+  return all;
+}
+
 extern "C" {
 
 aclError aclrtMalloc(void** data, size_t bytes, aclrtMemMallocPolicy) {

@@ -11,6 +11,8 @@ from cannery._package import CANNERY
 _COMMANDS = {
     "demo": "run the detection calls on the simulator and the CPU, and draw the result",
     "profile": "model one kernel's cycles by pipe and source line",
+    "check": "compile every kernel and host file of a project, and say which are fine",
+    "run": "build and run a single-file AscendC program on the simulator",
     "npu": "run a command with the real torch_npu on the virtual NPU",
     "selftest": "check every operator on an NPU against the CPU backend",
     "build-launcher": "compile the launcher against the installed torch_npu",
@@ -38,6 +40,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"cannery._cli.{name.replace('-', '_')}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+            if name == "run" and "--" in argv:
+                split = argv.index("--")
+                args = command.parse_args(argv[1:split])
+                args.arguments = argv[split + 1 :]
+                return _run(name, args)
             # Options may stand between a command's other words, unless those are another program's.
             if name != "npu" and "--" not in argv:
                 return _run(name, command.parse_intermixed_args(argv[1:]))

@@ -15,7 +15,7 @@ from cannery._runtime.paths import cache_dir
 _DEFAULT_LIMIT_MIB = 1024
 _DIGEST_BYTES = 32
 # What is evicted. The rest of the cache belongs to other parts of cannery.
-_FOLDERS = ("kernels", "checks", "includes")
+_FOLDERS = ("kernels", "checks", "includes", "host")
 
 
 def digest(*parts: object) -> str:

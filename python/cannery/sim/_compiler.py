@@ -36,7 +36,7 @@ OPTIMISED = ["-O1", "-g1", "--param=ggc-min-heapsize=500000", "-fira-region=one"
 OPTIMISED += [f"-fno-{name}" for name in _LATE_PASSES.split()]
 DEBUG = ["-O0", "-g2"]
 # With -flto, g++ stops soon after it has written its dump.
-WITHOUT_CODE = ["-O0", "-g0", "-flto", "-fno-sanitize=all"]
+WITHOUT_CODE = ["-O0", "-g0", "-flto"]
 
 _HOOKS = [
     *(f"__asan_{access}{size}_noabort" for access in ("load", "store") for size in (1, 2, 4, 8, 16, "N")),

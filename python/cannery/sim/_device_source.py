@@ -23,7 +23,7 @@ _UB_CAST = re.compile(
     rf"\(\s*{_UB_POINTER}\)(?=\s*(?!const\b|noexcept\b|__attribute__)[\w(&])"
     rf"|\breinterpret_cast\s*<\s*({_UB_POINTER})>"
 )
-_LAUNCH = re.compile(rf"{_LITERAL}|(?<!operator)(<<<[^;]*?>>>)(?=\s*\()")
+LAUNCH = re.compile(rf"{_LITERAL}|(?<!operator)(<<<[^;]*?>>>)(?=\s*\()")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _stretches(text: str) -> Iterator[tuple[str, bool, str]]:
 def _rewritten_expressions(text: str) -> str:
     # Device code knows only the call in `kernel<<<...>>>(...)`, which instantiates a template.
     if "<<<" in text:
-        text = _LAUNCH.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
+        text = LAUNCH.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
     # A pointer into UB is an offset on the device, and has to be an address in the core's UB here.
     if "__ubuf__" in text:
         text = _UB_CAST.sub(

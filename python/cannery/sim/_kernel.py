@@ -105,15 +105,22 @@ def compile(
         auto_sync: False is the compiler's `--cce-auto-sync=off`.
         debug: compile without optimising and with local variables, for gdb.
     """
+    folders = checked_build_options(soc, defines, include_dirs)
+    source, instances = Path(path).resolve(strict=True), [entry] if entry and "<" in entry else []
+    binary = build(Recipe(source, soc, defines or {}, folders, instances, debug=bool(debug)))
+    return Kernel(binary, _chosen_entry(binary, entry, source), soc, bool(auto_sync))
+
+
+def checked_build_options(
+    soc: str, defines: Mapping[str, object] | None, include_dirs: Iterable[str | os.PathLike[str]]
+) -> list[Path]:
+    """Returns the folders."""
     require_choice("soc", soc, tuple(CHIPS))
     if not isinstance(defines, Mapping | None):
         raise TypeError(f"defines must map macro names to values, got {type(defines).__name__}")
     if isinstance(include_dirs, str | os.PathLike):
         raise TypeError(f"include_dirs must be a list of folders, got the single path {include_dirs!r}")
-    folders = [Path(folder).resolve(strict=True) for folder in include_dirs]
-    source, instances = Path(path).resolve(strict=True), [entry] if entry and "<" in entry else []
-    binary = build(Recipe(source, soc, defines or {}, folders, instances, debug=bool(debug)))
-    return Kernel(binary, _chosen_entry(binary, entry, source), soc, bool(auto_sync))
+    return [Path(folder).resolve(strict=True) for folder in include_dirs]
 
 
 def _chosen_entry(binary: Binary, entry: str | None, source: Path) -> str:

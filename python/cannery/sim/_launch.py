@@ -45,6 +45,7 @@ class Launch:
         calls: how many AscendC calls all cores made.
         findings: the broken rules, if the launch collected them.
         completed: False if a finding was of a kind that the kernel cannot go on from.
+        outputs: after `Project.launch`, the operator's outputs in the OpDef's order.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Launch:
         self.pipe_cycles: dict[str, int] = dict(zip(PIPES, report["busy"], strict=True))
         self.calls: int = report["calls"]
         self.completed = not halted
+        self.outputs: list[Any] = []
         self.findings = [_finding(found, source_file) for found in report["findings"]]
         self._megahertz: int = report["megahertz"]
         self._events: list[tuple[int, ...]] = report["events"]

@@ -170,9 +170,9 @@ def _preprocess(recipe: Recipe, scratch: Path) -> DeviceSource:
     _write(after, f'#include "ascendc/entry.h"\n#line 1 "{_GENERATED}"\n{recipe.epilogue}\n{exports}')
     includes = [f"-I{folder}" for folder in recipe.folders.values()]
     files = ["-include", before, "-include", recipe.source, "-E", after, "-o", output]
-    _compiler.run(
-        *_options(recipe), *recipe.macros(), "-D__ubuf__=__ubuf__", *includes, *files, folder=scratch
-    )
+    # The standard library's headers then hold no `try`, so only a file's own code can need exceptions.
+    options = [*_options(recipe), "-fno-exceptions", *recipe.macros(), "-D__ubuf__=__ubuf__"]
+    _compiler.run(*options, *includes, *files, folder=scratch)
     return _device_source.read(os.fsdecode(output.read_bytes()))
 
 
@@ -201,7 +201,10 @@ def _build(recipe: Recipe, source: DeviceSource, scratch: Path) -> tuple[bytes, 
     functions = _compile(recipe, source, scratch)
     code, linked = scratch / "kernel.s", scratch / "kernel.so"
     _write(code, _assembly.edited(os.fsdecode(code.read_bytes()), functions))
-    _compiler.run(*_compiler.LINK_FLAGS, code, _library.LIBRARY, "-lgcc", "-o", linked, folder=scratch)
+    # Otherwise the standard library's templates would be exported, and keep host code from being dropped.
+    _write(exported := scratch / "exported.map", "{ global: cannery_sim_entry_*; local: *; };")
+    flags = [*_compiler.LINK_FLAGS, f"-Wl,--version-script={exported}"]
+    _compiler.run(*flags, code, _library.LIBRARY, "-lgcc", "-o", linked, folder=scratch)
     return linked.read_bytes(), {
         "entries": [*source.kernels, *recipe.instances],
         "templates": source.templates,

@@ -1,0 +1,112 @@
+"""`cannery check`: whether each kernel and host file of a tree compiles, and if not, whose fault that is."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cannery._chips import CHIPS
+from cannery.sim import _cache, _toolchain
+from cannery.sim._compiler import CompileError
+from cannery.sim._project import declared, diagnosis
+from cannery.sim._project.diagnosis import Verdict
+from cannery.sim._project.host_library import HostCompiler, cached, toolkit_digest
+from cannery.sim._project.kernel_recipe import KernelFile
+from cannery.sim._project.operator_files import OperatorFiles, is_host_source, is_kernel_source
+from cannery.sim._project.source_tree import SourceTree, architecture_of, files_below, project_root
+
+_DEFAULT_CHIP = next(iter(CHIPS))
+
+
+class Job(NamedTuple):
+    path: Path
+    kind: str  # "kernel" or "host".
+    run: Callable[[], Verdict]
+
+
+class Checker:
+    """A kernel's host code may be below any of the paths, so a package can be paired with its sources."""
+
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        soc: str | None,
+        defines: Mapping[str, object],
+        include_dirs: Sequence[Path],
+    ) -> None:
+        self._soc, self._defines = soc, dict(defines)
+        self._operators: dict[SourceTree, OperatorFiles] = {}
+        self.jobs: list[Job] = []
+        trees: dict[Path, SourceTree] = {}
+        for path in paths:
+            folder = path if path.is_dir() else path.parent
+            files = list(files_below(path)) if path.is_dir() else [path]
+            tree = trees.get(project_root(folder))
+            if tree is None or not set(files) <= set(tree.files):
+                tree = trees[project_root(folder)] = SourceTree(folder, include_dirs)
+                self._operators[tree] = OperatorFiles(tree)
+            self.jobs += [job for file in files if (job := self._job(tree, file))]
+        self.jobs = list({job.path: job for job in self.jobs}.values())
+
+    def _job(self, tree: SourceTree, path: Path) -> Job | None:
+        if is_kernel_source(tree, path):
+            return Job(path, "kernel", lambda: self._check_kernel(tree, path))
+        if is_host_source(tree, path):
+            return Job(path, "host", lambda: self._check_host(tree, path))
+        return None
+
+    def _remembered(self, facts: object, judge: Callable[[], Verdict]) -> Verdict:
+        name = f"verdict-{_cache.digest(toolkit_digest(), self._defines, facts)}.json"
+        return Verdict(
+            *json.loads(cached(name, lambda path: path.write_text(json.dumps(judge()))).read_text())
+        )
+
+    def _check_host(self, tree: SourceTree, source: Path) -> Verdict:
+        def judge() -> Verdict:
+            try:
+                HostCompiler(tree, self._defines).check(source)
+            except CompileError as error:
+                return diagnosis.of_errors(str(error))
+            return diagnosis.FINE
+
+        return self._remembered(("host", tree.includes(source).digest), judge)
+
+    def _check_kernel(self, tree: SourceTree, source: Path) -> Verdict:
+        names = re.findall(r"\b__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(", tree.code(source))
+        for_file = [soc for soc, chip in CHIPS.items() if chip.architecture == architecture_of(source)]
+        soc = self._soc or next(iter(for_file), _DEFAULT_CHIP)
+        op_type, definition, host_texts = "", "", []
+        for host_tree in dict.fromkeys([tree, *self._operators]):
+            operators = self._operators[host_tree]
+            if found := operators.of_kernel(source, names, soc):
+                op_type, file = found
+                definition = "\n".join(map(host_tree.code, host_tree.includes(file).files))
+                listed = [chip for chip in CHIPS if chip in declared.chips_of(host_tree.code(file))]
+                soc = soc if self._soc or for_file else next(iter(listed), soc)
+                sources = operators.sources_of(op_type, file, soc)
+                files = dict.fromkeys(
+                    each for path in sources for each in host_tree.includes(path).files[::-1]
+                )
+                host_texts = list(map(host_tree.code, files))
+                break
+
+        def judge() -> Verdict:
+            kernel_text = "\n".join(map(tree.code, tree.includes(source).files))
+            macros = declared.first_types(definition, kernel_text) | self._defines
+            try:
+                file = KernelFile(tree, source, soc, macros)
+                if unit := diagnosis.other_unit(file.own_text):
+                    return unit
+                kernel = file.kernel_named(op_type) or next(iter(file.kernels), None)
+                recipe, _ = file.recipe(
+                    kernel, op_type, file.first_key(), declared.tiling_structs(host_texts)
+                )
+                errors = _toolchain.check(recipe)
+            except CompileError as error:
+                return diagnosis.other_unit(tree.code(source)) or diagnosis.of_errors(str(error))
+            except ValueError as error:
+                return Verdict(diagnosis.WRONG, str(error), "")
+            return diagnosis.of_errors(errors) if errors else diagnosis.FINE
+
+        return self._remembered(("kernel", soc, tree.includes(source).digest, definition, host_texts), judge)

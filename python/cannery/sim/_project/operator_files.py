@@ -1,0 +1,125 @@
+"""Which of a project's files belong to which operator."""
+
+import functools
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from cannery.sim._project.cpp_text import same_name
+from cannery.sim._project.source_tree import SOURCE_SUFFIXES, SourceTree, nearest, serves
+
+_DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
+_REGISTRATION = re.compile(r"\b(?:IMPL_OP(?:_OPTILING|_INFERSHAPE)?|REGISTER_TILING_DATA_CLASS)\s*\(\s*(\w+)")
+_HOST_CODE = re.compile(r"\b(?:OP_ADD|IMPL_OP\w*|gert::\w+|TilingContext)\b")
+# The first phase of aclnn calls, framework plug-ins and examples stand beside host code, and are none.
+_NOT_HOST_CODE = {"op_api", "op_graph", "op_kernel", "op_kernel_aicpu", "framework", "examples"}
+
+
+def is_kernel_source(tree: SourceTree, path: Path) -> bool:
+    return (
+        path.suffix in SOURCE_SUFFIXES and "__global__" in tree.text(path) and "__global__" in tree.code(path)
+    )
+
+
+def is_host_source(tree: SourceTree, path: Path) -> bool:
+    if path.suffix not in SOURCE_SUFFIXES or path.name.startswith("aclnn_") or is_kernel_source(tree, path):
+        return False
+    for part in reversed(path.parts[:-1]):
+        if part == "op_host" or part in _NOT_HOST_CODE:
+            return part == "op_host"
+    return _HOST_CODE.search(tree.code(path)) is not None
+
+
+def host_folder_of(source: Path) -> Path:
+    return next((folder for folder in source.parents if folder.name == "op_host"), source.parent)
+
+
+class OperatorFiles:
+    def __init__(self, tree: SourceTree) -> None:
+        self._tree = tree
+
+    @functools.cached_property
+    def host_sources(self) -> list[Path]:
+        return [path for path in self._tree.files if is_host_source(self._tree, path)]
+
+    @functools.cached_property
+    def definitions(self) -> dict[str, list[Path]]:
+        """The files that hold each operator's OpDef."""
+        found = defaultdict(list)
+        for source in self.host_sources:
+            if "OP_ADD" in self._tree.text(source):
+                for op_type in _DEFINITION.findall(self._tree.code(source)):
+                    found[op_type].append(source)
+        return dict(found)
+
+    def of_kernel(self, source: Path, names: list[str], soc: str) -> tuple[str, Path] | None:
+        """The operator that a kernel file serves, and the file of its OpDef."""
+        by_name = {same_name(op_type): op_type for op_type in self.definitions}
+        for name in names:
+            if op_type := by_name.get(same_name(name)):
+                files = self.definitions[op_type]
+                return op_type, nearest([file for file in files if serves(file, soc)] or files, source)
+        # An operator may name its kernel as it likes, if it is alone in its folder.
+        beside = next((folder.parent for folder in source.parents if folder.name == "op_kernel"), None)
+        pairs = [(op_type, file) for op_type, files in self.definitions.items() for file in files]
+        own = [(op_type, file) for op_type, file in pairs if host_folder_of(file).parent == beside]
+        return own[0] if len(own) == 1 else None
+
+    def sources_of(self, op_type: str, definition: Path, soc: str) -> list[Path]:
+        """The OpDef's file, and those that register something for the operator."""
+        mention = re.compile(rf"\b{op_type}\b")
+        usable = [path for path in self.host_sources if path != definition and serves(path, soc)]
+        near = [path for path in usable if host_folder_of(path) == host_folder_of(definition)]
+        sources = [definition, *(path for path in near if mention.search(self._tree.code(path)))]
+        # What a family of operators shares stands in a folder that has no OpDef of this name.
+        rivals = {host_folder_of(file) for file in self.definitions[op_type]}
+        shared = [path for path in self._registrations.get(op_type, []) if host_folder_of(path) not in rivals]
+        if not all(
+            any(kind in self._tree.code(path) for path in sources) for kind in ("Tiling(", "InferShape(")
+        ):
+            same_part = [path for path in shared if path in usable and _are_related(path, definition, rivals)]
+            sources += same_part
+        return sources
+
+    def helpers_of(self, sources: list[Path], soc: str) -> list[Path]:
+        """Files that may define what `sources` use: those in the folders of, or named like, their headers."""
+        headers = [file for source in sources for file in self._tree.includes(source).files]
+        folders, stems = {file.parent for file in headers}, {file.stem for file in headers}
+        return [
+            path
+            for path in self._tree.files
+            if path.suffix in SOURCE_SUFFIXES and path not in sources and serves(path, soc)
+            if (path.parent in folders or (path.stem in stems and "src" in path.parts))
+            if _NOT_HOST_CODE.isdisjoint(path.parts[-3:-1])
+        ]
+
+    def kernel_source(
+        self, folder: Path, definition: Path, entry: str, file_name: str, soc: str
+    ) -> Path | None:
+        """The file with the kernel `entry`. Of several, that named `file_name`, and then the nearest."""
+        pattern = re.compile(rf"\b{'_?'.join(same_name(entry))}\s*\(", re.IGNORECASE)
+        sources = [path for path in self._tree.files if path.is_relative_to(folder)]
+        kernels = [path for path in sources if is_kernel_source(self._tree, path)]
+        found = [path for path in kernels if pattern.search(self._tree.code(path))]
+        named = [path for path in found if same_name(path.stem) == same_name(file_name)]
+        for choices in (
+            [path for path in named if serves(path, soc)],
+            named,
+            [p for p in found if serves(p, soc)],
+        ):
+            if choices:
+                return nearest(choices, definition)
+        return None
+
+    @functools.cached_property
+    def _registrations(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        for source in self.host_sources:
+            for op_type in dict.fromkeys(_REGISTRATION.findall(self._tree.text(source))):
+                found[op_type].append(source)
+        return found
+
+
+def _are_related(source: Path, definition: Path, rivals: set[Path]) -> bool:
+    """Whether, of all folders with an OpDef of one name, that of `definition` is the nearest to `source`."""
+    return nearest(sorted(rivals), source) == host_folder_of(definition)

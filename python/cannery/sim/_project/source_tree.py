@@ -1,0 +1,152 @@
+"""The files of a project, and the headers that each needs.
+
+A project's CMake code sets include paths and copies kernel folders next to each other. None of it is run
+here. A header that is not beside its includer is looked for in the whole project, and the nearest is taken.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cannery._chips import CHIPS
+from cannery._runtime.paths import BUILT, cache_dir
+from cannery.sim import _cache
+from cannery.sim._project.cpp_text import without_comments
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
+KERNEL_HEADERS = BUILT / "include"
+HOST_HEADERS = (
+    BUILT / "framework" / "cann_host" / "include",
+    BUILT / "host_include",
+    BUILT / "framework" / "program" / "include",
+)
+
+_SKIPPED_FOLDERS = re.compile(r"\..*|build|build_out|tests?|stub|third_party|__pycache__|site-packages")
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|\w)', re.MULTILINE)
+# Folders and file names that hold the code of some chips only.
+_FOR_SOME_CHIPS = {"arch20": 2002, "arch22": 2201, "arch32": 2201, "arch35": 3510, "apt": 3510}
+_DEEPEST_INCLUDE = 6  # How many leading "../" a header's name may have.
+
+
+@dataclass(frozen=True)
+class Includes:
+    """What one source file includes of its project, whether or not an #if skips it."""
+
+    files: list[Path]  # The source first.
+    search_path: list[Path]
+    digest: str  # Of all that the source's meaning depends on in the project.
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name))
+        yield from (Path(parent, name) for name in sorted(names))
+
+
+def architecture_of(path: Path) -> int | None:
+    """The one __NPU_ARCH__ that the file is for, if its place or name says so."""
+    marks = (*path.parts[-4:-1], path.stem.rpartition("_")[2])
+    return next((_FOR_SOME_CHIPS[mark] for mark in marks if mark in _FOR_SOME_CHIPS), None)
+
+
+def serves(path: Path, soc: str) -> bool:
+    return architecture_of(path) in (None, CHIPS[soc].architecture)
+
+
+def project_root(folder: Path) -> Path:
+    """The top of the CMake project that `folder` is part of."""
+    while not (folder / ".git").exists() and folder != folder.parent:
+        if not (folder.parent / "CMakeLists.txt").is_file():
+            break
+        folder = folder.parent
+    return folder
+
+
+def nearest(candidates: Sequence[Path], to: Path) -> Path:
+    return min(candidates, key=lambda path: (-len(os.path.commonpath([path, to])), len(path.parts)))
+
+
+class SourceTree:
+    """Reads each file once, so it does not see later changes."""
+
+    def __init__(self, folder: Path, include_dirs: Sequence[Path] = ()) -> None:
+        self.root = project_root(folder)
+        self.include_dirs = list(include_dirs)
+        self.files = list(dict.fromkeys((*files_below(self.root), *files_below(folder))))
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        for path in self.files:
+            self._by_name[path.name].append(path)
+        self.text = functools.cache(self._read)
+        self.code = functools.cache(lambda path: without_comments(self.text(path)))
+        self.includes = functools.cache(self._includes)
+        self._direct_includes = functools.cache(lambda path: _INCLUDE.findall(self.code(path)))
+
+    def named(self, name: str) -> list[Path]:
+        return self._by_name.get(name, [])
+
+    @staticmethod
+    def _read(path: Path) -> str:
+        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+
+    def _includes(self, source: Path) -> Includes:
+        files, moved, digest = [source], dict[str, Path](), hashlib.sha256()
+        for file in files:
+            digest.update(repr((file, self.text(file))).encode())
+            for quoted, bracketed in self._direct_includes(file):
+                name = quoted or bracketed
+                if not name:
+                    # A macro names the header, so nothing made from this source can be trusted later.
+                    digest.update(uuid.uuid4().bytes)
+                    continue
+                folders = [file.parent] if quoted else []
+                places = [folder / name for folder in (*folders, *self.include_dirs)]
+                header = next((place.resolve() for place in places if os.path.isfile(place)), None)
+                if header is None and (header := moved.get(name) or self._find(name, file, bool(quoted))):
+                    moved[name] = header
+                if header is not None and header not in files:
+                    files.append(header)
+        return Includes(files, [*self.include_dirs, *_forwarding_folders(moved)], digest.hexdigest())
+
+    def _find(self, name: str, includer: Path, quoted: bool) -> Path | None:
+        wanted = tuple(part for part in Path(name).parts if part != "..")
+        if not wanted or not (quoted or len(wanted) > 1):
+            return None
+        is_ours = any(os.path.isfile(folder / name) for folder in (KERNEL_HEADERS, *HOST_HEADERS))
+        candidates, exported = [], []
+        for path in self.named(wanted[-1]):
+            # A kernel finds another operator's op_kernel folder under that operator's name.
+            installed = tuple(part for part in path.parts if part != "op_kernel")
+            if wanted in (path.parts[-len(wanted) :], installed[-len(wanted) :]):
+                candidates.append(path)
+                if path.parts[-len(wanted) - 1 :][0] in ("include", "inc"):
+                    exported.append(path)
+        # A folder that is meant for the include path comes first. No other may hide one of CANN's headers.
+        choices = exported or ([] if is_ours else candidates)
+        return nearest(choices, includer) if choices else None
+
+
+def _forwarding_folders(headers: dict[str, Path]) -> list[Path]:
+    """A folder in which each of these names includes its header."""
+    if not headers:
+        return []
+    top = cache_dir() / "forwarders" / _cache.digest(sorted(headers.items()))
+    inside = Path(*["_"] * _DEEPEST_INCLUDE)
+    if not top.exists():
+        with _cache.scratch_folder(top.name) as scratch:
+            made = scratch / "made"
+            (made / inside).mkdir(parents=True)
+            for name, header in headers.items():
+                forwarder = Path(os.path.normpath(made / inside / name))
+                if forwarder.is_relative_to(made):
+                    forwarder.parent.mkdir(parents=True, exist_ok=True)
+                    forwarder.write_bytes(b'#include "%s"\n' % bytes(header))
+            top.parent.mkdir(exist_ok=True)
+            if not top.exists():
+                made.rename(top)
+    return [top / inside]

@@ -1,0 +1,1 @@
+# Only the places of the build files matter here.

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "op_host/element_count.h"

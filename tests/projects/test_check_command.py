@@ -1,0 +1,78 @@
+"""`cannery check`."""
+
+import random
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cannery._cli import main
+from cannery.sim import _compiler
+
+HERE = Path(__file__).parent
+KERNEL = '#include "kernel_operator.h"\n%s\n__global__ __aicore__ void k(GM_ADDR x) { %s }\n'
+
+
+def check(capsys, *arguments):
+    status = main(["check", *map(str, arguments)])
+    return status, capsys.readouterr().out
+
+
+def test_sound_projects_are_fine_and_are_remembered(capsys, monkeypatch):
+    first = check(capsys, HERE / "msopgen", HERE / "repository")
+    assert first[0] == 0
+    assert first[1].endswith("2 kernel files: 2 fine\n4 host files: 4 fine\n")
+    assert re.search(r"^\[6/6\] \S+: fine$", first[1], re.MULTILINE)
+    monkeypatch.delattr(_compiler, "run")
+    assert check(capsys, HERE / "msopgen", HERE / "repository") == first
+
+
+def test_each_kind_of_verdict(capsys, tmp_path):
+    cases = {
+        "typo": (KERNEL % ("", "AscendC::GetBlockIndex();"), r"wrong: .*typo.cpp:3:.*GetBlockIndex"),
+        "header": (KERNEL % ('#include "mine.h"', ""), r"wrong: .*mine.h: No such file"),
+        "library": (KERNEL % ('#include "atvoss/util/dag.h"', ""), "not simulated: the atvoss templates"),
+        "cube": (KERNEL % ("", "AscendC::Mmad(x, x, x, {});"), "not a vector kernel: the cube"),
+        "skipped": (
+            KERNEL % ("#if __NPU_ARCH__ == 3510\nusing AscendC::MicroAPI::RegTensor;\n#endif", ""),
+            "fine",
+        ),
+        "host": ("void Tile(gert::TilingContext* c) { c->SetBlocks(1); }", "wrong: .*SetBlocks"),
+    }
+    for name, (text, _) in cases.items():
+        (tmp_path / f"{name}.cpp").write_text(text)
+    status, output = check(capsys, tmp_path)
+    assert status == 1
+    for name, (_, verdict) in cases.items():
+        assert re.search(rf"\] \S*/{name}.cpp: {verdict}", output), output
+
+
+def test_a_changed_tiling_struct_is_seen_by_its_kernel(capsys, tmp_path):
+    copy = shutil.copytree(HERE / "msopgen", tmp_path / "copy")
+    assert check(capsys, copy, "--only", "kernel")[0] == 0
+    header = copy / "op_host" / "scale_rows_tiling.h"
+    header.write_text(header.read_text().replace("hasBias", "has_bias"))
+    status, output = check(capsys, copy, "--only", "kernel")
+    assert status == 1
+    assert "no member named 'hasBias'" in output
+
+
+def test_a_path_without_sources_is_an_error(capsys, tmp_path):
+    assert main(["check", str(tmp_path)]) == main(["check", str(tmp_path / "absent")]) == 2
+    assert "there is no kernel or host file" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_mutated_sources_get_a_verdict(capsys, tmp_path, seed):
+    generator = random.Random(seed)
+    copy = shutil.copytree(HERE / ("msopgen", "repository")[seed % 2], tmp_path / "copy")
+    for path in sorted([*copy.rglob("*_tiling.h"), *copy.rglob("*_key.h"), *copy.rglob("*_def.cpp")]):
+        tokens = re.findall(rb"\w+|\s+|.", path.read_bytes())
+        for _ in range(3):
+            noise = [b"", b"(", b")", b",", b'"', b"/*", b"\xff\0", b"9" * 30, generator.choice(tokens)]
+            tokens[generator.randrange(len(tokens))] = generator.choice(noise)
+        path.write_bytes(b"".join(tokens))
+    status, output = check(capsys, copy, "--only", "kernel")
+    assert status == ("wrong" in output)
+    assert re.search(r"^\d kernel files?: \d ", output, re.MULTILINE)

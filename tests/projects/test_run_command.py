@@ -1,0 +1,37 @@
+"""`cannery run`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PROGRAM = Path(__file__).with_name("program.asc")
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "cannery", "run", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "status", "output"),
+    [("none", 0, "1 7 1"), ("status", 5, "1 7 1"), ("no wait", 0, "1 1 1")],
+)
+def test_a_program_runs_with_its_arguments_and_status(mistake, status, output):
+    done = run(PROGRAM, "-DTIMES=3", "--", mistake)
+    assert (done.returncode, done.stdout) == (status, f"{output} on 48 cores\n"), done.stderr
+
+
+def test_a_broken_rule_ends_the_program_with_the_kernels_line():
+    done = run(PROGRAM, "-DTIMES=3", "--", "overrun")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "gm-bounds" in done.stderr
+    assert "program.asc:21" in done.stderr
+
+
+def test_a_compile_error_names_its_line():
+    done = run(PROGRAM)
+    assert done.returncode == 1
+    assert "program.asc:43" in done.stderr
+    assert "TIMES" in done.stderr
