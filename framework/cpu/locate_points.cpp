@@ -1,0 +1,19 @@
+#include "locate_points_call.h"
+#include "points/point_sweep.h"
+
+namespace cannery::locate_points {
+
+Status Run(const Call& call, int threads) {
+  ForEachPointRun(call, threads, [&](const auto& run, int64_t first) {
+    int64_t* const index = call.index.As<int64_t>() + first;
+    for (int point = 0; point < run.count(); ++point) {
+      run.Test(point, [&](int32_t group, uint32_t bits) {
+        index[point] = run.tree().LowestIndex(group, bits);
+        return bits == 0;
+      });
+    }
+  });
+  return Status::Ok();
+}
+
+}  // namespace cannery::locate_points

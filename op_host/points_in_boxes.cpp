@@ -1,0 +1,28 @@
+#include "../op_kernel/points_in_boxes_tiling.h"
+#include "points/points_plan.h"
+#include "points_in_boxes_call.h"
+
+namespace cannery {
+namespace points_in_boxes {
+
+Status MakePlan(const Call& call, const Chip& chip, Plan& plan, PointsInBoxesTiling& tiling) {
+  constexpr uint32_t kMaxBlockBoxes = 256;  // Longer rows of results would leave room only for short grids.
+  PointsTiling& pairs = tiling.pairs;
+  pairs = CutPointCall(call, kMaxBlockBoxes, true, chip, plan);
+  ChooseGridRows(pairs, [&] {
+    const uint32_t floats = ScratchFloats([&](Arena& arena) {
+      PointPairsScratch(arena, pairs);
+      TakeOnes(arena);
+      TakeRawPoints(arena, pairs);
+      Arena for_boxes = arena;
+      LoadScratch(for_boxes, pairs.box, pairs.table_lanes);
+      PointGridScratch(arena, pairs);
+    });
+    pairs.arena_floats = RoundUp(floats, kBankLanes);
+    return pairs.arena_floats * sizeof(float) + kInsideTiles * tiling.result_bytes() <= chip.ub_bytes;
+  });
+  return Status::Ok();
+}
+
+}  // namespace points_in_boxes
+}  // namespace cannery
