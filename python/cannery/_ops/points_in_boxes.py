@@ -29,6 +29,6 @@ def points_in_boxes(
         margin: widens the footprint by this much on each side, or narrows it if negative.
 
     Returns:
-        bool [..., P, N]. A point on a face is inside. A point or box with a NaN or infinite value gives False.
+        bool [..., P, N]. A point on a face is inside. A point or box that is not finite gives False.
     """
     return run_on_points(_OPERATOR, points, boxes, box_format, margin, clockwise, degrees, z_origin)
