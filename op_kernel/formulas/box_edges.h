@@ -40,11 +40,11 @@ struct EdgePair {
 
 // How far b's centre is from each side of the slab.
 template <class Lanes, class Field>
-__aicore__ inline void DistancesToSides(Lanes& v, typename Lanes::Value& to_high,
+__aicore__ inline void DistancesToSides(const Lanes& v, typename Lanes::Value& to_high,
                                         typename Lanes::Value& to_low,
                                         const Slab<typename Lanes::Value, Field>& slab) {
   v.Sub(to_high, slab.half, slab.offset);
-  v.Add(to_low, slab.half, slab.offset);
+  v.Also().Add(to_low, slab.half, slab.offset);
 }
 
 // Clips the two edges that cross b's x axis, or its y axis. They lie `distance` from b's centre and reach
@@ -61,9 +61,10 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   auto shift = xy.Odd();  // What the edge's distance from b's centre adds to a run, or takes from it.
 
   auto &gap_across = behind_across, &gap_along = ahead_along;
-  DistancesToSides(v, gap_across.x, gap_across.y, across);
-  DistancesToSides(v, kAcrossY ? gap_along.y : gap_along.x, kAcrossY ? gap_along.x : gap_along.y, along);
   xy.Mul(shift, Splat(distance), slopes.ratio);
+  DistancesToSides(v.Also(), gap_across.x, gap_across.y, across);
+  DistancesToSides(v.Also(), kAcrossY ? gap_along.y : gap_along.x, kAcrossY ? gap_along.x : gap_along.y,
+                   along);
   if constexpr (Lanes::kFusesMulAdd) {
     xy.MulAdd(ahead_across, Swapped(gap_across), Splat(slopes.inverse.y), Splat(shift.x));
     xy.MulAdd(behind_along, Swapped(gap_along), Splat(slopes.inverse.x), Splat(shift.y));
@@ -72,28 +73,28 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
   } else {
     auto &run_across = gap_across, &run_along = gap_along;
     xy.Mul(run_across, gap_across, Splat(slopes.inverse.y));
-    xy.Mul(run_along, gap_along, Splat(slopes.inverse.x));
+    xy.Also().Mul(run_along, gap_along, Splat(slopes.inverse.x));
     xy.Add(ahead_across, Swapped(run_across), Splat(shift.x));
-    xy.Add(behind_along, Swapped(run_along), Splat(shift.y));
+    xy.Also().Add(behind_along, Swapped(run_along), Splat(shift.y));
     xy.Sub(behind_across, run_across, Splat(shift.x));
-    xy.Sub(ahead_along, run_along, Splat(shift.y));
+    xy.Also().Sub(ahead_along, run_along, Splat(shift.y));
   }
   xy.Min(behind_along, behind_along, Splat(half));  // The edge also ends by itself.
-  xy.Min(ahead_along, ahead_along, Splat(half));
+  xy.Also().Min(ahead_along, ahead_along, Splat(half));
 
   // A tied edge counts with half of its length, which is the mean of the derivatives from either side.
   // `tied` is kTie for such an edge and 0 for any other. On tiles, arithmetic is cheaper than a Select.
   auto &tied = shift, &ahead = ahead_across, &behind = behind_across;
-  if constexpr (kMayTie) {
-    xy.Abs(tied, behind_across);
-    xy.SubRelu(tied, Splat(slopes.tie), tied);
-  }
+  if constexpr (kMayTie) xy.Also().Abs(tied, behind_across);
   xy.Min(ahead, ahead_across, ahead_along);
-  if constexpr (kMayTie) xy.Axpy(behind_across, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  if constexpr (kMayTie) {
+    xy.Also().SubRelu(tied, Splat(slopes.tie), tied);
+    xy.Axpy(behind_across, tied, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
+  }
   xy.Min(behind, behind_across, behind_along);
   auto &length = ahead_along, &twice_midpoint = behind_along;
   xy.AddRelu(length, ahead, behind);
-  xy.Sub(twice_midpoint, ahead, behind);
+  xy.Also().Sub(twice_midpoint, ahead, behind);
   if constexpr (kMayTie) {
     auto& tied_length = tied;
     xy.Mul(tied_length, tied, length);
@@ -102,8 +103,8 @@ __aicore__ inline void ClipEdgePair(Lanes v, const EdgePair<typename Lanes::Valu
 
   auto& second_moment = twice_midpoint.y;
   v.Mul(second_moment, twice_midpoint.y, length.y);
-  v.Add(edges.length, length.x, length.y);
-  v.Sub(edges.difference, length.x, length.y);
+  v.Also().Add(edges.length, length.x, length.y);
+  v.Also().Sub(edges.difference, length.x, length.y);
   v.MulAdd(edges.moment, twice_midpoint.x, length.x, second_moment);
 }
 
@@ -128,28 +129,27 @@ __aicore__ inline void FindSlopes(Lanes v, EdgeSlopes<typename Lanes::Value>& sl
   auto is_mirrored = v.NewMask();
   auto &signed_product = mirror, &inverse_product = product;
   v.Mul(signed_product, rotation.x, rotation.y);
-  v.Fill(one, 1.0f);
-  v.Fill(minus_one, -1.0f);
+  v.Also().Fill(one, 1.0f);
+  v.Also().Fill(minus_one, -1.0f);
   AbsRotation(v, abs_rotation, rotation);
   v.LessThan(is_mirrored, signed_product, 0.0f);
-  v.Muls(slopes.tie, abs_rotation.y, -1.0f);
-  v.Mul(product, abs_rotation.x, abs_rotation.y);
+  v.Also().Muls(slopes.tie, abs_rotation.y, -1.0f);
+  v.Also().Mul(product, abs_rotation.x, abs_rotation.y);
   v.Div(inverse_product, one, product);
-  v.Adds(slopes.tie, slopes.tie, kMinSine<Scalar>);
+  v.Also().Adds(slopes.tie, slopes.tie, kMinSine<Scalar>);
   xy.Mul(slopes.inverse, Swapped(abs_rotation), Splat(inverse_product));
+  v.Also().Adds(slopes.tie, slopes.tie, kTie<Scalar>);
   xy.Mul(slopes.ratio, abs_rotation, Swapped(slopes.inverse));
   v.Select(mirror, is_mirrored, minus_one, one);
-  v.Adds(slopes.tie, slopes.tie, kTie<Scalar>);
 }
 
-// Rotates `p` in place by the angle whose cosine and sine are `heading`.
+// d = p, rotated by the angle whose cosine and sine are `heading`. d is not p.
 template <class Lanes, class Field>
-__aicore__ inline void Rotate(Lanes v, Xy<typename Lanes::Value>& p, const Xy<Field>& heading) {
-  XyLanes<Lanes> xy(v);
-  auto spare = xy.Odd();
-  auto swapped = Swapped(p);  // Swapping x and y reverses the sense of a rotation.
-  xy.Unrotate(swapped, swapped, heading, spare);
-  p = Swapped(swapped);
+__aicore__ inline void Rotate(Lanes v, Xy<typename Lanes::Value>& d, const Xy<typename Lanes::Value>& p,
+                              const Xy<Field>& heading, Xy<typename Lanes::Value>& spare) {
+  auto swapped = Swapped(d);  // Swapping x and y reverses the sense of a rotation.
+  XyLanes<Lanes>(v).Unrotate(swapped, Swapped(p), heading, spare);
+  d = Swapped(swapped);
 }
 
 // The derivatives of the shared area A by the footprints, indexed by BoxGrad. `grad_b` gets b's. `grad_a`
@@ -178,31 +178,33 @@ __aicore__ inline void AreaGrads(Lanes v, typename Lanes::Value* grad_a, typenam
   // Stretching b along a's x axis gains `exchange` less than along its own x axis, and along y as much more.
   auto exchange = v.Even(), shear = v.Even(), minus_half_mirror = v.Even();
   Xy<Value> by_centre{edges.x.difference, edges.y.difference};  // At first along b's axes.
-  v.Mul(grad_b[kByLogSideX], edges.x.length, b.half.x);
-  v.Mul(grad_b[kByLogSideY], edges.y.length, b.half.y);
-  v.Muls(minus_half_mirror, mirror, -0.5f);
-  v.Sub(shear, edges.x.moment, edges.y.moment);
+  auto& along_a = slopes.inverse;
+  Xy<Value> spare{mirrored_y, slopes.tie};
+  Rotate(v, along_a, by_centre, abs_rotation, spare);
+  v.Also().Mul(grad_b[kByLogSideX], edges.x.length, b.half.x);
+  v.Also().Mul(grad_b[kByLogSideY], edges.y.length, b.half.y);
+  v.Also().Muls(minus_half_mirror, mirror, -0.5f);
+  v.Also().Sub(shear, edges.x.moment, edges.y.moment);
   v.Sub(exchange, grad_b[kByLogSideX], grad_b[kByLogSideY]);
-  v.Add(grad_b[kByAngle], edges.x.moment, edges.y.moment);
-  v.Mul(shear, shear, abs_rotation.x);
+  v.Also().Add(grad_b[kByAngle], edges.x.moment, edges.y.moment);
+  v.Also().Mul(shear, shear, abs_rotation.x);
+  v.Also().Mul(along_a.y, along_a.y, mirror);
   v.Mul(exchange, exchange, abs_rotation.y);
-  v.Mul(grad_b[kByAngle], grad_b[kByAngle], minus_half_mirror);
+  v.Also().Mul(grad_b[kByAngle], grad_b[kByAngle], minus_half_mirror);
   v.Axpy(exchange, shear, 0.5f);
-  Rotate(v, by_centre, abs_rotation);  // Now along a's axes.
   v.Mul(exchange, exchange, abs_rotation.y);
-  v.Mul(by_centre.y, by_centre.y, mirror);
 
   // Stretching both boxes along one of a's axes stretches the area alike, and turning both changes nothing.
   Xy<Value> by_a_sides{grad_a[kByLogSideX], grad_a[kByLogSideY]};
   Xy<Value> stretch_about_centre{shear, minus_half_mirror}, cross_terms = xy.Odd();
+  xy.Also().Mul(cross_terms, Swapped(along_a), pose.offset);
   v.Sub(stretch_about_centre.x, grad_b[kByLogSideX], exchange);
-  v.Add(stretch_about_centre.y, grad_b[kByLogSideY], exchange);
-  xy.Mul(cross_terms, Swapped(by_centre), pose.offset);
-  xy.MulAdd(by_a_sides, by_centre, pose.offset, stretch_about_centre);
-  auto& torque = exchange;
-  v.Sub(torque, cross_terms.x, cross_terms.y);
-  Rotate(v, by_centre, a.heading);  // Now along the world's axes.
-  v.Add(grad_a[kByAngle], grad_b[kByAngle], torque);
+  v.Also().Add(stretch_about_centre.y, grad_b[kByLogSideY], exchange);
+  auto& torque = mirrored_y;
+  v.Also().Sub(torque, cross_terms.x, cross_terms.y);
+  xy.MulAdd(by_a_sides, along_a, pose.offset, stretch_about_centre);
+  v.Also().Add(grad_a[kByAngle], grad_b[kByAngle], torque);
+  Rotate(v, by_centre, along_a, a.heading, spare);  // Now along the world's axes.
 
   // On the NPU these are the same tiles already. On the CPU they are registers.
   grad_b[kByX] = by_centre.x;
@@ -226,14 +228,14 @@ __aicore__ inline void HeightGrads(Lanes v, typename Lanes::Value& height, typen
   Xy<typename Lanes::Value> inside{above, below};
   v.Sub(slack, a.half_height, b.half_height);
   v.Sub(inside.x, slack, z_offset);
-  v.Add(inside.y, slack, z_offset);
+  v.Also().Add(inside.y, slack, z_offset);
   xy.Muls(inside, inside, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
   xy.Mins(inside, inside, 0.5f);
   xy.Maxs(inside, inside, -0.5f);
 
   auto& faces_inside = slack;
   v.Sub(grad_b[kByZ], inside.x, inside.y);
-  v.Add(faces_inside, inside.x, inside.y);
+  v.Also().Add(faces_inside, inside.x, inside.y);
   v.Adds(faces_inside, faces_inside, 1.0f);
   v.Mul(grad_b[kByLogHeight], faces_inside, b.half_height);
   v.MulAdd(grad_a[kByLogHeight], grad_b[kByZ], z_offset, grad_b[kByLogHeight]);

@@ -7,20 +7,25 @@
 
 namespace cannery {
 
-template <BoxGrad... kGrads, class Lanes>
-__aicore__ inline void ScaleGrads(Lanes& v, typename Lanes::Value* grads,
+template <BoxGrad kFirst, BoxGrad... kOthers, class Lanes>
+__aicore__ inline void ScaleGrads(const Lanes& v, typename Lanes::Value* grads,
                                   const typename Lanes::Value& weight) {
-  (v.Mul(grads[kGrads], grads[kGrads], weight), ...);
+  v.Mul(grads[kFirst], grads[kFirst], weight);
+  (v.Also().Mul(grads[kOthers], grads[kOthers], weight), ...);
 }
 
 // The derivatives by a side have a second term. For IoU it comes from the box's own share of the union. For
 // a, it also removes the shared size that AreaGrads and HeightGrads add. For IoF the term is 0.
-template <BoxGrad... kSides, class Lanes>
+template <BoxGrad kSide, BoxGrad... kOthers, class Lanes>
 __aicore__ inline void SubtractSizeTerm(Lanes& v, typename Lanes::Value* grad_a,
                                         typename Lanes::Value* grad_b, const typename Lanes::Value& term,
                                         Measure measure) {
-  if (measure != Measure::kIof) (v.Sub(grad_a[kSides], grad_a[kSides], term), ...);
-  if (measure == Measure::kIou) (v.Sub(grad_b[kSides], grad_b[kSides], term), ...);
+  if (measure == Measure::kIof) return;
+  v.Sub(grad_a[kSide], grad_a[kSide], term);
+  (v.Also().Sub(grad_a[kOthers], grad_a[kOthers], term), ...);
+  if (measure == Measure::kOverlap) return;
+  v.Also().Sub(grad_b[kSide], grad_b[kSide], term);
+  (v.Also().Sub(grad_b[kOthers], grad_b[kOthers], term), ...);
 }
 
 // `weight` is `grad_out` times the measure's derivative by the shared size. `size_weight` times the shared
@@ -34,13 +39,13 @@ __aicore__ inline void FindWeights(Lanes v, typename Lanes::Value& weight, typen
   if (measure == Measure::kIou) {
     auto& inverse_union = divisor;
     v.Sub(divisor, size_sum, shared);
-    v.Fill(one, 1.0f);
+    v.Also().Fill(one, 1.0f);
     v.Div(inverse_union, one, divisor);
     v.Mul(grad_over_union, grad_out, inverse_union);
-    v.Mul(weight, size_sum, inverse_union);
-    v.Mul(size_weight, b.size, inverse_union);
+    v.Also().Mul(weight, size_sum, inverse_union);
+    v.Also().Mul(size_weight, b.size, inverse_union);
     v.Mul(weight, weight, grad_over_union);
-    v.Mul(size_weight, size_weight, grad_over_union);
+    v.Also().Mul(size_weight, size_weight, grad_over_union);
     return;
   }
   if (measure == Measure::kIof) {
@@ -72,8 +77,8 @@ __aicore__ inline void MeasureGrads(Lanes v, typename Lanes::Value* grad_a, type
   auto &smaller_size = size_weight, &zero_if_no_grad = shared;
   auto& grad_out_is_zero = no_grad;
   v.Min(smaller_size, a.size, b.size);
-  v.Add(size_sum, a.size, b.size);
-  v.EqualTo(grad_out_is_zero, grad_out, 0.0f);
+  v.Also().Add(size_sum, a.size, b.size);
+  v.Also().EqualTo(grad_out_is_zero, grad_out, 0.0f);
   v.Min(shared, layout.volume ? shared : area, smaller_size);
   v.Axpy(shared, size_sum, 0.0f);  // This gives NaN for a box that is not finite.
   FindWeights(v, weight, size_weight, grad_out, shared, size_sum, a, b, layout.volume, measure);
@@ -84,20 +89,20 @@ __aicore__ inline void MeasureGrads(Lanes v, typename Lanes::Value* grad_a, type
   if (layout.volume) {
     auto& height_term = shared;
     v.Mul(height_weight, weight, area);
-    v.Mul(height_term, size_weight, area);
+    v.Also().Mul(height_term, size_weight, area);
     v.Mul(weight, weight, height);
-    v.Mul(size_weight, size_weight, height);
-    v.Mul(height_term, height_term, height);
-    ScaleGrads<kByZ, kByLogHeight>(v, grad_b, height_weight);
-    ScaleGrads<kByLogHeight>(v, grad_a, height_weight);
+    v.Also().Mul(size_weight, size_weight, height);
+    v.Also().Mul(height_term, height_term, height);
+    ScaleGrads<kByZ, kByLogHeight>(v.Also(), grad_b, height_weight);
+    ScaleGrads<kByLogHeight>(v.Also(), grad_a, height_weight);
     SubtractSizeTerm<kByLogHeight>(v, grad_a, grad_b, height_term, measure);
     v.Clear(no_grad, grad_b[kByZ], grad_b[kByLogHeight], grad_a[kByLogHeight]);
     grad_a[kByZ] = grad_b[kByZ];
   }
   auto& side_term = size_weight;
   v.Mul(side_term, size_weight, area);
-  ScaleGrads<kByX, kByY, kByLogSideX, kByLogSideY, kByAngle>(v, grad_b, weight);
-  ScaleGrads<kByLogSideX, kByLogSideY, kByAngle>(v, grad_a, weight);
+  ScaleGrads<kByX, kByY, kByLogSideX, kByLogSideY, kByAngle>(v.Also(), grad_b, weight);
+  ScaleGrads<kByLogSideX, kByLogSideY, kByAngle>(v.Also(), grad_a, weight);
   SubtractSizeTerm<kByLogSideX, kByLogSideY>(v, grad_a, grad_b, side_term, measure);
   v.Clear(no_grad, grad_b[kByX], grad_b[kByY], grad_b[kByLogSideX], grad_b[kByLogSideY], grad_b[kByAngle],
           grad_a[kByLogSideX], grad_a[kByLogSideY], grad_a[kByAngle]);
@@ -116,17 +121,17 @@ __aicore__ inline void AxisGradient(Lanes v, typename Lanes::Value& first, typen
   auto& side = second;
   if (corners) v.Sub(side, second, first);
   v.EqualTo(is_zero, by_log_side, 0.0f);
-  v.Div(by_side, by_log_side, side);
+  v.Also().Div(by_side, by_log_side, side);
   v.Select(by_side, is_zero, by_log_side, by_side);  // A gradient of 0 stays 0, even for a side of 0 or NaN.
   v.Muls(by_side, by_side, sign);
-  v.Muls(first, by_position, sign * (corners ? kBoxScale / 2 : kBoxScale));
+  v.Also().Muls(first, by_position, sign * (corners ? kBoxScale / 2 : kBoxScale));
   if (corners) {
     v.Add(second, first, by_side);
     v.Sub(first, first, by_side);
   } else if (first_is_bottom) {
     // With the bottom fixed, the centre rises by half of what the side gains in length.
     v.LessThan(is_negative, side, 0.0f);
-    v.Muls(minus_half, first, -0.5f);
+    v.Also().Muls(minus_half, first, -0.5f);
     v.Muls(second, first, 0.5f);
     v.Select(second, is_negative, minus_half, second);
     v.Add(second, second, by_side);
@@ -160,7 +165,7 @@ __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
                  layout.bottom);
   } else if (layout.has_z) {
     v.Fill(columns[2], 0.0f);
-    v.Fill(columns[5], 0.0f);
+    v.Also().Fill(columns[5], 0.0f);
   }
   const Scalar unit = layout.degrees ? AngleConstants<Scalar>::kRadiansPerDegree : 1.0f;
   v.Muls(angle, sums[kByAngle], layout.clockwise ? sign * unit : -sign * unit);

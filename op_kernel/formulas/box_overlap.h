@@ -14,9 +14,9 @@ template <class Lanes, class Value, class A, class B>
 __aicore__ inline void SharedSpan(Lanes& v, Value& length, Value& above, Value& below, const A& half_a,
                                   const B& half_b, const Value& offset) {
   v.Add(above, half_b, offset);
-  v.Sub(below, half_b, offset);
+  v.Also().Sub(below, half_b, offset);
   v.Min(above, above, half_a);
-  v.Min(below, below, half_a);
+  v.Also().Min(below, below, half_a);
   v.AddRelu(length, above, below);
 }
 
@@ -29,7 +29,7 @@ __aicore__ inline void AbsRotation(Lanes v, Xy<typename Lanes::Value>& abs_rotat
   XyLanes<Lanes> xy(v);
   xy.Abs(abs_rotation, rotation);
   v.Muls(abs_rotation.x, abs_rotation.x, 1 + 4 * kRoundoff<Scalar>);
-  v.Maxs(abs_rotation.y, abs_rotation.y, kMinSine<Scalar>);
+  v.Also().Maxs(abs_rotation.y, abs_rotation.y, kMinSine<Scalar>);
   v.Maxs(abs_rotation.x, abs_rotation.x, kMinSine<Scalar>);
   v.Mins(abs_rotation.x, abs_rotation.x, 1.0f);
 }
@@ -50,7 +50,7 @@ __aicore__ inline void FindPose(Lanes v, Pose<typename Lanes::Value>& pose, cons
   xy.Sub(apart, b.centre, a.centre);
   if (corners) {
     auto& residues_apart = pose.offset;
-    xy.Sub(residues_apart, b.residue, a.residue);
+    xy.Also().Sub(residues_apart, b.residue, a.residue);
     xy.Add(apart, apart, residues_apart);
   }
   // The products are not fused with their sum, so that equal angles give a sine of exactly 0.
@@ -97,15 +97,15 @@ __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
 
   // The window's sides, projected on the normal of the edges.
   xy.Mul(q, Swapped(window.sides), Splat(window.abs_rotation.y));
-  xy.Mul(p, window.sides, Splat(window.abs_rotation.x));
+  xy.Also().Mul(p, window.sides, Splat(window.abs_rotation.x));
 
   // How deep the nearer and the farther edge lie in the window.
   auto &distance = window.offset, &depth = window.sides, &leg = odd_spare;
   auto &half_depth = window.abs_rotation, &centred_depth = depth;
   auto &near = half_depth, &far = distance;
-  xy.Abs(distance, window.offset);
+  xy.Also().Abs(distance, window.offset);
   xy.Add(depth, p, q);
-  xy.Min(leg, p, q);
+  xy.Also().Min(leg, p, q);
   xy.Muls(half_depth, depth, 0.5f);
   xy.Sub(centred_depth, half_depth, half);
   xy.AddRelu(near, centred_depth, distance);
@@ -114,15 +114,15 @@ __aicore__ inline void CutCorners(Lanes v, Xy<typename Lanes::Value>& cut,
   // The nearer edge cuts off a rectangle less a triangle. The farther one never passes the middle of the
   // window, so it cuts off a trapezium.
   auto &excess = depth, &mean_depth = far, &trapezium = leg;
+  xy.Also().Min(p, p, near);
+  xy.Also().Min(q, q, near);
   xy.Min(leg, leg, far);
-  xy.Min(p, p, near);
-  xy.Min(q, q, near);
+  xy.Also().Add(excess, p, q);
   xy.Axpy(mean_depth, leg, -0.5f);
-  xy.Add(excess, p, q);
+  xy.Also().SubRelu(excess, excess, near);
   xy.Mul(trapezium, leg, mean_depth);
-  xy.SubRelu(excess, excess, near);
+  xy.Also().Mul(excess, excess, excess);
   xy.MulAdd(cut, p, q, trapezium);
-  xy.Mul(excess, excess, excess);
   xy.Axpy(cut, excess, -0.5f);
 }
 
@@ -138,14 +138,14 @@ __aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, Pose<typ
 
   auto scale = v.Odd();
   v.Mul(area, window.sides.x, window.sides.y);
-  v.Mul(scale, window.abs_rotation.x, window.abs_rotation.y);
+  v.Also().Mul(scale, window.abs_rotation.x, window.abs_rotation.y);
   auto& cut = pose.offset;
   CutCorners(v, cut, window, half_b, pose.rotation);
 
   // The cuts are enlarged by their worst rounding and underflow, so that boxes apart give exactly 0.
   auto& all_cuts = cut.x;
   v.Add(all_cuts, cut.x, cut.y);
-  v.Muls(scale, scale, 1 - 10 * kRoundoff<Scalar>);
+  v.Also().Muls(scale, scale, 1 - 10 * kRoundoff<Scalar>);
   v.Adds(all_cuts, all_cuts, kSmallestNormal<Scalar>);
   v.Div(all_cuts, all_cuts, scale);
   v.SubRelu(area, area, all_cuts);

@@ -47,14 +47,14 @@ __aicore__ inline void PrepareFootprint(Lanes v, Box<typename Lanes::Value>& box
   const Pair second = layout.has_z ? Pair{columns[3], columns[4]} : Pair{columns[2], columns[3]};
   if (!layout.corners) {
     xy.Muls(box.centre, first, kBoxScale);
-    xy.Muls(half, second, kBoxScale / 2);
+    xy.Also().Muls(half, second, kBoxScale / 2);
     return;
   }
   Pair low = xy.Even(), high = xy.Odd();
   xy.Muls(low, first, kBoxScale / 2);
-  xy.Muls(high, second, kBoxScale / 2);
+  xy.Also().Muls(high, second, kBoxScale / 2);
   xy.Sub(half, high, low);
-  xy.Add(box.centre, low, high);
+  xy.Also().Add(box.centre, low, high);
   // Knuth's two-sum finds the rounding error of that sum exactly.
   Pair &high_kept = box.residue, &low_kept = box.residue, &high_lost = high, &low_lost = low;
   xy.Sub(high_kept, box.centre, low);
@@ -69,11 +69,11 @@ __aicore__ inline void PrepareHeight(Lanes v, Box<typename Lanes::Value>& box,
                                      const typename Lanes::Value* columns, const BoxLayout& layout) {
   v.Muls(box.half_height, columns[5], kBoxScale / 2);
   if (layout.corners) {
-    v.Min(box.z, columns[2], columns[5]);
+    v.Also().Min(box.z, columns[2], columns[5]);
     v.Axpy(box.half_height, columns[2], -kBoxScale / 2);
   }
   v.Muls(box.z, layout.corners ? box.z : columns[2], kBoxScale);
-  v.Abs(box.half_height, box.half_height);
+  v.Also().Abs(box.half_height, box.half_height);
 }
 
 // Sets box.size from the other fields.
@@ -84,13 +84,13 @@ __aicore__ inline void PrepareSize(Lanes v, Box<typename Lanes::Value>& box,
   constexpr Scalar kHuge = kPowerOfTwo<Scalar, kLargestExponent<Scalar> - 2>;
   auto position = v.Even(), area = v.Odd(), quarter = v.Odd();
   v.Add(position, box.centre.x, box.centre.y);
-  v.Mul(quarter, box.half.x, box.half.y);
+  v.Also().Mul(quarter, box.half.x, box.half.y);
   v.Muls(area, quarter, 4 / (kBoxScale * kBoxScale));  // Unscaled, to see whether it overflows.
-  v.Muls(box.size, quarter, volume ? 8.0f : 4.0f);
+  v.Also().Muls(box.size, quarter, volume ? 8.0f : 4.0f);
   if (volume) {
-    v.Add(position, position, box.z);
+    v.Also().Add(position, position, box.z);
     v.Add(position, position, box.half_height);
-    v.Mul(box.size, box.size, box.half_height);
+    v.Also().Mul(box.size, box.size, box.half_height);
     v.Mins(box.size, box.size, kHuge);  // Two volumes must have a finite sum.
   }
   // Zero times a value is zero, or NaN if the value is not finite.
@@ -122,7 +122,8 @@ __aicore__ inline void PrepareBox(Lanes v, Box<typename Lanes::Value>& box,
 }
 
 // An upright rectangle a little larger than the footprint. Where one box's low is above the other's high,
-// their BoxOverlap is +0. A box that is not finite gets the whole plane.
+// their BoxOverlap is +0. A box that is not finite gets the whole plane. One of size 0 gets the plane turned
+// inside out, which meets nothing but the whole plane.
 template <class Lanes>
 __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
                                  const Box<typename Lanes::Value>& box, const BoxLayout& layout) {
@@ -130,8 +131,6 @@ __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typ
   constexpr Scalar kMargin = 0x1p-12f;  // This share of the sides is far more than BoxOverlap's rounding.
   XyLanes<Lanes> xy(v);
   auto abs_rotation = xy.Odd(), extents = xy.Odd(), spare = xy.Even();
-  auto finite = v.NewMask();
-  v.Equal(finite, box.size, box.size);
   xy.Abs(abs_rotation, box.heading);
   xy.Adds(abs_rotation, abs_rotation, kMargin);
   xy.HalfExtents(extents, box.half, abs_rotation, spare);
@@ -140,14 +139,21 @@ __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typ
     xy.Add(extents, extents, spare);
   }
   xy.Sub(low, box.centre, extents);
-  xy.Add(high, box.centre, extents);
-  auto &lowest = spare.x, &highest = spare.y;
-  v.Fill(lowest, -kPlaneEdge<Scalar>);
-  v.Fill(highest, kPlaneEdge<Scalar>);
-  v.Select(low.x, finite, low.x, lowest);
-  v.Select(low.y, finite, low.y, lowest);
-  v.Select(high.x, finite, high.x, highest);
-  v.Select(high.y, finite, high.y, highest);
+  xy.Also().Add(high, box.centre, extents);
+
+  auto &edge_low = spare.x, &edge_high = spare.y;
+  auto mask = v.NewMask();
+  auto &finite = mask, &ordinary = mask;
+  v.Also().Equal(finite, box.size, box.size);
+  v.Also().Fill(edge_low, -kPlaneEdge<Scalar>);
+  v.Also().Fill(edge_high, kPlaneEdge<Scalar>);
+  v.Select(edge_low, finite, edge_high, edge_low);
+  v.GreaterThan(ordinary, box.size, 0.0f);
+  v.Also().Muls(edge_high, edge_low, -1.0f);
+  v.Select(low.x, ordinary, low.x, edge_low);
+  v.Select(low.y, ordinary, low.y, edge_low);
+  v.Select(high.x, ordinary, high.x, edge_high);
+  v.Select(high.y, ordinary, high.y, edge_high);
 }
 
 }  // namespace cannery

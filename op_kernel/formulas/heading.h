@@ -37,7 +37,7 @@ template <int kTerm, class Lanes>
 __aicore__ inline void AddTaylorTerms(Lanes& v, Xy<typename Lanes::Value>& sum,
                                       const typename Lanes::Value& square) {
   v.Adds(sum.x, sum.x, kTaylor<typename Lanes::Scalar, 2 * kTerm>);
-  v.Adds(sum.y, sum.y, kTaylor<typename Lanes::Scalar, 2 * kTerm + 1>);
+  v.Also().Adds(sum.y, sum.y, kTaylor<typename Lanes::Scalar, 2 * kTerm + 1>);
   XyLanes<Lanes>(v).Mul(sum, sum, Splat(square));
   if constexpr (kTerm > 1) AddTaylorTerms<kTerm - 1>(v, sum, square);
 }
@@ -85,10 +85,10 @@ __aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading,
 
   v.Mul(square, rest, rest);
   v.Muls(heading.x, square, kTaylor<Scalar, 2 * K::kTerms>);
-  v.Muls(heading.y, square, kTaylor<Scalar, 2 * K::kTerms + 1>);
+  v.Also().Muls(heading.y, square, kTaylor<Scalar, 2 * K::kTerms + 1>);
   AddTaylorTerms<K::kTerms - 1>(v, heading, square);
-  v.Adds(heading.x, heading.x, 1.0f);
   v.MulAdd(heading.y, heading.y, rest, rest);
+  v.Also().Adds(heading.x, heading.x, 1.0f);
 }
 
 }  // namespace cannery

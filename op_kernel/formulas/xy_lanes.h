@@ -101,7 +101,7 @@ class XyLanes : public XyVerbs<Lanes, Lanes&> {
     v_.MulSub(d.y, a.y, b.y, c.y);
   }
 
-  // d = p as seen from axes that point along `heading` (cos, sin). d may be p.
+  // d = p as seen from axes that point along `heading` (cos, sin). d is not p.
   template <bool kFuse = Lanes::kFusesMulAdd, class A, class B>
   __aicore__ inline void Unrotate(Value& d, const Xy<A>& p, const Xy<B>& heading, Value& spare) {
     Mul(spare, Swapped(p), Splat(heading.y));
@@ -109,18 +109,23 @@ class XyLanes : public XyVerbs<Lanes, Lanes&> {
       v_.MulAdd(d.x, p.x, heading.x, spare.x);
       v_.MulSub(d.y, p.y, heading.x, spare.y);
     } else {
-      Mul(d, p, Splat(heading.x));
+      Also().Mul(d, p, Splat(heading.x));
       v_.Add(d.x, d.x, spare.x);
       v_.Also().Sub(d.y, d.y, spare.y);
     }
   }
 
   // d = half the sides of the upright rectangle around a box that has the half sides `half` and is turned by
-  // `abs_rotation`, which is (|cos|, |sin|).
+  // `abs_rotation`, which is (|cos|, |sin|). d is neither of them.
   template <class A>
   __aicore__ inline void HalfExtents(Value& d, const Xy<A>& half, const Value& abs_rotation, Value& spare) {
     Mul(spare, Swapped(half), Splat(abs_rotation.y));
-    MulAdd(d, half, Splat(abs_rotation.x), spare);
+    if constexpr (Lanes::kFusesMulAdd) {
+      MulAdd(d, half, Splat(abs_rotation.x), spare);
+    } else {
+      Also().Mul(d, half, Splat(abs_rotation.x));
+      Add(d, d, spare);
+    }
   }
 };
 
