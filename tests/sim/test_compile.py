@@ -1,5 +1,6 @@
 """cannery.sim.compile: what it refuses, its arguments and its cache."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import numpy as np
 import pytest
 
 from cannery import sim
+from cannery.sim import _unsimulated
+from support.checkout import ROOT
 from support.sim_snippets import KERNELS
 
 HEAD = '#include "kernel_operator.h"\nusing namespace AscendC;\n'
@@ -56,11 +59,39 @@ def test_what_the_device_compiler_refuses_is_refused_with_its_line(tmp_path):
         ("volatile char big[40000]; big[*x] = 1", "frame-larger-than"),
         ("constexpr int kKey = 1; if (TILING_KEY_IS(kKey)) *x = 1", "TILING_KEY_IS takes a number"),
         ("PipeBarrier<PIPE_S>()", "no barrier on PIPE_S"),
-        ("Mmad(x)", "was not declared"),
+        ("Adz(x)", "'Adz' was not declared"),
     ],
 )
 def test_statements_that_do_not_compile(tmp_path, statement, error):
     assert error in errors_of(write(tmp_path, [f"{ENTRY} {{ {statement}; }}"]))
+
+
+UNSIMULATED = {
+    "__aicore__ void A(GM_ADDR x) { Mmad(x); }": "the cube is not simulated",
+    "__aicore__ void B() { AscendC::MicroAPI::RegTensor<float> r; }": "register API is not simulated",
+    "__aicore__ int C() { return Simt::GetThreadIdx(); }": "SIMT is not simulated",
+    "__aicore__ void D(GM_ADDR x) { AscendC::Digamma(x); }": "Digamma exists in AscendC, but is not",
+    "template <int n> __aicore__ void E() { SinCos<float>(n); }": "SinCos exists in AscendC, but is not",
+    "__aicore__ void F(LocalTensor<float> x) { x.SetUserTag(1); }": "SetUserTag exists in AscendC, but",
+    "__aicore__ void G(GM_ADDR x) { AscendC::Digama(x); }": "'Digama' is not a member",
+    "__simd_vf__ inline void H() {}": "register API is not simulated",
+    "__simt_vf__ inline void I() {}": "SIMT is not simulated",
+}
+
+
+def test_what_is_not_simulated_is_told_from_a_typo(tmp_path):
+    source = write(tmp_path, UNSIMULATED)
+    errors = errors_of(source).splitlines()
+    for line, (code, message) in enumerate(UNSIMULATED.items(), start=3):
+        assert message in "".join(error for error in errors if error.startswith(f"{source}:{line}:")), code
+    assert "SIMT is not simulated" in errors_of(write(tmp_path, [], '#include "simt_api/asc_simt.h"'))
+
+
+def test_no_name_on_the_list_of_what_is_not_simulated_is_declared():
+    headers = [path for path in (ROOT / "framework/sim/include/ascendc").iterdir() if path.is_file()]
+    code = re.sub(r'//.*|".*"', "", "".join(path.read_text() for path in headers))
+    assert "DataCopy" in code
+    assert _unsimulated.NAMES & set(re.findall(r"\w+", code)) == set()
 
 
 CALLS = {

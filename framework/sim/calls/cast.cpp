@@ -174,6 +174,7 @@ void Convert(const VectorCall& call, Rounding rounding, uint32_t allowed_roundin
 
   const Values source = instruction.Load(src), result = instruction.Blank(dst.PackedBytes());
   ConvertLanes(core, to, result, from, source, lanes.Limit(), rounding);
+  SaturateIfSet(core, to, result.data, lanes.Limit());
   instruction.Store(dst, result);
 }
 

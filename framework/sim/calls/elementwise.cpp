@@ -54,6 +54,8 @@ void Elementwise(const VectorCall& call) {
     const Values previous = Has(call.op, kReadsDst) ? instruction.Load(to) : a,
                  result = instruction.Blank(to.PackedBytes());
     Compute(core, {call.op, call.dst.type, call.src0.type, to.lanes->Limit(), a, b, previous}, result);
+    if (call.dst.type == Type::kF16 && call.op != Op::kDuplicate && call.op != Op::kCopy)
+      SaturateIfSet(core, Type::kF16, result.data, to.lanes->Limit());
     instruction.Store(to, result);
   };
   if (!feeds_itself) return run(dst, src0, src1);

@@ -34,10 +34,7 @@ void SetElement(Values place, Type type, Element element) {
 }
 
 Tile Expansion::Temporaries(const UbRef& given, Type type, uint64_t least_elements) const {
-  const uint32_t end = core.launch.chip.scratch_address;
-  const Tile tile(type, given.buffer != UbRef::kUnassigned
-                            ? given
-                            : UbRef{end - core.ub.Unused(), end, UbRef::kFixedAddress});
+  const Tile tile(type, given.buffer != UbRef::kUnassigned ? given : core.ub.Rest());
   if (tile.size() < least_elements) {
     core.findings.Fail(Rule::kUbOverflow,
                        Format("the call needs %lu bytes of temporaries, and has %u",

@@ -6,6 +6,8 @@
 namespace cannery::sim {
 namespace {
 
+constexpr Printable kNoValue;
+
 // The kernel is about to go through a plain pointer, which nothing can stop but ending the launch.
 void WatchPointer(const void* pointer, size_t bytes, bool writes) {
   const char* access = writes ? "a store through a pointer" : "a load through a pointer";
@@ -54,9 +56,8 @@ int __wrap_abs(int value) { return value < 0 ? 0u - value : value; }
 long __wrap_labs(long value) { return value < 0 ? 0ul - value : value; }
 long long __wrap_llabs(long long value) { return __wrap_labs(value); }
 float __wrap_sqrtf(float value) { return SquareRoot(value); }
-void __wrap___assert_fail(const char* condition) {
-  Core::Enter("assert").findings.Fail(Rule::kScalarFault, Format("assert(%s) failed", condition));
-}
+void __wrap___assert_fail(const char* condition) { FailAssertion(condition, "", &kNoValue); }
+int __wrap_printf(const char* format) { return Print(format, &kNoValue); }
 
 void* __wrap_memcpy(void* dst, const void* src, size_t bytes) {
   WatchPointer(src, bytes, false);

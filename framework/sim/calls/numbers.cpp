@@ -25,6 +25,18 @@ void StoreFloats(Type type, uint8_t* data, Array<float> values, size_t count) {
   }
 }
 
+void SaturateIfSet(const Core& core, Type type, uint8_t* data, size_t count) {
+  if ((core.registers.control & (kKeepsInfinities | kIsGlobalMode)) != kIsGlobalMode ||
+      !(SetOf(type) & (kHalf | kBrain)))
+    return;
+  const uint16_t infinity = type == Type::kF16 ? 0x7c00 : 0x7f80;
+  const Array<uint16_t> lanes(data);
+  for (size_t i = 0; i < count; ++i) {
+    const uint16_t magnitude = lanes[i] & 0x7fff;
+    if (magnitude >= infinity) lanes.Set(i, magnitude == infinity ? lanes[i] - 1 : 0);
+  }
+}
+
 void SpreadUndefined(uint8_t* result, uint32_t result_bytes, const uint8_t* source, uint32_t source_bytes,
                      size_t count) {
   if (!AnySet(source, count * source_bytes)) return;

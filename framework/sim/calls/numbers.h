@@ -62,6 +62,9 @@ Array<float> AsFloats(Core& core, Type type, const uint8_t* data, size_t count);
 // Rounds to nearest even.
 void StoreFloats(Type type, uint8_t* data, Array<float> values, size_t count);
 
+// If the control register says so, infinities of a 16-bit type become its largest numbers, and NaN 0.
+void SaturateIfSet(const Core& core, Type type, uint8_t* data, size_t count);
+
 inline float RoundedTo(Type type, float value) {
   return type == Type::kF32   ? value
          : type == Type::kF16 ? HalfFormat::Widen(HalfFormat::Narrow(value))

@@ -1,5 +1,6 @@
 // TPipe, TBuf and TQue.
 #include <exception>
+#include <utility>
 
 #include "machine/core.h"
 
@@ -40,7 +41,40 @@ void ClosePipe(void* pipe) {
 
 void ResetPipe() { GiveUpBuffers(EnterPipe("Reset")); }
 void* CurrentPipe() { return EnterPipe("GetTPipePtr", true).registers.pipe; }
-UbRef NewBuffer(uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(bytes); }
+UbRef NewBuffer(Pool* pool, uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(pool, bytes); }
+UbRef FreeUb() { return EnterPipe("PopStackBuffer", true).ub.Rest(); }
+
+UbRef PlaceBuffer(uint32_t& address, uint64_t bytes) {
+  const UbRef buffer = Core::Enter("Alloc").ub.Place(address, bytes);
+  address = buffer.end;
+  return buffer;
+}
+
+void NewPool(Pool* pool, Pool& part, uint64_t bytes, const Pool* shared) {
+  Core& core = EnterPipe("InitBufPool");
+  const Span span = shared ? Span{shared->begin, shared->end} : core.ub.Reserve(pool, bytes);
+  if (bytes > span.end - span.begin) {
+    core.findings.Report(Rule::kUbOverflow,
+                         Format("a pool of %lu bytes cannot share one of %u", bytes, span.end - span.begin));
+  }
+  part.begin = part.next = span.begin;
+  part.end = span.end;
+}
+
+// The pool's buffers stay usable. Before the 950 it forgets where it starts, and goes on from UB byte 0.
+void ResetPool(Pool& pool) {
+  if (std::uncaught_exceptions() != 0) return;
+  Core& core = Core::Enter("TBufPool::Reset");
+  core.SpendScalar(core.costs.queue_call);
+  core.queues.DrainPool(pool);
+  if (core.Is(Architecture::k950)) {
+    for (const Pipe pipe : {kMte2, kMte3, kVector}) core.Barrier(pipe);
+  } else {
+    pool.end -= std::exchange(pool.begin, 0);
+  }
+  pool.next = pool.begin;
+  pool.buffers = 0;
+}
 
 UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
   Core& core = EnterPipe("TBuf::Get", true);
@@ -48,8 +82,8 @@ UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
   return {slice.begin, static_cast<uint32_t>(RoundUp(slice.end, kBlockBytes)), buffer.buffer};
 }
 
-int32_t NewQueue(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {
-  return EnterPipe("InitBuffer").queues.Add(producer, consumer, depth, buffers, bytes);
+int32_t NewQueue(Pool* pool, Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {
+  return EnterPipe("InitBuffer").queues.Add(pool, producer, consumer, depth, buffers, bytes);
 }
 
 UbRef Allocate(int32_t queue) { return EnterPipe("AllocTensor").queues.Allocate(queue); }
@@ -58,6 +92,9 @@ void Enqueue(int32_t queue, const UbRef& tensor, Pipe from, Pipe to) {
 }
 UbRef Dequeue(int32_t queue, Pipe from, Pipe to) {
   return EnterPipe("DeQue").queues.Dequeue(queue, from, to);
+}
+void DequeueInPlace(int32_t queue, const UbRef& tensor) {
+  EnterPipe("DeQue").queues.DequeueInPlace(queue, tensor);
 }
 void Release(int32_t queue, const UbRef& tensor) { EnterPipe("FreeTensor").queues.Release(queue, tensor); }
 void DrainQueue(int32_t queue) { EnterPipe("FreeAllEvent").queues.Drain(queue); }

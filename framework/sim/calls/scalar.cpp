@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "calls/expansion.h"
+
 namespace cannery::sim {
 namespace {
 
@@ -28,14 +30,16 @@ void AccessUb(Core& core, uint32_t address, uint32_t bytes, bool writes) {
   }
 }
 
-bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes) {
+bool AccessGm(Core& core, const void* pointer, size_t bytes, bool writes, Route route) {
   GlobalMemory& gm = core.launch.gm;
   const uint64_t address = gm.AddressOf(pointer);
   const GmSpan span = gm.Checked({address, address + bytes});
   if (span.end - span.begin != bytes) return false;
   Instruction& access = core.Begin(kScalar);
   (writes ? access.gm_writes : access.gm_reads).push_back(span);
-  access.cost.issue = core.costs.gm_access;
+  access.bypasses_cache = route != Route::kCached;
+  access.atomic = route == Route::kAtomic;
+  access.cost.issue = core.costs.gm_access + access.bypasses_cache * core.costs.data_miss;
   core.Issue();
   const Values value = core.Scratch(bytes);
   if (writes) {
@@ -86,6 +90,35 @@ void WriteGm(void* address, const void* value, uint32_t bytes) {
   if (AccessGm(Core::Enter("SetValue"), address, bytes, true)) memcpy(address, value, bytes);
 }
 
+uint64_t ReadGmDirectly(const void* address, uint32_t bytes) {
+  uint64_t bits = ~uint64_t{0};
+  if (AccessGm(Core::Enter("ReadGmByPassDCache"), address, bytes, false, Route::kDirect))
+    memcpy(&bits, address, bytes);
+  return bits;
+}
+
+void WriteGmDirectly(void* address, uint64_t bits, uint32_t bytes) {
+  if (AccessGm(Core::Enter("WriteGmByPassDCache"), address, bytes, true, Route::kDirect))
+    memcpy(address, &bits, bytes);
+}
+
+uint64_t UpdateGm(const char* name, Update update, void* address, const Operand& value, uint64_t expected) {
+  const uint32_t bytes = BytesOf(value.type);
+  Operand old = {Operand::kImmediate, value.type, {}};
+  if (!AccessGm(Core::Enter(name), address, bytes, true, Route::kAtomic)) return ~uint64_t{0};
+  memcpy(&old.bits, address, bytes);
+  uint64_t bits = value.bits;
+  if (update == Update::kAdd) {
+    bits = IsFloat(value.type) ? FloatBits(FloatFromBits(old.bits) + FloatFromBits(bits)) : old.bits + bits;
+  } else if ((update == Update::kMax && NumberOf(old) > NumberOf(value)) ||
+             (update == Update::kMin && NumberOf(old) < NumberOf(value)) ||
+             (update == Update::kCompareAndSwap && old.bits != expected)) {
+    bits = old.bits;
+  }
+  memcpy(address, &bits, bytes);
+  return old.bits;
+}
+
 void ReadTiling(void* tiling, const void* address, size_t bytes) {
   Core& core = Core::Enter("GET_TILING_DATA");
   if (!AccessGm(core, address, bytes, false))
@@ -104,6 +137,47 @@ void FlushDataCache(const void* pointer) {
 uint8_t* MarkWorkspace(uint8_t* workspace) {
   Core::Current().launch.gm.MarkWorkspace(workspace);
   return workspace;
+}
+
+void SetSystemWorkspace(uint8_t* workspace) {
+  Core::Current().registers.system_workspace = MarkWorkspace(workspace);
+}
+
+// CANN's build sets it to an operator's workspace, which is the last argument but one.
+uint8_t* SystemWorkspace() {
+  const Core& core = Core::Current();
+  const std::vector<std::string>& arguments = core.launch.arguments;
+  uint8_t* workspace = core.registers.system_workspace;
+  if (!workspace && arguments.size() >= 2 &&
+      core.launch.kernel.entry->parameters[arguments.size() - 2] == 'P')
+    memcpy(&workspace, arguments[arguments.size() - 2].data(), sizeof(workspace));
+  return workspace;
+}
+
+uint64_t ReadControl() { return Core::Current().registers.control; }
+
+void WriteControl(uint64_t mask, uint64_t bits) {
+  constexpr uint64_t kAtomicMode = 0b11111 << 6;
+  Core& core = Core::Enter("SetCtrlSpr");
+  core.SpendScalar(core.costs.mask_write);
+  if (mask & bits & (kAtomicMode | kSaturatesIntegers | kCastsWrap)) {
+    core.findings.Fail(Rule::kParameter,
+                       "bits 6 to 10, 53 and 59 of CTRL exist on the chip, but are not simulated");
+  }
+  core.registers.control = (core.registers.control & ~mask) | (bits & mask);
+}
+
+void SetShape(uintptr_t address, const GivenShape& shape) {
+  Core::Current().registers.shapes[address] = shape;
+}
+GivenShape ShapeAt(uintptr_t address) { return Core::Current().registers.shapes[address]; }
+
+Matrix MatrixAt(uintptr_t address) {
+  const GivenShape shape = ShapeAt(address);
+  if (shape.rank == 0 || shape.original_rank == 0) return {0, 0};
+  uint32_t rows = 1;
+  for (int axis = 0; axis + 1 < shape.rank; ++axis) rows *= shape.sizes[axis];
+  return {rows, shape.original_sizes[shape.original_rank - 1], shape.sizes[shape.rank - 1]};
 }
 
 float SquareRoot(float value) { return std::sqrt(value); }

@@ -99,7 +99,33 @@ void PipeOrder::ReleaseEventIds() {
   }
 }
 
+// A pipe that locks a mutex again does not wait for its own earlier work.
+bool PipeOrder::Lock(Pipe pipe, uint32_t id) {
+  Mutex& mutex = mutexes_[id];
+  if (mutex.holder != kPipeCount) {
+    findings_.Report(Rule::kDeadlock, Format("mutex %u is still locked for %s", id, kPipeNames[mutex.holder]),
+                     {findings_.place.block, mutex.site});
+  }
+  mutex.holder = pipe;
+  mutex.site = findings_.place.site;
+  if (mutex.last_holder != pipe) Learn(known_[pipe], mutex.known);
+  return mutex.last_holder != pipe;
+}
+
+void PipeOrder::Unlock(Pipe pipe, uint32_t id) {
+  Mutex& mutex = mutexes_[id];
+  if (mutex.holder != pipe)
+    findings_.Report(Rule::kDeadlock, Format("mutex %u is not locked for %s", id, kPipeNames[pipe]));
+  mutex = {kPipeCount, pipe, kNoSite, KnownTo(pipe)};
+  mutex.known[pipe] = issued_[pipe];
+}
+
 void PipeOrder::CheckNoFlagLeft() {
+  for (uint32_t id = 0; id < kMutexIds; ++id) {
+    if (mutexes_[id].holder == kPipeCount) continue;
+    findings_.place.site = mutexes_[id].site;
+    findings_.Report(Rule::kFlagLeft, Format("mutex %u is still locked when the kernel ends", id));
+  }
   for (int from = 0; from < kPipeCount; ++from) {
     for (int to = 0; to < kPipeCount; ++to) {
       for (int32_t id = 0; id < kEventIds; ++id) {

@@ -37,6 +37,11 @@ class PipeOrder {
   void ReleaseEventIds();
   void CheckNoFlagLeft();
 
+  static constexpr uint32_t kMutexIds = 32, kKernelMutexIds = 28;
+  // Returns whether another pipe was the last to hold it.
+  bool Lock(Pipe pipe, uint32_t id);
+  void Unlock(Pipe pipe, uint32_t id);
+
  private:
   static constexpr uint32_t kRemembered = 1024;
 
@@ -50,6 +55,11 @@ class PipeOrder {
     Site site = kNoSite;
     Clock known = {};
   };
+  struct Mutex {
+    Pipe holder = kPipeCount, last_holder = kPipeCount;
+    Site site = kNoSite;
+    Clock known = {};
+  };
 
   const Recent* Recall(Pipe pipe, uint32_t number) const;
   Flag& FlagOf(Pipe from, Pipe to, int32_t id);
@@ -58,6 +68,7 @@ class PipeOrder {
   Clock issued_ = {};
   Clock known_[kPipeCount] = {};
   std::unique_ptr<Recent[]> recent_;
+  Mutex mutexes_[kMutexIds];
   Flag flags_[kPipeCount][kPipeCount][kEventIds];
 };
 

@@ -203,7 +203,8 @@ void Core::Issue() {
     Cost& cost = instruction_.cost;
     cost.memory += shared * (cost.shared_memory - cost.memory);
     const GmSpan first = instruction_.gm_reads.empty() ? instruction_.gm_writes[0] : instruction_.gm_reads[0];
-    if (pipe == kScalar && data_cache_.Misses(first.begin)) cost.issue += costs.data_miss;
+    if (pipe == kScalar && !instruction_.bypasses_cache && data_cache_.Misses(first.begin))
+      cost.issue += costs.data_miss;
     launch.caches.Watch(physical, instruction_);
   }
   for (const Pipe earlier : {kScalar, kVector, kMte2, kMte3}) {

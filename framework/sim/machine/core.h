@@ -27,7 +27,12 @@ struct Registers {
   Site atomic_since = kNoSite;
   Op atomic_op = Op::kAdd;
   Type atomic_type = Type::kF32;
-  bool mixed_launch = true, loads_bypass_l2 = false;
+  bool mixed_launch = true, has_type_for_key = false, loads_bypass_l2 = false;
+  uint64_t control = kKeepsInfinities | kIsGlobalMode;
+  uint8_t* system_workspace = nullptr;
+  std::map<uintptr_t, GivenShape> shapes;
+  uint32_t allocated_mutexes = 0;  // a bit for each
+  double unlock_times[PipeOrder::kMutexIds] = {};
   void* pipe = nullptr;
 
   void SetMask(uint64_t high, uint64_t low) { mask_high = high, mask_low = low, mask_is_left_over = false; }
@@ -52,6 +57,7 @@ class Core {
 
   // The core that the calling kernel code runs on.
   static Core& Current() { return *current_; }
+  static bool IsRunning() { return current_ != nullptr; }
   // Starts a call: finds its source line, and charges the scalar work that led up to it.
   static Core& Enter(const char* call);
 

@@ -17,6 +17,8 @@ GmSpan HullOf(const std::vector<GmSpan>& spans) { return {spans.front().begin, s
 
 void Poller::Before(const Instruction& instruction) {
   if (!instruction.gm_writes.empty()) {
+    if (instruction.pipe == kMte3 && HasSeenStoresEnd(kScalar))
+      settled_tick_ = core_.launch.gm_history.handovers.LastTick(core_.block);
     ReportRaces();
     recent_reads_.clear();
     return;
@@ -92,7 +94,7 @@ void Poller::After(const Instruction& instruction, std::vector<Race>& races) {
   launch.signals.stores += writes;
   if (launch.options.blocks == 1) return;
   if (writes && span.end - span.begin <= kLongestSignal) {
-    for (const GmSpan part : instruction.gm_writes) Send(part);
+    for (const GmSpan part : instruction.gm_writes) Send(part, instruction.pipe);
   } else if (!writes && launch.gm_history.polls.count(instruction.site)) {
     Receive(span, instruction.pipe);
   }
@@ -116,11 +118,27 @@ void Poller::RestoreMemory() {
     *hidden_bytes_.back().first = hidden_bytes_.back().second;
 }
 
-void Poller::Send(GmSpan span) {
+bool Poller::HasSeenStoresEnd(Pipe pipe) {
+  return pipe == kMte3 || core_.order.KnownTo(pipe)[kMte3] == core_.order.issued()[kMte3];
+}
+
+Signals::Sender Poller::SenderOn(Pipe pipe) {
+  const uint32_t last_tick = core_.launch.gm_history.handovers.LastTick(core_.block);
+  return {core_.block, HasSeenStoresEnd(pipe) ? last_tick : settled_tick_, core_.timeline.End()};
+}
+
+void Poller::Receive(const Signals::Sender& sender, Pipe pipe, double delay) {
+  if (sender.time == 0) return;
+  if (sender.block != core_.block)
+    core_.launch.gm_history.handovers.Learn(core_.block, sender.block, sender.tick);
+  core_.timeline.WaitUntil(pipe, sender.time + delay);
+}
+
+void Poller::Send(GmSpan span, Pipe pipe) {
   Launch& launch = core_.launch;
   for (uint64_t address = span.begin; address < span.end;) {
     Signals::Line& line = launch.signals.lines[address / kCacheLineBytes];
-    line.senders[core_.block] = {launch.gm_history.handovers.LastTick(core_.block), core_.timeline.End()};
+    line.senders[core_.block] = SenderOn(pipe);
     do {
       line.before[address % kCacheLineBytes] = *launch.gm.Bytes(address);
       line.stored_bytes |= uint64_t{1} << address % kCacheLineBytes;
@@ -134,9 +152,7 @@ void Poller::Receive(GmSpan span, Pipe pipe) {
     const auto line = launch.signals.lines.find(number);
     if (line == launch.signals.lines.end()) continue;
     for (const auto& [block, sender] : line->second.senders) {
-      if (block == core_.block) continue;
-      launch.gm_history.handovers.Learn(core_.block, block, sender.tick);
-      core_.timeline.WaitUntil(pipe, sender.time + core_.costs.store_latency);
+      if (block != core_.block) Receive(sender, pipe, core_.costs.store_latency);
     }
   }
 }

@@ -16,11 +16,26 @@ namespace cannery::sim {
 
 class Core;
 
-// The small stores of a launch, any of which another core may poll for.
+// What the cores of a launch tell each other: small stores, which another core may poll for, and the
+// messages of calls/core_sync.cpp.
 struct Signals {
+  // The block's accesses to GM up to `tick` are over at `time`.
   struct Sender {
-    uint32_t tick;
-    double time;
+    uint32_t block = 0, tick = 0;
+    double time = 0;
+  };
+  struct Mailbox {
+    Sender last;
+    uint64_t turns = 0;
+  };
+  struct CoreFlag {
+    struct Round {
+      std::vector<Sender> senders;
+      uint32_t receivers = 0;
+    };
+
+    std::map<uint32_t, uint64_t> sets, waits;  // by block
+    std::map<uint64_t, Round> rounds;
   };
   struct Line {
     uint8_t before[kCacheLineBytes];     // each byte as it was before its last store
@@ -30,6 +45,8 @@ struct Signals {
 
   std::unordered_map<uint64_t, Line> lines;  // by address / kCacheLineBytes
   uint64_t stores = 0;                       // of any size
+  std::map<uint64_t, Mailbox> mailboxes;     // by address
+  std::map<uint32_t, CoreFlag> core_flags;
 };
 
 // One core's part.
@@ -46,17 +63,23 @@ class Poller {
   // The core has gone on to other things, so the reads in doubt were no polls.
   void ReportRaces();
 
+  // For a signal that `pipe` sends now. It does not vouch for stores that the pipe has not waited for.
+  Signals::Sender SenderOn(Pipe pipe);
+  void Receive(const Signals::Sender& sender, Pipe pipe, double delay);
+
  private:
   bool IsRepeat(GmSpan span);
   bool ConfirmPoll(Site site);
   void GiveWay(uint64_t every, uint64_t hopeless);
   bool ServeOlderValue(GmSpan span);
-  void Send(GmSpan span);
+  bool HasSeenStoresEnd(Pipe pipe);
+  void Send(GmSpan span, Pipe pipe);
   void Receive(GmSpan span, Pipe pipe);
 
   Core& core_;
   std::vector<GmSpan> recent_reads_;  // since the core's last store
   uint64_t repeats_ = 0, stores_seen_ = 0;
+  uint32_t settled_tick_ = 0;  // the last before the stores that the scalar unit has not waited for
   bool scalar_has_read_ = false, vector_has_run_ = false, reads_memory_ = false, giving_way_ = false;
   std::vector<Race> doubts_;
   std::vector<std::pair<uint8_t*, uint8_t>> hidden_bytes_;

@@ -36,11 +36,12 @@ void Queues::Await(Slot& slot, Pipe from, Pipe to) {
   slot.flag = kNoFlag;
 }
 
-int32_t Queues::Add(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {
+int32_t Queues::Add(Pool* pool, Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers,
+                    uint64_t bytes) {
   if (buffers == 0) core_.findings.Fail(Rule::kQueue, "a queue needs at least one buffer");
-  Queue& queue = queues_.emplace_back(Queue{producer, consumer, depth, std::vector<Slot>(buffers), {}});
+  Queue& queue = queues_.emplace_back(Queue{pool, producer, consumer, depth, std::vector<Slot>(buffers), {}});
   for (Slot& slot : queue.slots) {
-    slot.buffer = core_.ub.Allocate(bytes);
+    slot.buffer = core_.ub.Allocate(pool, bytes);
     core_.ub.SetLive(slot.buffer, false);
   }
   return queues_.size() - 1;
@@ -48,11 +49,7 @@ int32_t Queues::Add(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffer
 
 UbRef Queues::Allocate(int32_t id) {
   Queue& queue = Find(id);
-  size_t live = 0;
-  for (const Queue& other : queues_) {
-    if (other.closed || other.producer != queue.producer || other.consumer != queue.consumer) continue;
-    for (const Slot& slot : other.slots) live += slot.state != State::kFree;
-  }
+  const size_t live = live_[queue.producer][queue.consumer]++;
   if (live == kEventIds)
     core_.findings.Report(Rule::kQueue, Format("%zu tensors of this position are in use already", live));
 
@@ -93,12 +90,22 @@ UbRef Queues::Dequeue(int32_t id, Pipe from, Pipe to) {
   return slot.buffer;
 }
 
+void Queues::DequeueInPlace(int32_t id, const UbRef& tensor) {
+  Queue& queue = Find(id);
+  const auto slot = std::find_if(queue.waiting.begin(), queue.waiting.end(),
+                                 [&](const Slot* other) { return other->buffer.buffer == tensor.buffer; });
+  if (slot == queue.waiting.end()) core_.findings.Fail(Rule::kQueue, "the tensor is not in the queue");
+  std::rotate(queue.waiting.begin(), slot, slot + 1);
+  Dequeue(id, queue.producer, queue.consumer);
+}
+
 void Queues::Release(int32_t id, const UbRef& tensor) {
   Queue& queue = Find(id);
   Slot* slot = HeldSlot(queue, tensor);
   if (!slot) return;
   Signal(*slot, queue.consumer, queue.producer);
   slot->state = State::kFree;
+  --live_[queue.producer][queue.consumer];
   core_.ub.SetLive(slot->buffer, false);
 }
 
@@ -106,6 +113,15 @@ void Queues::Drain(int32_t id) {
   Queue& queue = Find(id);
   for (Slot& slot : queue.slots) {
     if (slot.state == State::kFree) Await(slot, queue.consumer, queue.producer);
+  }
+}
+
+void Queues::DrainPool(const Pool& pool) {
+  uint32_t left = pool.buffers;
+  for (size_t id = queues_.size(); left != 0 && id-- != 0;) {
+    if (queues_[id].pool != &pool || queues_[id].closed) continue;
+    Drain(id);
+    left -= std::min<size_t>(left, queues_[id].slots.size());
   }
 }
 
@@ -123,6 +139,7 @@ void Queues::CloseAll() {
     queues_[id].closed = true;
     for (const Slot& slot : queues_[id].slots) {
       if (slot.state == State::kFree) continue;
+      --live_[queues_[id].producer][queues_[id].consumer];
       core_.findings.place.site = slot.taken_at;
       core_.findings.Report(Rule::kQueue, "the tensor is never freed");
     }

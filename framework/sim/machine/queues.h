@@ -16,12 +16,14 @@ class Queues {
  public:
   explicit Queues(Core& core) : core_(core) {}
 
-  int32_t Add(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes);
+  int32_t Add(Pool* pool, Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes);
   UbRef Allocate(int32_t id);
   void Enqueue(int32_t id, const UbRef& tensor, Pipe from, Pipe to);
   UbRef Dequeue(int32_t id, Pipe from, Pipe to);
+  void DequeueInPlace(int32_t id, const UbRef& tensor);
   void Release(int32_t id, const UbRef& tensor);
   void Drain(int32_t id);
+  void DrainPool(const Pool& pool);
   QueueState Inspect(int32_t id);
   // Waits for what the queues still owe, and reports tensors that were never freed.
   void CloseAll();
@@ -37,6 +39,7 @@ class Queues {
     Site taken_at = kNoSite;
   };
   struct Queue {
+    const Pool* pool;
     Pipe producer, consumer;
     int32_t depth;
     std::vector<Slot> slots;
@@ -52,6 +55,7 @@ class Queues {
 
   Core& core_;
   std::deque<Queue> queues_;
+  size_t live_[kPipeCount][kPipeCount] = {};  // tensors in use, by producer and consumer
 };
 
 }  // namespace cannery::sim

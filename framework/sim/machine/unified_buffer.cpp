@@ -1,6 +1,7 @@
 #include "machine/unified_buffer.h"
 
 #include <cstring>
+#include <utility>
 
 #include "base/text.h"
 
@@ -9,20 +10,45 @@ namespace cannery::sim {
 UnifiedBuffer::UnifiedBuffer(const ChipFacts& chip, Findings& findings)
     : chip_(chip), findings_(findings), bytes_(new uint8_t[2 * chip.ub_bytes]) {}
 
-UbRef UnifiedBuffer::Allocate(uint64_t bytes) {
-  constexpr size_t kMostBuffers = 64;
-  if (buffers_.size() - first_current_ == kMostBuffers) {
-    findings_.Report(Rule::kQueue, Format("a kernel may have at most %zu buffers", kMostBuffers));
-  }
-  const uint64_t end = top_ + RoundUp(bytes, kBlockBytes);
-  if (end > chip_.ub_bytes) {
+Span UnifiedBuffer::Reserve(Pool* pool, uint64_t bytes) {
+  uint32_t& next = pool ? pool->next : top_;
+  const uint64_t end = next + RoundUp(bytes, kBlockBytes);
+  if (end > size()) {
     findings_.Fail(Rule::kUbOverflow, Format("a buffer of %lu bytes brings the total to %lu, and %s has %u",
-                                             bytes, end, chip_.soc, chip_.ub_bytes));
+                                             bytes, end, chip_.soc, size()));
   }
-  const UbRef buffer = {top_, static_cast<uint32_t>(end), static_cast<int32_t>(buffers_.size())};
-  buffers_.push_back({buffer.address, buffer.end, true});
-  top_ = end;
-  return buffer;
+  if (pool && end > pool->end) {
+    findings_.Report(
+        Rule::kUbOverflow,
+        Format("a buffer of %lu bytes ends at UB byte %lu, and its pool at %u", bytes, end, pool->end));
+  }
+  return {std::exchange(next, end), next};
+}
+
+UbRef UnifiedBuffer::Allocate(Pool* pool, uint64_t bytes) {
+  const uint32_t most = pool ? pool->most_buffers : 64;
+  if ((pool ? pool->buffers : own_buffers_)++ == most)
+    findings_.Report(Rule::kQueue,
+                     Format("%s may have at most %u buffers", pool ? "this pool" : "a kernel", most));
+  const Span span = Reserve(pool, bytes);
+  buffers_.push_back({span.begin, span.end, true});
+  return {span.begin, span.end, static_cast<int32_t>(buffers_.size() - 1)};
+}
+
+UbRef UnifiedBuffer::Place(uint32_t address, uint64_t bytes) {
+  if (address + bytes > size()) {
+    findings_.Fail(Rule::kUbOverflow, Format("a tensor of %lu bytes brings the total to %lu, and %s has %u",
+                                             bytes, address + bytes, chip_.soc, size()));
+  }
+  const uint32_t end = address + bytes;
+  placed_top_ = std::max(placed_top_, end);
+  return {address, end, UbRef::kFixedAddress};
+}
+
+// It includes the API's scratch. The 910 keeps its last bytes for messages to the cube.
+UbRef UnifiedBuffer::Rest() const {
+  const uint32_t end = size() - (ArchitectureOf(chip_) == Architecture::k910 ? 128 : 0);
+  return {std::min(top_, end), end, UbRef::kFixedAddress};
 }
 
 void UnifiedBuffer::ForgetContents(const UbRef& buffer) {
@@ -31,7 +57,7 @@ void UnifiedBuffer::ForgetContents(const UbRef& buffer) {
 
 void UnifiedBuffer::FreeAll() {
   for (; first_current_ < buffers_.size(); ++first_current_) buffers_[first_current_].live = false;
-  top_ = 0;
+  top_ = own_buffers_ = 0;
 }
 
 void UnifiedBuffer::CheckRange(const char* role, const UbRef& tensor, uint64_t begin, uint64_t end) {
@@ -74,10 +100,10 @@ Span UnifiedBuffer::Checked(const char* role, const UbRef& tensor, uint64_t begi
 }
 
 void UnifiedBuffer::ClaimScratch() {
-  if (top_ > chip_.scratch_address) {
+  if (const uint32_t top = std::max(top_, placed_top_); top > chip_.scratch_address) {
     findings_.Report(Rule::kUbOverflow,
                      Format("the call uses scratch from UB byte %u on, but the buffers reach to %u",
-                            chip_.scratch_address, top_));
+                            chip_.scratch_address, top));
   }
 }
 

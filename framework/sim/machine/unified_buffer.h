@@ -14,7 +14,11 @@ class UnifiedBuffer {
  public:
   UnifiedBuffer(const ChipFacts& chip, Findings& findings);
 
-  UbRef Allocate(uint64_t bytes);
+  // From the pool, or without one from the TPipe's part.
+  UbRef Allocate(Pool* pool, uint64_t bytes);
+  Span Reserve(Pool* pool, uint64_t bytes);
+  // A buffer at an address of the kernel's choice.
+  UbRef Place(uint32_t address, uint64_t bytes);
   void SetLive(const UbRef& buffer, bool live) { buffers_[buffer.buffer].live = live; }
   void ForgetContents(const UbRef& buffer);
   void FreeAll();
@@ -31,7 +35,8 @@ class UnifiedBuffer {
   Values At(uint32_t address) const {
     return {bytes_.get() + address, bytes_.get() + chip_.ub_bytes + address};
   }
-  uint32_t Unused() const { return chip_.scratch_address - std::min(top_, chip_.scratch_address); }
+  // What the TPipe has not given out.
+  UbRef Rest() const;
   uint32_t size() const { return chip_.ub_bytes; }
 
  private:
@@ -45,7 +50,8 @@ class UnifiedBuffer {
   std::unique_ptr<uint8_t[]> bytes_;
   std::vector<Buffer> buffers_;
   size_t first_current_ = 0;  // earlier buffers were given up by Reset
-  uint32_t top_ = 0;
+  uint32_t own_buffers_ = 0;  // those of pools do not count
+  uint32_t top_ = 0, placed_top_ = 0;
   uint32_t poisoned_ = 0;  // most kernels use little of UB, so it is filled on demand
 };
 

@@ -20,6 +20,8 @@ class Timeline {
   void WaitFlag(Pipe from, Pipe to, int32_t id) { WaitUntil(to, flags_[from][to][id]); }
   void WaitUntil(Pipe pipe, double time);
 
+  // When another pipe could learn that this one has finished what it has been given.
+  double Signalled(Pipe pipe) const { return Drained(pipe) + costs_.flag_latency; }
   double now() const { return free_[kScalar]; }
   // When every pipe will be idle.
   double End() const;

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from cannery.sim import _lint
+from cannery.sim import _lint, _unsimulated
 
 # Frame pointers and line tables give each call its source line.
 _CODE = (
@@ -15,7 +15,7 @@ _CODE = (
 )
 _LANGUAGE = (
     "-fno-builtin -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-delete-null-pointer-checks"
-    " -Werror=narrowing -Wno-attributes"
+    " -Werror=narrowing -Wno-attributes -U_FORTIFY_SOURCE"
 )
 # The hooks count basic blocks for the model, and show the checks every pointer and integer division.
 # The kernel marks the bytes around its local variables in the shadow that machine/fiber.cpp maps.
@@ -80,5 +80,5 @@ def run(*arguments: str | Path, folder: Path) -> str:
         ) from None
     messages = os.fsdecode(done.stderr)
     if done.returncode:
-        raise CompileError(messages)
+        raise CompileError(_unsimulated.explained(messages))
     return messages

@@ -11,7 +11,7 @@ from typing import Any
 
 from cannery._chips import CHIPS
 from cannery._runtime.paths import BUILT, cache_dir
-from cannery.sim import _assembly, _cache, _compiler, _device_source, _dump, _library, _lint
+from cannery.sim import _assembly, _cache, _compiler, _device_source, _dump, _library, _lint, _unsimulated
 from cannery.sim._compiler import CompileError
 from cannery.sim._device_source import DeviceSource
 
@@ -116,7 +116,8 @@ def _cached(recipe: Recipe, kind: str, make: _Maker) -> tuple[Path, dict[str, An
 
 @functools.cache
 def _toolchain_key() -> str:
-    files = [__file__, *(module.__file__ for module in (_assembly, _compiler, _device_source, _dump, _lint))]
+    modules = (_assembly, _compiler, _device_source, _dump, _lint, _unsimulated)
+    files = [__file__, *(module.__file__ for module in modules)]
     return _cache.digest(platform.machine(), [Path(str(file)).read_bytes() for file in files])
 
 

@@ -80,6 +80,9 @@ struct Matrix {
   uint32_t pitch = columns;  // elements from one row to the next
 };
 
+// By the shape that the tensor there was given. Its last axis makes the columns.
+Matrix MatrixAt(uintptr_t address);
+
 struct MatrixCall {
   const char* name;
   Operand dst, src;

@@ -152,10 +152,24 @@ void* UbElement(const UbRef& tensor, uint64_t index, uint32_t bytes);
 void* UbAddress(uintptr_t pointer);
 void ReadGm(void* value, const void* address, uint32_t bytes);
 void WriteGm(void* address, const void* value, uint32_t bytes);
+// These two pass the data cache by.
+uint64_t ReadGmDirectly(const void* address, uint32_t bytes);
+void WriteGmDirectly(void* address, uint64_t bits, uint32_t bytes);
+enum class Update : uint8_t { kAdd, kMax, kMin, kExchange, kCompareAndSwap };
+// Returns the old bits.
+uint64_t UpdateGm(const char* name, Update update, void* address, const Operand& value,
+                  uint64_t expected = 0);
 void ReadTiling(void* tiling, const void* address, size_t bytes);
 // A null address means every line.
 void FlushDataCache(const void* address);
 uint8_t* MarkWorkspace(uint8_t* workspace);
+void SetSystemWorkspace(uint8_t* workspace);
+uint8_t* SystemWorkspace();
+// Bits of the control register. The first is about half, and counts only together with the last.
+constexpr uint64_t kKeepsInfinities = 1ul << 48, kSaturatesIntegers = 1ul << 53, kCastsWrap = 1ul << 59,
+                   kIsGlobalMode = 1ul << 60;
+uint64_t ReadControl();
+void WriteControl(uint64_t mask, uint64_t bits);
 uint64_t ConvertScalar(uint64_t bits, Type from, Type to, Rounding rounding);
 float SquareRoot(float value);
 int64_t BlockIndex();
@@ -172,9 +186,23 @@ void AwaitFlag(Pipe from, Pipe to, int32_t id);
 void Barrier(Pipe pipe);
 int32_t NextEventId(Pipe from, Pipe to, bool reserve);
 void ReleaseEventId(Pipe from, Pipe to, int32_t id);
+void LockMutex(Pipe pipe, uint32_t id);
+void UnlockMutex(Pipe pipe, uint32_t id);
+uint32_t AllocateMutex();
+void ReleaseMutex(uint32_t id);
 void DeclareMixedLaunch(bool mixed);
+void DeclareMixedLaunchFor(uint64_t tiling_key, bool mixed);
 void SyncCores();
 void SyncCoresThrough(void* counters, const UbRef& scratch, int32_t cores);
+// Waits until the block of GM for that core and event holds `from`, and then stores `to` there.
+void PassToken(const char* name, void* workspace, const UbRef& scratch, int32_t block, int32_t event,
+               int32_t from, int32_t to);
+// The cores take turns in the order of their blocks, round after round.
+void StartTurns(void* workspace, const UbRef& scratch);
+void AwaitTurn(void* workspace, const UbRef& scratch);
+void EndTurn(void* workspace, const UbRef& scratch);
+void RaiseCoreFlag(Pipe pipe, uint32_t id);
+void AwaitCoreFlag(uint32_t id);
 
 // ---- TPipe, TBuf and TQue
 
@@ -182,19 +210,60 @@ struct QueueState {
   int32_t free, queued;
 };
 
+// The part of UB that a TBufPool hands out.
+struct Pool {
+  uint32_t most_buffers, buffers = 0;
+  uint32_t begin = 0, next = 0, end = 0;
+};
+
 void OpenPipe(void* pipe);
 void ClosePipe(void* pipe);
 void ResetPipe();
 void* CurrentPipe();
-UbRef NewBuffer(uint64_t bytes);
+// Without a pool, these three take from the TPipe.
+UbRef NewBuffer(Pool* pool, uint64_t bytes);
+void NewPool(Pool* pool, Pool& part, uint64_t bytes, const Pool* shared);
+int32_t NewQueue(Pool* pool, Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes);
+void ResetPool(Pool& pool);
+UbRef FreeUb();
+// For LocalMemAllocator, whose next byte is `address`.
+UbRef PlaceBuffer(uint32_t& address, uint64_t bytes);
 UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes);
-int32_t NewQueue(Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes);
 UbRef Allocate(int32_t queue);
 void Enqueue(int32_t queue, const UbRef& tensor, Pipe from, Pipe to);
 UbRef Dequeue(int32_t queue, Pipe from, Pipe to);
+void DequeueInPlace(int32_t queue, const UbRef& tensor);
 void Release(int32_t queue, const UbRef& tensor);
 void DrainQueue(int32_t queue);
 QueueState InspectQueue(int32_t queue);
+
+// ---- Shapes and debugging
+
+struct GivenShape {
+  static constexpr uint32_t kMostAxes = 8;
+
+  uint8_t rank = 0, original_rank = 0, format = 0;
+  uint32_t sizes[kMostAxes] = {}, original_sizes[kMostAxes] = {};
+};
+
+// A shape stays with the address of its tensor, in UB or GM.
+void SetShape(uintptr_t address, const GivenShape& shape);
+GivenShape ShapeAt(uintptr_t address);
+
+struct Printable {
+  enum Kind : uint8_t { kNothing, kInteger, kReal, kPointer };
+
+  Kind kind = kNothing;
+  uint64_t bits = 0;
+  double real = 0;
+};
+
+bool IsInKernel();
+// `values` ends with one that is nothing. These two also serve the host code of a kernel's file.
+int Print(const char* format, const Printable* values);
+[[noreturn]] void FailAssertion(const char* condition, const char* format, const Printable* values);
+// The tensor lies at `gm` if it is absent from UB.
+void Dump(const Operand& tensor, const void* gm, uint32_t label, uint32_t count, const GivenShape& shape);
 
 // ---- What a kernel's binary exports for each __global__ function
 

@@ -14,6 +14,14 @@
 #define __global__ __attribute__((used, noinline, no_icf))
 #define __aicore__ __attribute__((no_icf))
 #define __vector__
+#define __mix__(cube_cores, vector_cores)
+#define __schedmode__(mode)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __inout_pipe__(...)
+#define __sync_alias__
+#define __sync_noalias__
+#define __forceinline__ inline __attribute__((always_inline))
 #define __gm__
 #ifndef __ubuf__  // cannery.sim.compile keeps the word, to find the casts to such pointers.
 #define __ubuf__
@@ -22,14 +30,36 @@
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
+#define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
+#define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
+#define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
+#define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
 #define ASSERT(condition) ((condition) ? void() : ::cannery::sim::Abort("ASSERT(" #condition ") failed"))
-#define ASCENDC_ASSERT(condition, action) ASSERT(condition)
+#define ASCENDC_ASSERT(condition, ...) ASSERT(condition)
+#define KERNEL_LOG(...)  // Only CANN's debugger for CPUs prints these.
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) ::cannery::sim::DeclareMixedLaunch((type) != KERNEL_TYPE_AIV_ONLY)
+#define KERNEL_TASK_TYPE(key, type) ::cannery::sim::DeclareMixedLaunchFor(key, (type) != KERNEL_TYPE_AIV_ONLY)
 
-enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_AICORE };
+enum KernelMetaType : uint8_t {
+  KERNEL_TYPE_AIV_ONLY,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE
+};
+
+namespace AscendC {
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
+}
+
+// The 310P has no separate vector cores.
+constexpr int32_t g_coreType = __NPU_ARCH__ == 2002 ? AscendC::MIX : AscendC::AIV;
 
 namespace cannery::sim {
 

@@ -8,13 +8,59 @@ namespace AscendC {
 inline int64_t GetBlockIdx() { return sim::BlockIndex(); }
 inline int64_t GetBlockNum() { return sim::BlockCount(); }
 inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
 inline int64_t GetSystemCycle() { return sim::SystemTicks(); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetUBSizeInBytes() { return sim::kIs950 ? TOTAL_UB_SIZE : 0; }
+inline uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
+constexpr uint32_t GetVecLen() { return sim::kIs950 ? ONE_REPEAT_BYTE_SIZE : 0; }
 inline void Trap() { sim::Abort("the kernel called Trap"); }
 
 // The simulator keeps no system workspace, so the user's part starts where the argument does.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return sim::MarkWorkspace(workspace); }
+inline void SetSysWorkspace(GM_ADDR workspace) { sim::SetSystemWorkspace(workspace); }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { sim::SetSystemWorkspace(workspace); }
+
+// Hints to caches, and to a check that only some of CANN's builds make. They change no result.
+inline void ICachePreLoad(int64_t) {}
+inline void PRELOAD(int64_t) {}
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+template <typename T>
+void OOMCheckAddrRange(T*, uint64_t) {}
+
+template <typename T>
+CANNERY_SIM_CALL T ReadGmByPassDCache(T* address) {
+  CANNERY_SIM_REQUIRE(ReadGmByPassDCache, T, sim::OnThisChip(sim::From910(sim::kIntegers)));
+  return sim::ReadGmDirectly(address, sizeof(T));
+}
+
+template <typename T>
+CANNERY_SIM_CALL void WriteGmByPassDCache(T* address, T value) {
+  CANNERY_SIM_REQUIRE(WriteGmByPassDCache, T, sim::OnThisChip(sim::From910(sim::kIntegers)));
+  sim::WriteGmDirectly(address, value, sizeof(T));
+}
+
+#define CANNERY_SIM_ATOMIC(Name, update, types)                                                         \
+  template <typename T>                                                                                 \
+  CANNERY_SIM_CALL T Name(T* address, T value) {                                                        \
+    CANNERY_SIM_REQUIRE(Name, T, sim::OnThisChip(sim::Only950(types)));                                 \
+    return sim::FromBits<T>(sim::UpdateGm(#Name, sim::Update::update, address, sim::Immediate(value))); \
+  }
+
+CANNERY_SIM_ATOMIC(AtomicAdd, kAdd, sim::kIntegers32 | sim::kIntegers64 | sim::kFloat)
+CANNERY_SIM_ATOMIC(AtomicMax, kMax, sim::kIntegers32 | sim::kIntegers64 | sim::kFloat)
+CANNERY_SIM_ATOMIC(AtomicMin, kMin, sim::kIntegers32 | sim::kIntegers64 | sim::kFloat)
+CANNERY_SIM_ATOMIC(AtomicExch, kExchange, sim::kUint32 | sim::kUint64)
+#undef CANNERY_SIM_ATOMIC
+
+template <typename T>
+CANNERY_SIM_CALL T AtomicCas(T* address, T expected, T value) {
+  CANNERY_SIM_REQUIRE(AtomicCas, T, sim::OnThisChip(sim::Only950(sim::kUint32 | sim::kUint64)));
+  return sim::UpdateGm("AtomicCas", sim::Update::kCompareAndSwap, address, sim::Immediate(value), expected);
+}
 
 inline void InitSocState() {
   sim::ClearAtomic();
@@ -60,6 +106,8 @@ CANNERY_SIM_CALL To Cast(From value) {
 #if __NPU_ARCH__ != 2002
 inline bfloat16_t ToBfloat16(const float& value) { return value; }
 inline float ToFloat(const bfloat16_t& value) { return value; }
+inline bfloat16_t Cast(const float& value) { return value; }
+inline float Cast(const bfloat16_t& value) { return value; }
 #endif
 
 // The older names.
@@ -81,3 +129,6 @@ To ScalarCast(From value) {
 }
 
 }  // namespace AscendC
+
+inline GM_ADDR GetSysWorkSpacePtr() { return cannery::sim::SystemWorkspace(); }
+inline void SetSysWorkSpacePtr(GM_ADDR workspace) { cannery::sim::SetSystemWorkspace(workspace); }

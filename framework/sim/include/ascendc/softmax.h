@@ -37,7 +37,9 @@ SoftmaxOf(const char* name, SoftmaxCall::Kind kind, const AscendC::LocalTensor<T
   CANNERY_SIM_REQUIRE(SoftMax, T, kFloats);
   static_assert(!kNzFormat, "SoftMax in NZ format exists in AscendC, but is not simulated");
   SoftmaxCall call = {
-      {name, Tensor(dst), Tensor(src), temporaries.SimRef(), {shape.srcM, shape.oriSrcK, shape.srcK}}, kind};
+      {name, Tensor(dst), Tensor(src), temporaries.SimRef(),
+       shape.srcM && shape.srcK ? Matrix{shape.srcM, shape.oriSrcK, shape.srcK} : MatrixAt(src.GetPhyAddr())},
+      kind};
   call.one_value_a_row = config.mode == AscendC::SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC;
   return call;
 }

@@ -12,6 +12,9 @@ class AscendCUtils {
   static int32_t GetC0Count(int32_t element_bytes) { return ONE_BLK_SIZE / element_bytes; }
   static int32_t GetDefaultBlockNum() { return DEFAULT_BLK_NUM; }
   static int64_t GetRsvdCnt() { return sim::KeptLanes(); }
+  static void SetOverflow(uint64_t keeps_infinities) {
+    sim::WriteControl(sim::kKeepsInfinities, keeps_infinities == 1 ? sim::kKeepsInfinities : 0);
+  }
 
   template <typename T, bool kSetMask = true>
   static void SetMask(uint64_t high, uint64_t low) {

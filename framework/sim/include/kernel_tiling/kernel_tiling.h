@@ -66,6 +66,11 @@ struct UnPadTiling {
 };
 
 // The cube is not simulated, but vector kernels often share a tiling struct with a kernel that uses it.
+// A kernel's own -D M or -D N must not reach the fields.
+#pragma push_macro("M")
+#pragma push_macro("N")
+#undef M
+#undef N
 struct TCubeTiling {
   int32_t usedCoreNum, M, N, Ka, Kb, singleCoreM, singleCoreN, singleCoreK, baseM, baseN, baseK, depthA1,
       depthB1, stepM, stepN, isBias, transLength, iterateOrder, shareMode, shareL1Size, shareL0CSize,
@@ -74,6 +79,8 @@ struct TCubeTiling {
       ALayoutInfoD, BLayoutInfoB, BLayoutInfoS, BLayoutInfoN, BLayoutInfoG, BLayoutInfoD, CLayoutInfoB,
       CLayoutInfoS1, CLayoutInfoN, CLayoutInfoG, CLayoutInfoS2, BatchNum, mxTypePara;
 };
+#pragma pop_macro("N")
+#pragma pop_macro("M")
 
 }  // namespace tiling
 }  // namespace AscendC
