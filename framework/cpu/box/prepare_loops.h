@@ -17,13 +17,15 @@ std::array<T, kColumns * simd::kLanes<T>> LastGroup(const T* shapes, int64_t cou
   return padded;
 }
 
-// Prefetches a group of shapes that lies some way after `shapes`.
+// Prefetches a group of shapes that lies some way after `shapes`. That may be past their end, which is
+// harmless for an address but not allowed for a pointer.
 template <int kColumns, class T>
 CANNERY_INLINE void PrefetchLater(const T* shapes) {
-  constexpr int kLookAhead = 2048 / sizeof(T), kCacheLine = 64 / sizeof(T);
+  constexpr int kBytesAhead = 2048, kCacheLineBytes = 64;
+  const uintptr_t later = reinterpret_cast<uintptr_t>(shapes) + kBytesAhead;
 #pragma GCC unroll 8
-  for (int line = 0; line < kColumns * simd::kLanes<T>; line += kCacheLine) {
-    __builtin_prefetch(shapes + kLookAhead + line);
+  for (int line = 0; line < kColumns * simd::kBytes; line += kCacheLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(later + line));
   }
 }
 
