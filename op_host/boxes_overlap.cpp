@@ -12,10 +12,10 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTili
   tiling.measure = MeasureOf(call.mode);
   const PairSizes sizes = OverlapSizes(tiling.layout);
   if (call.aligned) {
-    plan.tiling_key = BOXES_OVERLAP_ALIGNED;
+    plan.tiling_key = tiling.layout.quadrilateral ? BOXES_OVERLAP_QUADS_ALIGNED : BOXES_OVERLAP_ALIGNED;
     tiling.aligned = PlanStoreAligned(sizes, Numel(call.out.shape), chip, plan);
   } else {
-    plan.tiling_key = BOXES_OVERLAP_PAIRWISE;
+    plan.tiling_key = tiling.layout.quadrilateral ? BOXES_OVERLAP_QUADS_PAIRWISE : BOXES_OVERLAP_PAIRWISE;
     tiling.cuts = CutPairs(BatchesOf(call.a), ShapesPerBatch(call.a), ShapesPerBatch(call.b), chip, plan);
     tiling.pairs = PlanPairMatrix(sizes, tiling.cuts, chip);
   }

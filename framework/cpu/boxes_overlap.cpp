@@ -1,13 +1,13 @@
+#include "box/overlap_formulas.h"
 #include "box/pair_matrix.h"
-#include "box/simd_box.h"
 #include "boxes_overlap_call.h"
 
 namespace cannery::boxes_overlap {
 namespace {
 
-template <class T>
-void RunAs(const Call& call, int threads) {
-  const Measurer<T, OverlapFormula> measurer({LayoutOf(call), MeasureOf(call.mode)});
+template <class T, class Formula>
+void RunAs(const Call& call, const Formula& formula, int threads) {
+  const Measurer<T, Formula> measurer(formula);
   const ShapeList<T> a(call.a), b(call.b);
   call.aligned ? WriteAligned(measurer, a, b, call.out.As<T>(), threads)
                : WritePairMatrix(measurer, a, b, call.out.As<T>(), threads);
@@ -16,7 +16,10 @@ void RunAs(const Call& call, int threads) {
 }  // namespace
 
 Status Run(const Call& call, int threads) {
-  call.a.type == DType::kFloat64 ? RunAs<double>(call, threads) : RunAs<float>(call, threads);
+  WithOverlapFormula(LayoutOf(call), MeasureOf(call.mode), [&](const auto& formula) {
+    call.a.type == DType::kFloat64 ? RunAs<double>(call, formula, threads)
+                                   : RunAs<float>(call, formula, threads);
+  });
   return Status::Ok();
 }
 

@@ -15,7 +15,9 @@ inline int64_t BatchesOf(const Tensor& shapes) {
 }
 inline int64_t ShapesPerBatch(const Tensor& shapes) { return At(shapes.shape, -2); }
 
-inline int ColumnsOf(const BoxLayout& layout) { return layout.has_z ? 7 : 5; }
+inline int ColumnsOf(const BoxLayout& layout) {
+  return layout.quadrilateral ? kQuadColumns : layout.has_z ? 7 : layout.upright ? 4 : 5;
+}
 inline int GradsOf(const BoxLayout& layout) { return layout.volume ? kVolumeGrads : kFootprintGrads; }
 
 // For calls on footprints, with the attributes box_format, clockwise and degrees.
@@ -23,7 +25,9 @@ template <class Call>
 BoxLayout FootprintLayout(const Call& call) {
   using Format = decltype(call.box_format);
   BoxLayout layout = {};
-  layout.corners = call.box_format == Format::kXyxyr || call.box_format == Format::kXyzxyzr;
+  layout.upright = call.box_format == Format::kXyxy;
+  layout.quadrilateral = call.box_format == Format::kXyxyxyxy;
+  layout.corners = layout.upright || call.box_format == Format::kXyxyr || call.box_format == Format::kXyzxyzr;
   layout.has_z = call.box_format == Format::kXyzxyzr || call.box_format == Format::kXyzwhdr;
   layout.clockwise = call.clockwise;
   layout.degrees = call.degrees;

@@ -1,4 +1,5 @@
-// The room that op_kernel/formulas/box_shape.h needs in UB. The simulator reports a budget that is too small.
+// The room that box_shape.h and quad_shape.h of op_kernel/formulas need in UB. The simulator reports a budget
+// that is too small.
 #pragma once
 
 #include "box_call.h"
@@ -7,12 +8,20 @@
 namespace cannery {
 
 inline ShapeSizes BoxSizes(const BoxLayout& layout) {
-  constexpr TileBudget kPrepareTiles = {3, 4}, kBoundsTiles = {2, 5};
+  constexpr TileBudget kBoundsTiles = {2, 5};
+  const TileBudget prepare_tiles = {layout.upright ? 4u : 3u, 4};
   const uint32_t fields = kFootprintFields + (layout.corners ? 2 : 0) + (layout.volume ? 2 : 0);
-  return {static_cast<uint32_t>(ColumnsOf(layout)), fields, kPrepareTiles, kBoundsTiles};
+  return {static_cast<uint32_t>(ColumnsOf(layout)), fields, prepare_tiles, kBoundsTiles};
+}
+
+inline PairSizes QuadOverlapSizes() {
+  constexpr TileBudget kPrepareTiles = {4, 5}, kBoundsTiles = {2, 1}, kOverlapTiles = {19, 14};
+  constexpr ShapeSizes kQuad = {kQuadColumns, kQuadFields, kPrepareTiles, kBoundsTiles};
+  return {kQuad, kQuad, kOverlapTiles};
 }
 
 inline PairSizes OverlapSizes(const BoxLayout& layout) {
+  if (layout.quadrilateral) return QuadOverlapSizes();
   constexpr TileBudget kOverlapTiles = {6, 7};
   return {BoxSizes(layout), BoxSizes(layout), kOverlapTiles};
 }

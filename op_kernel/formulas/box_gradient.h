@@ -140,7 +140,7 @@ __aicore__ inline void AxisGradient(Lanes v, typename Lanes::Value& first, typen
   }
 }
 
-// Replaces the 5 or 7 `columns` of a box by their gradients. `sums` holds its derivatives from MeasureGrads,
+// Replaces the `columns` of a box by their gradients. `sums` holds its derivatives from MeasureGrads,
 // summed over its pairs.
 template <class Lanes>
 __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
@@ -148,6 +148,11 @@ __aicore__ inline void ColumnGradients(Lanes v, typename Lanes::Value* columns,
                                        const BoxLayout& layout) {
   using Scalar = typename Lanes::Scalar;
   const Scalar sign = is_a ? -1.0f : 1.0f;
+  if (layout.upright) {
+    AxisGradient(v, columns[0], columns[2], sums[kByX], sums[kByLogSideX], sign, true, false);
+    AxisGradient(v, columns[1], columns[3], sums[kByY], sums[kByLogSideY], sign, true, false);
+    return;
+  }
   const uint32_t axes = layout.has_z ? 3 : 2;
   auto& angle = columns[2 * axes];
 

@@ -6,17 +6,22 @@
 namespace cannery {
 
 struct BoxLayout {
-  bool corners;    // Two opposite corners (xyxyr, xyzxyzr) rather than a centre and sides.
+  bool corners;    // Two opposite corners (xyxy, xyxyr, xyzxyzr) rather than a centre and sides.
   bool has_z;      // Seven columns rather than five.
   bool volume;     // The third dimension counts.
   bool bottom;     // z is the bottom of the box. Corner formats ignore this.
   bool clockwise;  // corner = centre + R(+angle) * local
   bool degrees;
+  bool upright;        // Four columns, with no angle.
+  bool quadrilateral;  // Four corners rather than a box. No other member counts then.
 };
 
 // A prepared footprint has this many fields. A corner format adds two, and so does a volume.
 constexpr uint32_t kFootprintFields = 7;
 
-enum class Measure : uint32_t { kOverlap, kIou, kIof };
+constexpr uint32_t kQuadColumns = 8;
+constexpr uint32_t kQuadFields = 11;
+
+enum class Measure : uint32_t { kOverlap, kIou, kIof, kGiou, kDiou };
 
 }  // namespace cannery

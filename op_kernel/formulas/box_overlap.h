@@ -172,25 +172,18 @@ __aicore__ inline void ExtrudeShared(Lanes v, typename Lanes::Value& shared, con
   v.Mul(shared, shared, height);
 }
 
-// The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields in even tiles and b's
-// fields in odd ones. A Field may differ from a Value, so fields meet only Add, Sub, Mul, Min, Max and Copy.
+// Turns `out` from the size that two shapes share, in prepared units, into their overlap, IoU or IoF.
 template <class Lanes, class Field>
-__aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<Field>& a,
-                                  const Box<Field>& b, const BoxLayout& layout, Measure measure) {
+__aicore__ inline void OverlapRatio(Lanes v, typename Lanes::Value& out, const Field& a_size,
+                                    const Field& b_size, bool volume, Measure measure) {
   using Scalar = typename Lanes::Scalar;
-  XyLanes<Lanes> xy(v);
-  Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
-  FindPose(v, pose, a, b, layout.corners);
-  SharedArea(v, out, pose, a.half, b.half);
-  if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
-
   auto smaller = v.Odd(), sum = v.Odd(), divisor = v.Odd();
-  v.Min(smaller, a.size, b.size);
-  v.Add(sum, a.size, b.size);
-  if (measure == Measure::kIof) v.Copy(divisor, a.size);
+  v.Min(smaller, a_size, b_size);
+  v.Also().Add(sum, a_size, b_size);
+  if (measure == Measure::kIof) v.Copy(divisor, a_size);
   v.Min(out, out, smaller);
   if (measure == Measure::kOverlap) {
-    v.Muls(out, out, SizeUnit(layout.volume));
+    v.Muls(out, out, SizeUnit(volume));
   } else {
     v.Maxs(divisor, measure == Measure::kIou ? sum : divisor, 2 * kSmallestNormal<Scalar>);
     if (measure == Measure::kIou) v.Sub(divisor, divisor, out);
@@ -198,6 +191,19 @@ __aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box
     v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
   }
   v.Axpy(out, sum, 0.0f);  // A box that is not finite gives NaN, whatever Min and Max made of it.
+}
+
+// The overlap, IoU or IoF of prepared boxes. It is fastest with `out` and a's fields in even tiles and b's
+// fields in odd ones. A Field may differ from a Value, so fields meet only Add, Sub, Mul, Min, Max and Copy.
+template <class Lanes, class Field>
+__aicore__ inline void BoxOverlap(Lanes v, typename Lanes::Value& out, const Box<Field>& a,
+                                  const Box<Field>& b, const BoxLayout& layout, Measure measure) {
+  XyLanes<Lanes> xy(v);
+  Pose<typename Lanes::Value> pose{xy.Even(), xy.Odd()};
+  FindPose(v, pose, a, b, layout.corners);
+  SharedArea(v, out, pose, a.half, b.half);
+  if (layout.volume) ExtrudeShared(v, out, a, b, ZIsBottom(layout));
+  OverlapRatio(v, out, a.size, b.size, layout.volume, measure);
 }
 
 }  // namespace cannery

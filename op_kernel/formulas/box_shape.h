@@ -35,9 +35,15 @@ struct BoxShape {
 
   // The work done once per shape. Columns of zeros must give a harmless shape, because they pad the lanes.
   template <class Lanes>
-  __aicore__ inline void Prepare(const Lanes& v, Box<typename Lanes::Value>& box,
+  __aicore__ inline void Prepare(Lanes v, Box<typename Lanes::Value>& box,
                                  const typename Lanes::Value* columns) const {
-    PrepareBox(v, box, columns, layout);
+    typename Lanes::Value with_angle[5];
+    if (layout.upright) {
+      for (uint32_t column = 0; column < 4; ++column) with_angle[column] = columns[column];
+      with_angle[4] = v.Even();
+      v.Fill(with_angle[4], 0.0f);
+    }
+    PrepareBox(v, box, layout.upright ? with_angle : columns, layout);
   }
 
   // An upright rectangle around the shape. The whole plane, up to kPlaneEdge, marks a shape that is not

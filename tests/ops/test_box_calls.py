@@ -34,9 +34,15 @@ def assert_refused(backend, call, arguments, error, message):
         (
             {"box_format": "cxcywh"},
             ValueError,
-            "box_format must be one of 'xyxyr', .*'xyzwhdr', got 'cxcywh'",
+            "box_format must be one of 'xyxyr', .*'xyzwhdr', .*got 'cxcywh'",
         ),
-        ({"a": SOLID[None]}, ValueError, r"equal leading sizes, got shapes \[1, 4, 7\] and \[4, 7\]"),
+        (
+            {"a": SOLID.expand(2, 4, 7), "b": SOLID.expand(3, 4, 7)},
+            ValueError,
+            r"leading sizes that broadcast, got shapes \[2, 4, 7\] and \[3, 4, 7\]",
+        ),
+        ({"a": torch.zeros(4, 9)}, ValueError, r"a must have 7 columns.* pass a\[..., :7\]"),
+        ({"b": torch.zeros(4, 9)}, ValueError, r"b must have 7 columns.* pass b\[..., :7\]"),
         ({"clockwise": "no"}, TypeError, "clockwise must be True or False, got 'no'"),
         ({"degrees": None}, TypeError, "degrees must be True or False, got None"),
     ],

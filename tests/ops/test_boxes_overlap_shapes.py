@@ -82,10 +82,11 @@ def test_views_give_the_same_bits(backend):
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.int64, torch.int16, torch.uint8])
-def test_other_types_are_computed_as_float32(backend, dtype):
+def test_other_types_give_float32(backend, dtype):
+    computed = torch.float64 if dtype == torch.int64 and backend.is_cpu else torch.float32
     a, b = cars(20, 4).abs().to(dtype), cars(30, 4, seed=1)
     for other in (b, b.abs().to(dtype)):
-        expected = backend(cannery.boxes_iou_bev, a.float(), other.float(), "xywhr")
+        expected = backend(cannery.boxes_iou_bev, a.to(computed), other.to(computed), "xywhr").float()
         torch.testing.assert_close(
             backend(cannery.boxes_iou_bev, a, other, "xywhr"), expected, rtol=0, atol=0
         )

@@ -56,7 +56,7 @@ CANNERY_INLINE simd::Vector<T> FloorDivide(simd::Vector<T> numbers, T inverse) {
 
 // Preparing the next group overlaps with measuring this one.
 template <int kColumns, class T, class Fixed>
-void MeasureAligned(T* out, const T* a, const T* b, int64_t groups, Fixed fixed) {
+[[gnu::noinline]] void MeasureAlignedGroups(T* out, const T* a, const T* b, int64_t groups, Fixed fixed) {
   constexpr int kLanes = simd::kLanes<T>;
   const auto formula = fixed.Get();
   const auto shape = formula.a_shape();
@@ -70,6 +70,17 @@ void MeasureAligned(T* out, const T* a, const T* b, int64_t groups, Fixed fixed)
     formula(SimdLanes<T>(), value, a_now, b_now);
     SimdLanes<T>::Store(out + group * kLanes, value);
   }
+}
+
+template <int kColumns, class T, class Fixed>
+void MeasureAligned(T* out, const T* a, const T* b, int64_t count, Fixed fixed) {
+  const auto measure = MeasureAlignedGroups<kColumns, T, Fixed>;
+  const int64_t whole = count / simd::kLanes<T>, done = whole * simd::kLanes<T>;
+  if (whole > 0) measure(out, a, b, whole, fixed);
+  if (done == count) return;
+  T last[simd::kLanes<T>];
+  measure(last, LastGroup<kColumns>(a, count).data(), LastGroup<kColumns>(b, count).data(), 1, fixed);
+  std::copy_n(last, count - done, out + done);
 }
 
 }  // namespace measurer_detail
@@ -150,13 +161,9 @@ void Measurer<T, Formula>::Aligned([[maybe_unused]] T* out, [[maybe_unused]] con
     SimdFormula<Formula>::WithConstants(formula_, [&](auto fixed) {
       SimdShape<typename Formula::ShapeA>::WithColumns(formula_.a_shape(), [&](auto columns) {
         constexpr int kColumns = decltype(columns)::value;
-        const auto measure = measurer_detail::MeasureAligned<kColumns, T, decltype(fixed)>;
-        const int64_t whole = count / simd::kLanes<T>, done = whole * simd::kLanes<T>;
-        if (whole > 0) measure(out, a, b, whole, fixed);
-        if (done == count) return;
-        T last[simd::kLanes<T>];
-        measure(last, LastGroup<kColumns>(a, count).data(), LastGroup<kColumns>(b, count).data(), 1, fixed);
-        std::copy_n(last, count - done, out + done);
+        if constexpr (kMayHaveColumns<decltype(fixed), kColumns>) {
+          measurer_detail::MeasureAligned<kColumns>(out, a, b, count, fixed);
+        }
       });
     });
   } else {

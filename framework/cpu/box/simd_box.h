@@ -13,6 +13,7 @@ struct SimdShape<BoxShape> {
   // Calls loop(columns), where `columns` is an integral_constant.
   template <class Loop>
   static void WithColumns(const BoxShape& shape, const Loop& loop) {
+    if (shape.layout.upright) return loop(std::integral_constant<int, 4>());
     shape.layout.has_z ? loop(std::integral_constant<int, 7>()) : loop(std::integral_constant<int, 5>());
   }
 
@@ -20,6 +21,8 @@ struct SimdShape<BoxShape> {
   template <int kColumns>
   static CANNERY_INLINE BoxShape Fixed(BoxShape shape) {
     shape.layout.has_z = kColumns == 7;
+    shape.layout.upright = kColumns == 4;
+    shape.layout.corners = shape.layout.upright || shape.layout.corners;
     shape.layout.volume = shape.layout.has_z && shape.layout.volume;
     return shape;
   }
@@ -31,28 +34,34 @@ struct SimdShape<BoxShape> {
   }
 };
 
+// Get() gives a formula of boxes with some of its options as constants.
+template <class Formula, bool kCorners, bool kVolume>
+struct FixedBoxFormula {
+  CANNERY_INLINE Formula Get() const {
+    Formula fixed = formula;
+    fixed.layout.corners = kCorners;
+    fixed.layout.volume = kVolume;
+    return fixed;
+  }
+
+  Formula formula;
+};
+
+template <class Formula, bool kCorners, bool kVolume, int kColumns>
+constexpr bool kMayHaveColumns<FixedBoxFormula<Formula, kCorners, kVolume>, kColumns> =
+    kColumns == 7 || (!kVolume && (kCorners || kColumns == 5));
+
 template <>
 struct SimdFormula<OverlapFormula> {
   // Calls loop(fixed), where fixed.Get() gives the same formula with some of its options as constants.
-  template <class Loop>
-  static void WithConstants(const OverlapFormula& formula, const Loop& loop) {
-    if (formula.layout.corners && formula.layout.volume) return loop(Fixed<true, true>{formula});
-    if (formula.layout.corners) return loop(Fixed<true, false>{formula});
-    if (formula.layout.volume) return loop(Fixed<false, true>{formula});
-    loop(Fixed<false, false>{formula});
+  template <class Formula, class Loop>
+  static void WithConstants(const Formula& formula, const Loop& loop) {
+    const BoxLayout& layout = formula.layout;
+    if (layout.corners && layout.volume) return loop(FixedBoxFormula<Formula, true, true>{formula});
+    if (layout.corners) return loop(FixedBoxFormula<Formula, true, false>{formula});
+    if (layout.volume) return loop(FixedBoxFormula<Formula, false, true>{formula});
+    loop(FixedBoxFormula<Formula, false, false>{formula});
   }
-
-  template <bool kCorners, bool kVolume>
-  struct Fixed {
-    CANNERY_INLINE OverlapFormula Get() const {
-      OverlapFormula fixed = formula;
-      fixed.layout.corners = kCorners;
-      fixed.layout.volume = kVolume;
-      return fixed;
-    }
-
-    OverlapFormula formula;
-  };
 };
 
 }  // namespace cannery

@@ -10,4 +10,8 @@ struct SimdShape;
 template <class Formula>
 struct SimdFormula;
 
+// False spares the compiler the loops for constants and columns that never come together.
+template <class Fixed, int kColumns>
+constexpr bool kMayHaveColumns = true;
+
 }  // namespace cannery

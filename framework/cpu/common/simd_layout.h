@@ -17,9 +17,9 @@ CANNERY_INLINE Vector<T> Shuffle(Vector<T> a, Vector<T> b) {
 #endif
 }
 
-// Splits kLanes<T> consecutive records of kWidth values into one register per column. The width is odd, so a
+// Splits kLanes<T> consecutive records of kWidth values into one register per column. If the width is odd, a
 // column's values all lie in different lanes: blends collect them, and one permutation puts them in order.
-template <class T, int kWidth>
+template <class T, int kWidth, bool kIsPowerOfTwo = (kWidth > 1 && (kWidth & (kWidth - 1)) == 0)>
 class Columns {
   static_assert(kWidth % 2 == 1);
   static constexpr int kCount = kLanes<T>;
@@ -85,6 +85,59 @@ class Columns {
   template <int kColumn, int... kLane>
   static CANNERY_INLINE Vector<T> InOrder(Vector<T> collected, std::integer_sequence<int, kLane...>) {
     return Shuffle<T, (kLane * kWidth + kColumn) % kCount...>(collected, collected);
+  }
+};
+
+// If the width is a power of two, each round puts the values at even places before those at odd places.
+template <class T, int kWidth>
+class Columns<T, kWidth, true> {
+  static constexpr int kCount = kLanes<T>, kHalf = kWidth / 2;
+  using EachLane = std::make_integer_sequence<int, kCount>;
+
+ public:
+  static CANNERY_INLINE void Load(Vector<T>* columns, const T* records) {
+    Vector<T> parts[kWidth];
+#pragma GCC unroll 8
+    for (int part = 0; part < kWidth; ++part) columns[part] = SimdLanes<T>::Load(records + part * kCount);
+#pragma GCC unroll 3
+    for (int done = 1; done < kWidth; done *= 2) {
+#pragma GCC unroll 8
+      for (int part = 0; part < kWidth; ++part) parts[part] = columns[part];
+#pragma GCC unroll 4
+      for (int k = 0; k < kHalf; ++k) {
+        columns[k] = EveryOther<0>(parts[2 * k], parts[2 * k + 1], EachLane());
+        columns[kHalf + k] = EveryOther<1>(parts[2 * k], parts[2 * k + 1], EachLane());
+      }
+    }
+  }
+
+  static CANNERY_INLINE void Store(T* records, const Vector<T>* columns) {
+    Vector<T> parts[kWidth], merged[kWidth];
+#pragma GCC unroll 8
+    for (int part = 0; part < kWidth; ++part) merged[part] = columns[part];
+#pragma GCC unroll 3
+    for (int done = 1; done < kWidth; done *= 2) {
+#pragma GCC unroll 8
+      for (int part = 0; part < kWidth; ++part) parts[part] = merged[part];
+#pragma GCC unroll 4
+      for (int k = 0; k < kHalf; ++k) {
+        merged[2 * k] = Interleave<0>(parts[k], parts[kHalf + k], EachLane());
+        merged[2 * k + 1] = Interleave<kCount / 2>(parts[k], parts[kHalf + k], EachLane());
+      }
+    }
+#pragma GCC unroll 8
+    for (int part = 0; part < kWidth; ++part) SimdLanes<T>::Store(records + part * kCount, merged[part]);
+  }
+
+ private:
+  template <int kFirst, int... kLane>
+  static CANNERY_INLINE Vector<T> EveryOther(Vector<T> a, Vector<T> b, std::integer_sequence<int, kLane...>) {
+    return Shuffle<T, (kFirst + 2 * kLane)...>(a, b);
+  }
+
+  template <int kFirst, int... kLane>
+  static CANNERY_INLINE Vector<T> Interleave(Vector<T> a, Vector<T> b, std::integer_sequence<int, kLane...>) {
+    return Shuffle<T, (kFirst + kLane / 2 + kLane % 2 * kCount)...>(a, b);
   }
 };
 

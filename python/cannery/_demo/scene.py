@@ -66,6 +66,8 @@ def _footprints(path: Path, box_format: str | None) -> torch.Tensor:
         raise ValueError(f"{path} has 5 columns: pass --box-format xywhr or --box-format xyxyr")
     if boxes.shape[1:] != (columns,):
         raise ValueError(f"{path} must have shape [N, {columns}], got {list(boxes.shape)}")
+    if box_format == "xyxy":
+        boxes, box_format = torch.nn.functional.pad(boxes, (0, 1)), "xyxyr"
     first, second = (half[:, :2] for half in boxes[:, :-1].chunk(2, dim=1))
     if box_format in ("xyxyr", "xyzxyzr"):
         first, second = (first + second) / 2, second - first

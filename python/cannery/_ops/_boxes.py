@@ -3,17 +3,42 @@
 import torch
 from torch import Tensor
 
+from cannery._operator import in_onnx_export
 from cannery._options import checked_flag, require_choice
+from cannery._runtime import simulate as _simulate
 from cannery._tensors import MAX_NPU_RANK, require_real
 
-FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7}
-BOX_FORMATS = tuple(FORMAT_COLUMNS)
+FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7, "cxcywhr": 5, "xyxy": 4, "xyxyxyxy": 8}
+QUADRILATERALS = "xyxyxyxy"
+SHAPE_FORMATS = tuple(FORMAT_COLUMNS)
+BOX_FORMATS = tuple(name for name in SHAPE_FORMATS if name != QUADRILATERALS)
 MODES = ("overlap", "iou", "iof")
 Z_ORIGINS = ("center", "bottom")
 
+_INTEGERS_BEYOND_FLOAT32 = (torch.int32, torch.int64, torch.uint32, torch.uint64)
+# Only seven columns say what they hold.
+_MEANINGS = {
+    4: "'xyxy' (x1, y1, x2, y2)",
+    5: "'xywhr' (cx, cy, w, h, angle) or 'xyxyr' (x1, y1, x2, y2, angle)",
+}
+
+
+def result_type(*boxes: Tensor) -> torch.dtype:
+    return torch.float64 if torch.float64 in [each.dtype for each in boxes] else torch.float32
+
 
 def computed_type(*boxes: Tensor) -> torch.dtype:
-    return torch.float64 if torch.float64 in [each.dtype for each in boxes] else torch.float32
+    """Integers that float32 would round are computed in float64 where there is such a type."""
+    dtype = result_type(*boxes)
+    if dtype == torch.float32 and any(each.dtype in _INTEGERS_BEYOND_FLOAT32 for each in boxes):
+        return widest_type(boxes[0])
+    return dtype
+
+
+def widest_type(boxes: Tensor) -> torch.dtype:
+    """The NPU has no float64, and neither has a simulated one or a node exported for one."""
+    on_cpu = boxes.device.type == "cpu" and _simulate.state.run is None and not in_onnx_export()
+    return torch.float64 if on_cpu else torch.float32
 
 
 def promoted_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
@@ -25,6 +50,20 @@ def promoted_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return a.to(dtype), b.to(dtype)
 
 
+def broadcast_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+    """Views of both with the same leading sizes. Too few axes are left for the spec to refuse."""
+    if a.dim() < 2 or b.dim() < 2 or (a.dim() == 2 and b.dim() == 2):
+        return a, b
+    if a.dim() == b.dim() and a.shape[:-2] == b.shape[:-2]:
+        return a, b
+    if not all(m == 1 or n == 1 or m == n for m, n in zip(a.shape[-3::-1], b.shape[-3::-1], strict=False)):
+        raise ValueError(
+            f"a and b must have leading sizes that broadcast, got shapes {list(a.shape)} and {list(b.shape)}"
+        )
+    leading = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    return a.expand(*leading, -1, -1), b.expand(*leading, -1, -1)
+
+
 def needs_flat_batch(a: Tensor, b: Tensor) -> bool:
     """Whether an NPU could take the pair only with its leading axes merged into one."""
     return a.dim() > MAX_NPU_RANK and a.shape[:-2] == b.shape[:-2]
@@ -34,16 +73,21 @@ def checked_angles(clockwise: bool, degrees: bool) -> tuple[bool, bool]:
     return checked_flag("clockwise", clockwise), checked_flag("degrees", degrees)
 
 
-def checked_format(name: str, boxes: Tensor, box_format: str | None) -> str:
+def checked_format(
+    name: str, boxes: Tensor, box_format: str | None, formats: tuple[str, ...] = BOX_FORMATS
+) -> str:
     if box_format is not None:
-        require_choice("box_format", box_format, BOX_FORMATS)
+        require_choice("box_format", box_format, formats)
         return box_format
     columns = boxes.shape[-1] if boxes.dim() else 0
-    if columns == 5:
-        raise ValueError(
-            "box_format must be given for boxes of 5 columns: "
-            "'xywhr' (cx, cy, w, h, angle) or 'xyxyr' (x1, y1, x2, y2, angle)"
-        )
-    if columns != 7:
-        raise ValueError(f"{name} must have 5 or 7 columns, got shape {list(boxes.shape)}")
-    return "xyzwhdr"
+    if columns == 7:
+        return "xyzwhdr"
+    for count, meaning in _MEANINGS.items():
+        if columns == count:
+            raise ValueError(f"box_format must be given for boxes of {count} columns: {meaning}")
+    message = f"{name} must have 7 columns unless box_format is given, got shape {list(boxes.shape)}"
+    if columns > 7:
+        message += f"; if the boxes come first, pass {name}[..., :7]"
+    if columns == 8 and QUADRILATERALS in formats:
+        message += f"; for four corners, pass box_format='{QUADRILATERALS}'"
+    raise ValueError(message)

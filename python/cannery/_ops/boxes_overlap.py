@@ -9,14 +9,19 @@ from cannery._operator import Operator
 from cannery._ops._box_views import are_large_views, in_slices
 from cannery._ops._boxes import (
     MODES,
+    QUADRILATERALS,
+    SHAPE_FORMATS,
     Z_ORIGINS,
+    broadcast_pair,
     checked_angles,
     checked_format,
     needs_flat_batch,
     promoted_pair,
+    result_type,
 )
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 from cannery._options import checked_flag, require_choice
+from cannery._tensors import require_real
 
 __all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_bev"]
 
@@ -57,17 +62,26 @@ def _overlap(
     )
     if result is not None:
         return result
-    a, b = promoted_pair(a, b)
-    if volume and box_format is None and a.shape[-1:] != (7,):
+    require_real("a", a)
+    require_real("b", b)
+    if volume and box_format is None and (a.dim() == 0 or a.shape[-1] < 7):
         raise ValueError(f"a must have 7 columns for 3-D overlap, got shape {list(a.shape)}")
-    found_format = checked_format("a", a, box_format)
+    found_format = checked_format("a", a, box_format, SHAPE_FORMATS)
     require_choice("mode", mode, MODES)
     require_choice("z_origin", z_origin, Z_ORIGINS)
     aligned = checked_flag("aligned", aligned)
     attributes = (found_format, mode, aligned, *checked_angles(clockwise, degrees), volume, z_origin)
-    if needs_flat_batch(a, b):
-        return _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes).unflatten(0, a.shape[:-2])
-    return _OPERATOR(a, b, *attributes)
+    if found_format == QUADRILATERALS:
+        a, b = a.detach(), b.detach()
+    dtype = result_type(a, b)
+    a, b = broadcast_pair(*promoted_pair(a, b))
+    if aligned and are_large_views(a, b, found_format):
+        result = in_slices(_OPERATOR, a, b, attributes)
+    elif needs_flat_batch(a, b):
+        result = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes).unflatten(0, a.shape[:-2])
+    else:
+        result = _OPERATOR(a, b, *attributes)
+    return result if result.dtype == dtype else result.to(dtype)
 
 
 def boxes_overlap_bev(
@@ -83,9 +97,10 @@ def boxes_overlap_bev(
     """The area that the footprint of each box of `a` shares with that of each box of `b`.
 
     Args:
-        a, b: boxes of shapes [..., M, K] and [..., N, K], with equal leading sizes.
-        box_format: "xywhr" (cx, cy, w, h, angle), "xyxyr" (x1, y1, x2, y2, angle), "xyzwhdr" (cx, cy, cz, dx,
-            dy, dz, angle) or "xyzxyzr". Boxes turn about their centre. None means "xyzwhdr".
+        a, b: boxes of shapes [..., M, K] and [..., N, K], whose leading sizes broadcast.
+        box_format: "xywhr" or "cxcywhr" (cx, cy, w, h, angle), "xyxyr" (x1, y1, x2, y2, angle), "xyxy"
+            (upright), "xyzwhdr" (cx, cy, cz, dx, dy, dz, angle) or "xyzxyzr". Boxes turn about their centre.
+            "xyxyxyxy" is the four corners of a quadrilateral, and has no gradient. None means "xyzwhdr".
         mode: "overlap" for the area, "iou" for the area over the union, "iof" for the area over that of `a`.
         aligned: pair only a[..., i, :] with b[..., i, :].
         clockwise: True means corner = centre + R(+angle) * local, as in mmcv; False means R(-angle).

@@ -4,10 +4,11 @@ from typing import Any
 
 import torch
 
+from cannery._ops._boxes import QUADRILATERALS, widest_type
 from cannery._ops.boxes_overlap import boxes_overlap_bev
 from cannery._ops.nms_rotated import by_falling_score, nms_rotated
 from cannery._options import checked_flag, checked_integer, require_choice
-from cannery._tensors import require_tensor
+from cannery._tensors import require_real, require_tensor
 
 
 def flag(name: str, value: object) -> bool:
@@ -28,6 +29,16 @@ def overlap(a: torch.Tensor, b: torch.Tensor, box_format: str, **options: Any) -
 def ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool, clockwise: bool) -> torch.Tensor:
     require_choice("mode", mode, ("iou", "iof"))
     return overlap(a, b, "xywhr", mode=mode, **flags(aligned=aligned, clockwise=clockwise))
+
+
+def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool) -> torch.Tensor:
+    require_choice("mode", mode, ("iou", "iof"))
+    for name, rows in (("boxes_a", a), ("boxes_b", b)):
+        require_real(name, rows)
+        if rows.dim() != 2 or rows.shape[1] != 8:
+            raise ValueError(f"{name} must have shape [N, 8], got {list(rows.shape)}")
+    dtype = widest_type(a)
+    return overlap(a.to(dtype), b.to(dtype), QUADRILATERALS, mode=mode, **flags(aligned=aligned)).float()
 
 
 def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:

@@ -4,7 +4,7 @@ import torch
 
 import cannery
 from cannery._tensors import require_tensor
-from cannery.compat import _quadrilaterals, _shared
+from cannery.compat import _shared
 
 __all__ = [
     "box_iou_quadri",
@@ -32,7 +32,7 @@ def box_iou_rotated(
 def box_iou_quadri(
     bboxes1: torch.Tensor, bboxes2: torch.Tensor, mode: str = "iou", aligned: bool = False
 ) -> torch.Tensor:
-    return _shared.typed_like(_quadrilaterals.quadrilateral_ratio(bboxes1, bboxes2, mode, aligned), bboxes1)
+    return _shared.typed_like(_shared.quadrilateral_ratio(bboxes1, bboxes2, mode, aligned), bboxes1)
 
 
 def boxes_overlap_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:

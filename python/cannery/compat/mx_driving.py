@@ -5,7 +5,7 @@ import torch
 from cannery._ops.hypot import hypot
 from cannery._options import require_choice
 from cannery._tensors import require_tensor
-from cannery.compat import _quadrilaterals, _shared
+from cannery.compat import _shared
 from cannery.compat.mmcv import diff_iou_rotated_2d, nms3d, nms3d_normal
 
 __all__ = [
@@ -69,7 +69,7 @@ def box_iou_quadri(
     boxes_a: torch.Tensor, boxes_b: torch.Tensor, mode: str = "iou", aligned: bool = False
 ) -> torch.Tensor:
     """Rows are four corners in order, either way round."""
-    return _quadrilaterals.quadrilateral_ratio(boxes_a, boxes_b, mode, aligned)
+    return _shared.quadrilateral_ratio(boxes_a, boxes_b, mode, aligned)
 
 
 def npu_rotated_iou(

@@ -1,0 +1,42 @@
+// Quadrilaterals and their overlap for the CPU's loops. simd_box.h explains the members.
+#pragma once
+
+#include "framework/cpu/common/simd_layout.h"
+#include "op_kernel/formulas/quad_shape.h"
+#include "simd_shape.h"
+
+namespace cannery {
+
+template <>
+struct SimdShape<QuadShape> {
+  template <class Loop>
+  static void WithColumns(const QuadShape&, const Loop& loop) {
+    loop(std::integral_constant<int, kQuadColumns>());
+  }
+
+  template <int kColumns>
+  static CANNERY_INLINE QuadShape Fixed(QuadShape shape) {
+    return shape;
+  }
+
+  template <int kColumns, class T>
+  static CANNERY_INLINE void Load(simd::Vector<T>* columns, const T* shapes) {
+    simd::Columns<T, kColumns>::Load(columns, shapes);
+  }
+};
+
+template <>
+struct SimdFormula<QuadOverlapFormula> {
+  template <class Loop>
+  static void WithConstants(const QuadOverlapFormula& formula, const Loop& loop) {
+    loop(Fixed{formula});
+  }
+
+  struct Fixed {
+    CANNERY_INLINE QuadOverlapFormula Get() const { return formula; }
+
+    QuadOverlapFormula formula;
+  };
+};
+
+}  // namespace cannery
