@@ -10,6 +10,7 @@ namespace {
 
 // The steps that every call may take. The final merge and the lists of strips are sized to what then remains.
 void LayOutSteps(Arena spare, const PairsTiling& tiling) {
+  LabelScratch{spare};
   TakeFiniteMask(spare);
   TakeBatchLanes(spare);
   TakeNanLanes(NearList(spare).rest, tiling);
@@ -50,11 +51,14 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
     return Status::Refuse("a and b may have at most 2^30 boxes each on the NPU, got " + Show(rows) + " and " +
                           Show(columns));
   }
-  tiling.layout = FootprintLayout(call);
+  tiling.layout = LayoutOf(call);
   tiling.measure = MeasureOf(call.mode);
   tiling.cuts = (rows > 0 && columns > 0 ? CutPairs : CutWithoutPairs)(batches, rows, columns, chip, plan);
+  plan.tiling_key = tiling.layout.quadrilateral ? MATCH_BOXES_QUADS : MATCH_BOXES_BOXES;
+  PairSizes sizes = OverlapSizes(tiling.layout);
+  tiling.label_field = call.a_labels.present ? AddLabelFields(sizes.a, sizes.b) : 0;
   tiling.pairs = PlanPairs(
-      OverlapSizes(tiling.layout), TableLanesOf(tiling.cuts), chip,
+      sizes, TableLanesOf(tiling.cuts), chip,
       [](Arena own, const PairsTiling& pairs) { MatchScratch(own, pairs); }, LayOutSteps);
   tiling.a = PlanPartials(tiling, tiling.cuts.rows, tiling.cuts.columns, plan);
   tiling.b = PlanPartials(tiling, tiling.cuts.columns, tiling.cuts.rows, plan);

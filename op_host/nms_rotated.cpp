@@ -4,40 +4,63 @@
 
 namespace cannery {
 namespace nms_rotated {
+namespace {
+
+// Sets the teams, their windows and their rounds. Where teams have several cores and there are several teams,
+// each has one image.
+void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
+  constexpr uint32_t kMinBoxesPerCore = 16;  // With fewer, a core saves less than it costs to start.
+  constexpr uint32_t kCandidatesPerCore = 64;
+  const uint32_t boxes = Max(tiling.boxes, 1u), cores = Min(chip.cores, kMaxCores);
+  const uint32_t teams = Min<uint64_t>(tiling.images, cores);
+  // Each of 32 cores has 16 candidates of a full round, and more cores only slow down the loads that all
+  // share.
+  const uint32_t wanted = boxes <= 32 * kOwnBoxes ? Min(32u, CeilDiv(boxes, kMinBoxesPerCore)) : cores;
+  tiling.team_cores = Min(wanted, cores / teams);
+  const uint32_t windows = CeilDiv(boxes, tiling.team_cores * kOwnBoxes);
+  tiling.own_boxes = RoundUp(CeilDiv(boxes, windows * tiling.team_cores), kBlockLanes);
+  tiling.candidates = Min(kMaxCandidates, Max(kOwnBoxes, tiling.team_cores * kCandidatesPerCore));
+  plan.blocks = teams * tiling.team_cores;
+  plan.syncs_cores = true;
+}
+
+void LayOutWorkspace(Plan& plan, NmsRotatedTiling& tiling) {
+  constexpr uint64_t kLineWords = 128;  // Cores that write to the same 512 bytes are served in turn.
+  const uint64_t fields = tiling.pairs.a.fields;
+  tiling.survivors_at = RoundUp(uint64_t{plan.blocks} * kBlockLanes, kLineWords);
+  tiling.teams_at = tiling.survivors_at + plan.blocks * (fields + 1) * kOwnBoxes;
+  // Each round keeps a box, and fills up its last block. Only the last round of a window is short.
+  const uint64_t window = tiling.team_cores * tiling.own_boxes;
+  const uint64_t rounds =
+      Min<uint64_t>(tiling.max_kept, CeilDiv(tiling.boxes, window) * CeilDiv(window, tiling.candidates));
+  tiling.kept_capacity = RoundUp(tiling.max_kept + rounds * kBlockLanes + kMaxCandidates, kLineWords);
+  tiling.team_words = kPlanes * kMaxCandidates * kBlockLanes + (fields + 1) * tiling.kept_capacity;
+  plan.workspace_bytes =
+      (tiling.teams_at + plan.blocks / tiling.team_cores * tiling.team_words) * sizeof(float);
+}
+
+}  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
-  constexpr uint64_t kMinShare = 4;     // With fewer boxes, a core saves less than it costs to wait for.
-  constexpr uint64_t kLineWords = 128;  // Cores that write to the same 512 bytes are served in turn.
-  const uint64_t cores = chip.cores;
-
   tiling.layout = FootprintLayout(call);
+  plan.tiling_key = tiling.layout.quadrilateral ? NMS_ROTATED_QUADS : NMS_ROTATED_BOXES;
+  PairSizes sizes = OverlapSizes(tiling.layout);
+  tiling.label_field = call.labels.present ? AddLabelFields(sizes.a, sizes.b) : 0;
   tiling.pairs = PlanPairs(
-      OverlapSizes(tiling.layout), kBlockShapes, chip,
-      [](Arena own, const PairsTiling& pairs) { NmsScratch(own, pairs); },
-      [&](Arena spare, const PairsTiling&) {
+      sizes, kNmsTableLanes, chip, [](Arena own, const PairsTiling& pairs) { NmsScratch(own, pairs); },
+      [](Arena spare, const PairsTiling&) {
         TakeRowWords(spare);
         LabelScratch{spare};
-        SweepScratch(spare, chip.cores);
+        SweepScratch{spare};
         IndexScratch{spare};
       });
   tiling.threshold = static_cast<float>(call.iou_threshold);
-  tiling.has_labels = call.labels.present;
-  tiling.boxes = At(call.boxes.shape, 0);
-  tiling.max_kept = At(call.keep.shape, 0);
-
-  // The rounds are equally long, and a core's share of one fits the rows of a block.
-  const uint64_t boxes = Max(tiling.boxes, 1u);
-  const uint64_t rounds =
-      CeilDiv(boxes, Min<uint64_t>(kRoundBoxes, RoundDown(cores * kRoundRows, kRepeatLanes)));
-  tiling.round_boxes = Min(boxes, RoundUp(CeilDiv(boxes, rounds), kRepeatLanes));
-  tiling.share = Max(kMinShare, CeilDiv(tiling.round_boxes, cores));
-  plan.blocks = CeilDiv(tiling.round_boxes, tiling.share);
-  plan.syncs_cores = true;
-
-  tiling.round_mask_words = RoundUp((plan.blocks + tiling.round_boxes) * kMaskFloats, kLineWords);
-  tiling.list_length = Min<uint64_t>(rounds * tiling.share, tiling.max_kept + tiling.share);
-  tiling.list_words = RoundUp(tiling.list_length * (kLabelWords + tiling.pairs.a.columns), kLineWords);
-  plan.workspace_bytes = (2 * tiling.round_mask_words + plan.blocks * tiling.list_words) * sizeof(float);
+  tiling.has_lengths = call.lengths.present;
+  tiling.images = BatchesOf(call.boxes);
+  tiling.boxes = ShapesPerBatch(call.boxes);
+  tiling.max_kept = At(call.keep.shape, -1);
+  FormTeams(chip, plan, tiling);
+  LayOutWorkspace(plan, tiling);
   return Status::Ok();
 }
 

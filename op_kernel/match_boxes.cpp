@@ -1,25 +1,42 @@
+#include "boxes/labelled.h"
 #include "match_boxes/block_matcher.h"
 #include "match_boxes/partial_matches.h"
 
 #include "formulas/box_shape.h"
+#include "formulas/quad_shape.h"
 
 namespace cannery {
 
 using AscendC::HardEvent;
 
+struct MatchInputs {
+  GM_ADDR a;
+  GM_ADDR b;
+  GM_ADDR a_labels;
+  GM_ADDR b_labels;
+};
+
 // Each core finds the best matches within its regions, and then the cores merge them.
-template <class Formula>
-__aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& tiling, const Formula& formula,
-                                const AscendC::GlobalTensor<float>& a, const AscendC::GlobalTensor<float>& b,
-                                const PartialMatches& of_a, const PartialMatches& of_b) {
+template <class Overlap>
+__aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& tiling,
+                                const MatchInputs& inputs, const PartialMatches& of_a,
+                                const PartialMatches& of_b) {
+  using Formula = Labelled<Overlap>;
+  const Formula formula{{tiling.layout, tiling.measure}, tiling.label_field};
   PairsFor<Formula> pairs(pipe, tiling.pairs, formula.a_shape(), formula.b_shape());
   const MatchScratch own(Arena(pipe, tiling.pairs.own_floats), tiling.pairs);
   BlockMatcher<Formula> matcher(pairs, formula, tiling.list_strips);
   for (BlockWalk walk(tiling.cuts); walk.Next();) {
     AxisPlace rows = walk.rows(), columns = walk.columns();
     const uint32_t batches = walk.batches();
-    pairs.Load(a, walk.a_first(), b, walk.b_first(),
+    pairs.Load(GlobalAt<float>(inputs.a), walk.a_first(), GlobalAt<float>(inputs.b), walk.b_first(),
                {batches, rows.count, columns.count, MatchesPacked(batches, rows.count, columns.count)});
+    if (tiling.label_field != 0) {
+      const LabelLoader labels(pairs, pairs.runs().lanes);
+      labels.Fetch(pairs.runs().a, inputs.a_labels, walk.a_first());
+      labels.Fetch(pairs.runs().b, inputs.b_labels, walk.b_first());
+      labels.Finish(tiling.label_field);
+    }
     rows.count *= batches;  // Whole batches lie end to end in the results too.
     columns.count *= batches;
 
@@ -44,10 +61,10 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
 
 }  // namespace cannery
 
-extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, GM_ADDR a_best,
-                                                          GM_ADDR a_index, GM_ADDR b_best, GM_ADDR b_index,
-                                                          GM_ADDR workspace, GM_ADDR tiling) {
-  using cannery::GlobalAt;
+extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, GM_ADDR a_labels,
+                                                          GM_ADDR b_labels, GM_ADDR a_best, GM_ADDR a_index,
+                                                          GM_ADDR b_best, GM_ADDR b_index, GM_ADDR workspace,
+                                                          GM_ADDR tiling) {
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   REGISTER_TILING_DEFAULT(cannery::MatchBoxesTiling);
   GET_TILING_DATA(plan, tiling);
@@ -58,6 +75,10 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
   const cannery::PartialMatches of_b(b_best, b_index, partials, plan.b, cuts.batches, cuts.columns,
                                      cuts.rows);
   AscendC::TPipe pipe;
-  cannery::MatchAll(pipe, plan, cannery::OverlapFormula{plan.layout, plan.measure}, GlobalAt<float>(a),
-                    GlobalAt<float>(b), of_a, of_b);
+  const cannery::MatchInputs inputs{a, b, a_labels, b_labels};
+  if (TILING_KEY_IS(MATCH_BOXES_BOXES)) {
+    cannery::MatchAll<cannery::OverlapFormula>(pipe, plan, inputs, of_a, of_b);
+  } else if (TILING_KEY_IS(MATCH_BOXES_QUADS)) {
+    cannery::MatchAll<cannery::QuadOverlapFormula>(pipe, plan, inputs, of_a, of_b);
+  }
 }

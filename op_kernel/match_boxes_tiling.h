@@ -3,6 +3,10 @@
 #include "boxes/pairs_tiling.h"
 #include "formulas/box_layout.h"
 
+// Tiling keys must be literals.
+#define MATCH_BOXES_BOXES 0
+#define MATCH_BOXES_QUADS 1
+
 namespace cannery {
 
 // Indices are 32 bits wide until they are stored.
@@ -19,6 +23,7 @@ struct PartialMatchesLayout {
 struct MatchBoxesTiling {
   BoxLayout layout;
   Measure measure;
+  uint32_t label_field;  // 0 if there are no labels.
   PairsTiling pairs;
   BlockCuts cuts;
   PartialMatchesLayout a;

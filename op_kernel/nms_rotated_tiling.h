@@ -3,32 +3,40 @@
 #include "boxes/pairs_tiling.h"
 #include "formulas/box_layout.h"
 
+// Tiling keys must be literals.
+#define NMS_ROTATED_BOXES 0
+#define NMS_ROTATED_QUADS 1
+
 namespace cannery {
 
-// A round keeps or drops at most so many consecutive boxes. They are the columns of its blocks of pairs.
-constexpr uint32_t kRoundBoxes = 768;
-// A block of so many columns can have at most so many rows.
-constexpr uint32_t kRoundRows = kBlockPairs / kRoundBoxes / kBlockLanes * kBlockLanes;
-// A mask has one bit for each box of a round.
-constexpr uint32_t kMaskFloats = kRoundBoxes / 32;
+constexpr uint32_t kOwnBoxes = 128;       // A core looks after at most so many boxes of a window.
+constexpr uint32_t kMaxCandidates = 512;  // A round decides at most so many boxes.
+static_assert(kOwnBoxes * kMaxCandidates <= kBlockPairs, "they must fit one block of pairs");
 
-static_assert(kMaskFloats % kBlockLanes == 0, "every mask must start on a block");
-static_assert(kRoundBoxes + kRoundRows <= kBlockShapes, "rows and columns must fit one table");
+// A mask has a bit for each candidate. Masks are cut into planes, each of which holds one block of every
+// mask.
+constexpr uint32_t kPlaneBits = 8 * kBlockBytes;
+constexpr uint32_t kPlanes = kMaxCandidates / kPlaneBits;
 
-// The workspace is counted in 32-bit words. It starts with the masks of two rounds, which the rounds use in
-// turn. After them, each core has its list of kept labels and then its list of kept boxes.
+// Offsets and lengths in the workspace are in 32-bit words. It starts with a status block for each core.
 struct NmsRotatedTiling {
   BoxLayout layout;
   PairsTiling pairs;
   float threshold;
-  uint32_t boxes;
+  uint32_t label_field;  // 0 if there are no labels.
+  bool has_lengths;
+  uint64_t images;
+  uint32_t boxes;  // In each image.
   uint32_t max_kept;
-  uint32_t round_boxes;
-  uint32_t share;  // A core looks after so many boxes of each round.
-  bool has_labels;
-  uint64_t round_mask_words;  // A round has a mask for each core, and then one for each of its boxes.
-  uint64_t list_length;       // A core's lists have room for so many boxes.
-  uint64_t list_words;
+
+  uint32_t team_cores;  // So many cores work on one image together.
+  uint32_t own_boxes;
+  uint32_t candidates;
+
+  uint64_t survivors_at;   // For each core, the fields and then the ranks of its boxes.
+  uint64_t teams_at;       // For each team, the masks of a round, the kept ranks and then the kept fields.
+  uint64_t team_words;     // The length of that.
+  uint64_t kept_capacity;  // The length of the kept ranks, and of each kept field.
 };
 
 }  // namespace cannery

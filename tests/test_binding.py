@@ -47,10 +47,12 @@ def test_a_plain_call_stays_out_of_the_dispatcher():
 LONG_CALLS = {
     "match_boxes": lambda boxes: cannery.match_boxes(boxes, boxes, "xywhr"),
     "nms_rotated": lambda boxes: cannery.nms_rotated(boxes, boxes[:, 0], 0.999, "xywhr"),
+    "nms_rotated_padded": lambda boxes: cannery.nms_rotated_padded(
+        boxes.expand(2, -1, -1), boxes[:, 0].expand(2, -1), 0.999, len(boxes), "xywhr"
+    ),
 }
 
 
-@pytest.mark.xfail(run=False, reason="matching and NMS do not poll yet")
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("call", LONG_CALLS.values(), ids=LONG_CALLS)
 def test_ctrl_c_stops_a_long_call(call, threads):

@@ -91,7 +91,7 @@ used = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1])
 resource.setrlimit(resource.RLIMIT_AS, (used + (160 << 20), resource.RLIM_INFINITY))
 for call in (
     lambda: cannery.boxes_iou_bev(many, many),
-    lambda: torch.ops.cannery.nms_rotated(many, None, 0.5, "xyzwhdr", -1, True, False),
+    lambda: torch.ops.cannery.nms_rotated(many, None, None, 0.5, "xyzwhdr", -1, True, False),
 ):
     try:
         call()

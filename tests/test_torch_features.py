@@ -27,6 +27,7 @@ DIFFERENTIABLE = {
 CONSTANT = {
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[0],
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, b[:, 0], 1.0, max_keep=3),
+    "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(a, b[:, 0], 0.2, 6, score_threshold=1)[0],
     "histc": lambda a, b: cannery.histc(a, 5),
     "histc_bounded": lambda a, b: cannery.histc(a, 5, b.min(), 2),
 }

@@ -1,5 +1,5 @@
 #include "box/matcher.h"
-#include "box/simd_box.h"
+#include "box/overlap_formulas.h"
 #include "match_boxes_call.h"
 
 namespace cannery::match_boxes {
@@ -8,8 +8,10 @@ namespace {
 template <class T>
 void RunAs(const Call& call, int threads) {
   const ShapeList<T> a(call.a), b(call.b);
-  BestMatches<T> of_a(call.a_best, call.a_index, b.count > 0), of_b(call.b_best, call.b_index, a.count > 0);
-  Matcher(OverlapFormula{FootprintLayout(call), MeasureOf(call.mode)}, a, b, of_a, of_b).Run(threads);
+  BestMatches<T> of_a(call.a_best, call.a_index, call.a_labels, b.count > 0);
+  BestMatches<T> of_b(call.b_best, call.b_index, call.b_labels, a.count > 0);
+  WithOverlapFormula(LayoutOf(call), MeasureOf(call.mode),
+                     [&](auto formula) { Matcher(formula, a, b, of_a, of_b).Run(threads); });
 }
 
 }  // namespace

@@ -20,6 +20,13 @@ class BlockPairs {
   // give, only NearList(spare()).rest is free.
   __aicore__ inline const Arena& spare() const { return arena_; }
 
+  // Makes a block of two runs of the table, which the kernel has filled itself. Both start on a multiple of
+  // kBlockLanes. The rows may be among the columns; otherwise the padding of neither may reach the other.
+  __aicore__ inline void Choose(ShapeRun rows, ShapeRun columns) {
+    block_ = {1, rows.count, columns.count, false};
+    runs_ = BlockRuns(rows, columns);
+  }
+
   // Moves `tile` on to the next one, or returns false after the last. Start with an empty PairTile.
   // `max_columns` is a multiple of kRepeatLanes.
   __aicore__ inline bool NextTile(PairTile& tile, uint32_t max_columns = kBlockShapes) const {

@@ -27,6 +27,10 @@ struct BlockRuns {
       : a{0, a_count},
         b{RoundUp(a_count, a_count > b_count ? kRepeatLanes : kBlockLanes), b_count},
         lanes(RoundUp(b.first + RoundUp(b_count, kRepeatLanes), kRepeatLanes)) {}
+  __aicore__ inline BlockRuns(ShapeRun rows, ShapeRun columns)
+      : a(rows),
+        b(columns),
+        lanes(RoundUp(Max(a.first + a.count, b.first + RoundUp(b.count, kRepeatLanes)), kRepeatLanes)) {}
 
   __aicore__ inline bool RowsAreLonger() const { return a.count > b.count; }
   __aicore__ inline ShapeRun longer() const { return RowsAreLonger() ? a : b; }

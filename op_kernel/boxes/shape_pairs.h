@@ -153,7 +153,8 @@ class ShapePairs : public BlockPairs {
     GridOperand a[ShapeA::kMaxFields], b[ShapeB::kMaxFields];
     for (uint32_t field = 0; field < tiling_.a.fields; ++field) {
       const Tile<float> blocks = scratch.row_fields[field];
-      SpreadToBlocks(blocks, table_.fields[field][tile.first_row - skipped], skipped + tile.rows);
+      SpreadToBlocks(blocks, table_.fields[field][runs_.a.first + tile.first_row - skipped],
+                     skipped + tile.rows);
       a[field] = PerRow(blocks[skipped * kBlockLanes]);
     }
     for (uint32_t field = 0; field < tiling_.b.fields; ++field) {

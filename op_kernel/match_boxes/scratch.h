@@ -3,7 +3,7 @@
 // MatchScratch is the kernel's own. Every other layout here borrows the engine's spare arena for one step.
 #pragma once
 
-#include "../boxes/pair_scratch.h"
+#include "../boxes/label_scratch.h"
 
 namespace cannery {
 

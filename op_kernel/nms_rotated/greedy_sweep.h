@@ -1,72 +1,110 @@
-// Decides which boxes of a round are kept. Every core runs this on the same masks, which saves a second
-// SyncAll.
+// Decides which candidates of a round are kept. Every core runs this on the same masks, which saves a
+// meeting.
+//
+// A candidate is kept if no kept one drops it. So those that no possibly kept candidate drops are surely
+// kept, and only those that no surely kept one drops are possibly kept. The vector unit narrows both sets a
+// few times. The scalar unit then decides the few candidates between them, in order.
 #pragma once
 
-#include "../boxes/pair_cull.h"
-#include "box_masks.h"
+#include "../boxes/grid_lanes.h"
+#include "bit_words.h"
+#include "team.h"
 
 namespace cannery {
 
-// The masks that the cores publish in the workspace during a round.
-struct RoundMasks {
-  AscendC::GlobalTensor<uint32_t> of_cores;  // The boxes that a core's kept boxes of earlier rounds drop.
-  AscendC::GlobalTensor<uint32_t> of_boxes;  // The boxes that a box of this round drops if it is kept.
-};
-
 class GreedySweep {
+  using HardEvent = AscendC::HardEvent;
+
  public:
-  __aicore__ inline explicit GreedySweep(const NmsScratch& own) : kept_(own.kept_mask) {}
+  __aicore__ inline GreedySweep(const Arena& spare, const NmsScratch& own, uint32_t candidates)
+      : scratch_(spare), own_(own), candidates_(candidates), rows_(RoundUp(candidates, 2 * kRepeatLanes)) {}
 
-  __aicore__ inline bool Keeps(uint32_t box) const {
-    return (kept_.Word(0, box / kBitsPerWord) >> box % kBitsPerWord & 1) != 0;
+  // Call this before the meeting, while the core would otherwise wait.
+  __aicore__ inline void Clear() const {
+    ordered::Duplicate(scratch_.masks.all, 0.0f, static_cast<int32_t>(scratch_.masks.all.GetSize()));
+    AscendC::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
+    AscendC::Duplicate(own_.kept_mask, uint16_t{0}, 2 * kMaskFloats);
   }
 
-  // Returns how many of the round's `boxes` are kept. The scalar unit decides one word at a time, going from
-  // kept box to kept box. Meanwhile the vector unit marks what those boxes drop in the later words.
-  __aicore__ inline uint32_t Run(const Arena& spare, const RoundMasks& masks, uint32_t cores,
-                                 uint32_t boxes) const {
-    const SweepScratch scratch(spare, cores);
-    const BoxMasks dropped(scratch.core_masks), drops(scratch.box_masks);
-    WaitFor<AscendC::HardEvent::V_MTE2>();  // for earlier work to leave the arena
-    CopyIn(dropped.Bits<uint32_t>(), masks.of_cores, cores * kMaskFloats);
-    CopyIn(drops.Bits<uint32_t>(), masks.of_boxes, boxes * kMaskFloats);
-    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the masks to arrive
-    dropped.ReduceOr(cores);
-
-    uint32_t count = 0;
-    for (uint32_t first = 0; first < boxes; first += kBitsPerWord) {
-      const uint32_t word = first / kBitsPerWord;
-      WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to mark what the earlier words drop
-      uint64_t kept = 0;
-      for (uint64_t open = ~dropped.Word(0, word) & FirstBits(boxes - first); open != 0; ++count) {
-        const uint32_t bit = static_cast<uint32_t>(AscendC::ScalarGetSFFValue<1>(open));
-        kept |= uint64_t{1} << bit;
-        open &= ~(kept | drops.Word(first + bit, word));
-        dropped.Or(drops.From(first + bit));
-      }
-      kept_.SetWord(0, word, kept);
+  // Fills kept_mask, and returns how many candidates are kept.
+  __aicore__ inline uint32_t Run(const Team& team) const {
+    constexpr uint32_t kPasses = 4;
+    // Only later candidates have bits in a plane.
+    for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
+      CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
+             (candidates_ - first) * kBlockLanes);
     }
-    WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to read the masks, before the arena is used
-                                         // again
-    return count;
-  }
-
-  // Stores the indices of the first `count` kept boxes. The round has `boxes` boxes, from index `first` on.
-  __aicore__ inline void StoreIndices(const Arena& spare, const Tile<int32_t>& ramp,
-                                      const AscendC::GlobalTensor<int64_t>& keep, uint32_t count,
-                                      uint32_t first, uint32_t boxes) const {
-    if (count == 0) return;
-    const IndexScratch scratch(spare);
-    Compact(scratch.indices, ramp, kept_.Bits<uint32_t>(), boxes);
-    AscendC::Adds(scratch.indices, scratch.indices, static_cast<int32_t>(first), static_cast<int32_t>(count));
-    AscendC::Cast(scratch.wide_indices, scratch.indices, AscendC::RoundMode::CAST_NONE, count);
-    WaitFor<AscendC::HardEvent::V_MTE3>();  // for the vector unit to write the indices
-    CopyOut(keep, scratch.wide_indices, count);
-    WaitFor<AscendC::HardEvent::MTE3_V>();  // for them to leave the arena
+    WaitFor<HardEvent::MTE2_V>();  // for the masks to arrive
+    const Tile<uint16_t> sets[2] = {scratch_.possible_mask, own_.kept_mask};
+    for (uint32_t pass = 0; pass < kPasses; ++pass) FindSpared(sets[1 - pass % 2], sets[pass % 2]);
+    WaitFor<HardEvent::V_S>();  // for the vector unit to write both sets
+    const uint32_t kept = DecideTheRest();
+    WaitFor<HardEvent::S_V>();  // for the scalar unit to finish kept_mask
+    return kept;
   }
 
  private:
-  const BoxMasks kept_;
+  static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
+  static constexpr uint32_t kBlockHalves = 2 * kBlockLanes;
+  static_assert(kPlanes == 2, "FindSpared takes two planes");
+
+  // The masks of one plane from candidate `first` on, with only the bits of `droppers` left.
+  __aicore__ inline Tile<uint16_t> Meet(uint32_t plane, const Tile<uint16_t>& droppers) const {
+    const uint32_t first = plane * kPlaneBits;
+    const Tile<uint16_t> met = As<uint16_t>(scratch_.met[plane])[first * kBlockHalves];
+    AscendC::And(met, As<uint16_t>(scratch_.masks[plane])[first * kBlockHalves],
+                 droppers[plane * kBlockHalves], 2 * kWholeRepeat,
+                 static_cast<uint8_t>((rows_ - first) / kRepeatBlocks),
+                 AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
+    return met;
+  }
+
+  // Finds the candidates that none of `droppers` drops.
+  __aicore__ inline void FindSpared(const Tile<uint16_t>& spared, const Tile<uint16_t>& droppers) const {
+    WaitForVector();  // for `droppers`
+    const Tile<uint16_t> met = Meet(0, droppers);
+    if (rows_ > kPlaneBits) {
+      const Tile<uint16_t> later = met[kPlaneBits * kBlockHalves], second = Meet(1, droppers);
+      ordered::Or(later, later, second, static_cast<int32_t>((rows_ - kPlaneBits) * kBlockHalves));
+    }
+    // Each candidate now has one block, which must be all 0. Comparing its eight words gives a byte.
+    const Tile<float> words = scratch_.met[1];  // ascend310p compares only floats.
+    const Tile<half> bytes = As<half>(scratch_.clear_words_as_half);
+    ordered::Cast(words, As<int32_t>(met), kIntegerToFloat, rows_ * kBlockLanes);
+    ordered::CompareScalar(scratch_.clear_words, words, 0.0f, AscendC::CMPMODE::EQ, rows_ * kBlockLanes);
+    ordered::Cast(bytes, scratch_.clear_words, AscendC::RoundMode::CAST_NONE, rows_);
+    ordered::CompareScalar(As<uint8_t>(spared), bytes, static_cast<half>(255.0f), AscendC::CMPMODE::EQ,
+                           rows_);
+  }
+
+  __aicore__ inline uint32_t DecideTheRest() const {
+    const Tile<uint64_t> masks = As<uint64_t>(scratch_.masks.all), kept_mask = As<uint64_t>(own_.kept_mask);
+    uint64_t kept[kMaxCandidates / kBitsPerWord];
+    uint32_t count = 0;
+    for (uint32_t word = 0; word * kBitsPerWord < candidates_; ++word) {
+      const uint64_t filled = As<uint64_t>(own_.filled_mask).GetValue(word) & FirstBits(candidates_, word);
+      kept[word] = kept_mask.GetValue(word) & filled;
+      uint64_t open = As<uint64_t>(scratch_.possible_mask).GetValue(word) & filled & ~kept[word];
+      for (; open != 0; open &= open - 1) {
+        const uint32_t candidate = word * kBitsPerWord + AscendC::ScalarGetSFFValue<1>(open);
+        // A kept candidate that drops it is not among the surely kept, and so tends to come just before it.
+        uint64_t droppers = 0;
+        for (uint32_t k = word + 1; k-- > 0 && droppers == 0;) {
+          const uint32_t block = k / kPlaneWords * kMaxCandidates + candidate;
+          droppers = masks.GetValue(block * kPlaneWords + k % kPlaneWords) & kept[k];
+        }
+        if (droppers == 0) kept[word] |= BitOf(candidate);
+      }
+      kept_mask.SetValue(word, kept[word]);
+      count += AscendC::ScalarGetCountOfValue<1>(kept[word]);
+    }
+    return count;
+  }
+
+  const SweepScratch scratch_;
+  const NmsScratch& own_;
+  const uint32_t candidates_;
+  const uint32_t rows_;  // The candidates, in whole repeats of halves.
 };
 
 }  // namespace cannery

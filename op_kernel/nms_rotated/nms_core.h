@@ -1,167 +1,162 @@
-// One core's part of NMS. Boxes are decided in rounds, and a dropped box is never measured again.
+// One core's part of NMS. docs/nms.md explains the method.
 //
-// In a round, a core measures the boxes that it has kept so far, and its share of the round, against the
-// whole round. It publishes the results as masks. After one SyncAll, every core reads all masks and finds the
-// same kept boxes. Memory is in proportion to the number of boxes.
+// A team of cores takes an image's boxes in windows, and each core owns a run of the window. A core removes
+// those of its boxes that a kept box drops. In a round, the first survivors of the team become candidates:
+// the cores share out the pairs among them, and then all decide which are kept.
 #pragma once
 
-#include "drop_masks.h"
+#include "drop_finder.h"
 #include "greedy_sweep.h"
 #include "kept_list.h"
+#include "own_boxes.h"
 
 namespace cannery {
 
-template <class Formula>
+struct NmsTensors {
+  GM_ADDR boxes;
+  GM_ADDR labels;
+  GM_ADDR lengths;
+  GM_ADDR keep;
+  GM_ADDR count;
+  GM_ADDR workspace;
+};
+
+template <class Iou>
 class NmsCore {
   using HardEvent = AscendC::HardEvent;
+  using Formula = Labelled<Iou>;
 
  public:
-  __aicore__ inline NmsCore(AscendC::TPipe& pipe, const NmsRotatedTiling& tiling, const Formula& iou,
-                            GM_ADDR boxes, GM_ADDR labels, GM_ADDR workspace)
+  __aicore__ inline NmsCore(AscendC::TPipe& pipe, const NmsRotatedTiling& tiling, const NmsTensors& tensors)
       : tiling_(tiling),
-        core_(AscendC::GetBlockIdx()),
-        cores_(AscendC::GetBlockNum()),
-        workspace_(GlobalAt<uint32_t>(workspace)),
-        pairs_(pipe, tiling.pairs, iou.a_shape(), iou.b_shape()),
-        own_(Arena(pipe, tiling.pairs.own_floats), tiling.pairs),
-        drops_(own_, pairs_, iou, tiling.threshold),
-        sweep_(own_),
-        labels_(own_.staged_labels, GlobalAt<int32_t>(labels), GlobalAt<int32_t>(workspace)[ListsStart()],
-                kLabelWords),
-        boxes_(own_.staged_boxes, GlobalAt<float>(boxes),
-               GlobalAt<float>(workspace)[ListsStart() + kLabelWords * tiling.list_length],
-               tiling.pairs.a.columns) {}
+        tensors_(tensors),
+        iou_{{tiling.layout, Measure::kIou}, tiling.label_field},
+        pairs_(pipe, tiling.pairs, iou_.a_shape(), iou_.b_shape()),
+        scratch_(Arena(pipe, tiling.pairs.own_floats), tiling.pairs),
+        team_(tiling, scratch_, tensors.workspace),
+        own_(tiling, scratch_, pairs_, tensors.boxes, tensors.labels),
+        kept_(tiling, scratch_, pairs_, team_),
+        drops_(scratch_, pairs_, iou_, tiling.threshold) {}
 
-  __aicore__ inline void Run(const AscendC::GlobalTensor<int64_t>& keep,
-                             const AscendC::GlobalTensor<int64_t>& count) {
-    uint32_t kept = 0;
-    for (uint32_t number = 0; number * tiling_.round_boxes < tiling_.boxes && kept < tiling_.max_kept;
-         ++number) {
-      const Round round = RoundOf(number);
-      AppendShare(round);
-      PublishMasks(round);
-      AscendC::SyncAll();  // for every core's masks to reach the workspace
-      const uint32_t newly_kept =
-          Min(sweep_.Run(pairs_.spare(), round.masks, cores_, round.boxes), tiling_.max_kept - kept);
-      if (core_ == 0) {
-        sweep_.StoreIndices(pairs_.spare(), pairs_.ramp(), keep[kept], newly_kept, round.first, round.boxes);
+  __aicore__ inline void Run() {
+    const uint32_t window = team_.cores() * tiling_.own_boxes;
+    for (uint64_t image = team_.number(); image < tiling_.images; image += team_.teams()) {
+      const uint32_t length = LengthOf(image);
+      droppers_in_table_ = 0;
+      for (uint32_t first = 0; first < length && !kept_.IsFull(); first += window) {
+        const uint32_t own_first = Min(first + team_.member() * tiling_.own_boxes, length);
+        own_.Load(image, own_first, Min(tiling_.own_boxes, length - own_first));
+        RunWindow(first + window >= length);
       }
-      kept += newly_kept;
-      RemoveDropped(round);
+      kept_.Finish(GlobalAt<int64_t>(tensors_.keep)[image * tiling_.max_kept],
+                   GlobalAt<int64_t>(tensors_.count)[image]);
     }
-    Finish(keep, count, kept);
+    team_.Finish();
   }
 
  private:
+  // The candidates lie in the table after the core's own boxes. Each member's fill whole blocks of lanes.
   struct Round {
-    uint32_t first;
-    uint32_t boxes;
-    uint32_t share_first;  // Counted within the round.
-    uint32_t share;
-    RoundMasks masks;
+    uint32_t lanes;
+    uint32_t own_candidates;
+    bool ends_window;
+    ShapeRun share;  // The candidates whose masks this core finds, counted among the candidates.
   };
 
-  __aicore__ inline uint64_t ListsStart() const {
-    return 2 * tiling_.round_mask_words + core_ * tiling_.list_words;
+  __aicore__ inline uint32_t LengthOf(uint64_t image) const {
+    if (!tiling_.has_lengths) return tiling_.boxes;
+    return Min<int64_t>(Max<int64_t>(GlobalAt<int64_t>(tensors_.lengths).GetValue(image), 0), tiling_.boxes);
   }
 
-  // A core may publish the next round's masks while another still reads this round's. So the rounds use two
-  // places in turn.
-  __aicore__ inline Round RoundOf(uint32_t number) const {
-    const uint32_t first = number * tiling_.round_boxes,
-                   boxes = Min(tiling_.round_boxes, tiling_.boxes - first);
-    const uint32_t share_first = Min(core_ * tiling_.share, boxes);
-    const AscendC::GlobalTensor<uint32_t> masks = workspace_[number % 2 * tiling_.round_mask_words];
-    return {first,
-            boxes,
-            share_first,
-            Min(tiling_.share, boxes - share_first),
-            {masks, masks[cores_ * kMaskFloats]}};
-  }
-
-  // Starts to store `count` boxes of the share, from number `first` on, after this core's kept boxes.
-  __aicore__ inline void StoreAfterKept(uint32_t first, uint32_t count) const {
-    boxes_.Store(own_kept_, first, count);
-    if (tiling_.has_labels) labels_.Store(own_kept_, first, count);
-  }
-
-  __aicore__ inline void AppendShare(const Round& round) const {
-    WaitFor<HardEvent::MTE3_MTE2>();  // for the previous round's kept boxes to reach the lists
-    if (round.share == 0) return;
-    boxes_.Stage(round.first + round.share_first, round.share);
-    if (tiling_.has_labels) labels_.Stage(round.first + round.share_first, round.share);
-    WaitFor<HardEvent::MTE2_MTE3>();  // for the share to arrive in UB
-    StoreAfterKept(0, round.share);
-    WaitFor<HardEvent::MTE3_MTE2>();  // for it to reach the lists, where Load reads it
-  }
-
-  __aicore__ inline void RemoveDropped(const Round& round) {
-    WaitFor<HardEvent::MTE2_MTE3>();  // for this round's loads from the lists, before they are overwritten
-    for (uint32_t box = 0; box < round.share; ++box) {
-      if (!sweep_.Keeps(round.share_first + box)) continue;
-      StoreAfterKept(box, 1);
-      ++own_kept_;
-    }
-  }
-
-  // Goes through the list from its end, so that the first block holds the whole share.
-  __aicore__ inline void PublishMasks(const Round& round) {
-    const BoxMasks dropped(own_.dropped_mask);
-    dropped.Clear(1);
-    uint32_t undecided = round.share;
-    for (uint32_t end = own_kept_ + round.share; end > 0; undecided = 0) {
-      const uint32_t rows = Min(end, kRoundRows), kept_rows = rows - undecided;
-      end -= rows;
-      pairs_.Load(boxes_.list(), end, boxes_.input(), round.first, PairBlock{1, rows, round.boxes, false});
-      drops_.Find(rows);
-      if (tiling_.has_labels) {
-        drops_.KeepEqualLabels(labels_.list()[kLabelWords * uint64_t{end}], rows,
-                               labels_.input()[kLabelWords * uint64_t{round.first}], round.boxes);
+  // Each step measures one block: the core's own boxes against droppers, or its share of a round. The boxes
+  // first meet the droppers that the last round left in the table, and then all earlier ones.
+  __aicore__ inline void RunWindow(bool is_last) {
+    const uint32_t earlier = kept_.droppers() - droppers_in_table_;
+    uint32_t met = 0;
+    for (Round round = {};;) {
+      const bool filters = droppers_in_table_ > 0 && own_.count() > 0;
+      if (!filters && own_.count() > 0 && met < earlier) {
+        droppers_in_table_ = Min(kMaxCandidates, earlier - met);
+        kept_.Load(met, droppers_in_table_);
+        met += droppers_in_table_;
+        continue;
       }
-      const BoxMasks& masks = drops_.masks();
-      if (undecided > 0) {
-        StoreMasks(round.masks.of_boxes[round.share_first * kMaskFloats], masks.From(kept_rows), undecided);
-      }
-      masks.ReduceOr(kept_rows);
-      if (kept_rows > 0) dropped.Or(masks);
+      if (!filters) round = StartRound();
+      const ShapeRun rows =
+          filters ? ShapeRun{0, own_.count()} : ShapeRun{kOwnBoxes + round.share.first, round.share.count};
+      const uint32_t columns = filters ? droppers_in_table_ : round.share.first + round.share.count;
+      if (rows.count > 0) drops_.Run(rows, {kOwnBoxes, columns}, filters);
+      droppers_in_table_ = 0;
+      own_.Remove(filters ? drops_.Dropped(0) : FirstBits(round.own_candidates, 0),
+                  filters ? drops_.Dropped(1) : FirstBits(round.own_candidates, 1));
+      if (filters) continue;
+
+      DecideRound(round);
+      if (kept_.IsFull() || (round.ends_window && is_last)) return;
+      if (round.lanes > 0) droppers_in_table_ = kept_.AddDroppers(own_.sizes(), round.lanes, !is_last);
+      if (round.ends_window) return;
     }
-    StoreMasks(round.masks.of_cores[core_ * kMaskFloats], dropped, 1);
   }
 
-  __aicore__ static inline void StoreMasks(const AscendC::GlobalTensor<uint32_t>& place,
-                                           const BoxMasks& masks, uint32_t count) {
-    WaitFor<HardEvent::V_MTE3>();  // for the masks; the vector unit has already waited for the scalar unit
-    CopyOut(place, masks.Bits<uint32_t>(), count * kMaskFloats);
-    WaitFor<HardEvent::MTE3_V>();  // for them to leave UB, before they are cleared
+  __aicore__ inline Round StartRound() const {
+    own_.Publish(team_.Survivors(team_.member()));
+    ordered::Duplicate(scratch_.filled_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
+    team_.Report(own_.count());
+
+    Round round = {0, 0, true, {}};
+    for (uint32_t member = 0; member < team_.cores() && round.ends_window; ++member) {
+      const uint32_t survivors = team_.SurvivorsOf(member);
+      const uint32_t taken = Min(survivors, tiling_.candidates - round.lanes);
+      round.ends_window = taken == survivors;
+      if (taken == 0) continue;
+      if (member == team_.member()) round.own_candidates = taken;
+      LoadCandidates(team_.Survivors(member), round.lanes, taken);
+      round.lanes += RoundUp(taken, kBlockLanes);
+    }
+    WaitFor<HardEvent::MTE2_V>();  // for the candidates to arrive
+
+    // A later share has more earlier candidates to meet, and the leader has other work.
+    const uint32_t share = RoundUp(CeilDiv(round.lanes, team_.cores()), kBlockLanes);
+    const uint32_t end = round.lanes - Min(round.lanes, (team_.cores() - 1 - team_.member()) * share);
+    round.share = {end - Min(end, share), Min(end, share)};
+    return round;
   }
 
-  // Stores the count, and -1 in the unused rest of `keep`.
-  __aicore__ inline void Finish(const AscendC::GlobalTensor<int64_t>& keep,
-                                const AscendC::GlobalTensor<int64_t>& count, uint32_t kept) const {
-    const IndexScratch scratch(pairs_.spare());
-    AscendC::Duplicate(As<int32_t>(scratch.wide_indices), -1, 2 * kRoundBoxes);
-    WaitFor<HardEvent::V_S>();  // for earlier work to leave the arena
-    scratch.count.SetValue(0, kept);
-    WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the indices of -1
-    WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the count
-    if (core_ == 0) CopyOut(count, scratch.count, 1);
-    for (uint32_t first = kept + core_ * kRoundBoxes; first < tiling_.max_kept;
-         first += cores_ * kRoundBoxes) {
-      CopyOut(keep[first], scratch.wide_indices, Min(kRoundBoxes, tiling_.max_kept - first));
+  __aicore__ inline void LoadCandidates(const AscendC::GlobalTensor<float>& survivors, uint32_t first,
+                                        uint32_t count) const {
+    const TileArray& fields = pairs_.table().fields;
+    const uint32_t lanes = RoundUp(count, kBlockLanes);
+    CopyRowsIn(fields.all[kOwnBoxes + first], survivors, Rows{fields.count, lanes, kOwnBoxes, fields.lanes});
+    if (team_.leads()) {
+      CopyIn(As<float>(scratch_.ranks)[kOwnBoxes + first], survivors[fields.count * kOwnBoxes], lanes);
     }
+    if (count == lanes) return;
+    As<uint8_t>(scratch_.filled_mask)
+        .SetValue((first + count) / kBlockLanes, static_cast<uint8_t>(FirstBits(count % kBlockLanes)));
+  }
+
+  __aicore__ inline void DecideRound(const Round& round) {
+    const ShapeRun& share = round.share;
+    for (uint32_t plane = 0; plane * kPlaneBits < share.first + share.count; ++plane) {
+      CopyOut(team_.Masks(plane)[share.first * kBlockLanes], scratch_.share_masks[plane],
+              share.count * kBlockLanes);
+    }
+    const GreedySweep sweep(pairs_.spare(), scratch_, round.lanes);
+    sweep.Clear();
+    team_.Meet();  // for every share's masks to reach the workspace
+    if (round.lanes > 0) kept_.AddRanks(sweep.Run(team_), round.lanes);
   }
 
   const NmsRotatedTiling& tiling_;
-  const uint32_t core_;
-  const uint32_t cores_;
-  const AscendC::GlobalTensor<uint32_t> workspace_;
+  const NmsTensors tensors_;
+  const Formula iou_;
   PairsFor<Formula> pairs_;
-  const NmsScratch own_;
-  const DropMasks<Formula> drops_;
-  const GreedySweep sweep_;
-  const KeptList<int32_t> labels_;
-  const KeptList<float> boxes_;
-  uint32_t own_kept_ = 0;
+  const NmsScratch scratch_;
+  const Team team_;
+  OwnBoxes<PairsFor<Formula>> own_;
+  KeptList kept_;
+  DropFinder<Formula> drops_;
+  uint32_t droppers_in_table_ = 0;  // They lie where the candidates do.
 };
 
 }  // namespace cannery

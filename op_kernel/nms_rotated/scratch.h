@@ -1,73 +1,72 @@
 // The UB that NMS needs beside the pair engine. For host and kernel.
 //
-// NmsScratch is the kernel's own. Every other layout here borrows the engine's spare arena for one step.
+// The engine's table holds the core's own boxes and then the round's candidates. NmsScratch is the kernel's
+// own. Every other layout here borrows the engine's spare arena for one step.
 #pragma once
 
-#include "../boxes/pair_scratch.h"
+#include "../boxes/label_scratch.h"
 #include "../nms_rotated_tiling.h"
 
 namespace cannery {
 
-constexpr uint32_t kLabelWords = 2;  // A label is an int64_t.
-
-CANNERY_HOST_DEVICE Tile<uint16_t> TakeMasks(Arena& arena, uint32_t count) {
-  return arena.Take<uint16_t>(count * kMaskFloats);
-}
+constexpr uint32_t kNmsTableLanes = kOwnBoxes + kMaxCandidates;
+constexpr uint32_t kMaskFloats = kMaxCandidates / 32;
+constexpr uint32_t kMaxCores = 128;
 
 struct NmsScratch {
   CANNERY_HOST_DEVICE NmsScratch(Arena arena, const PairsTiling& tiling)
       : values(arena.Take(tiling.tile_lanes() + kBankLanes)),
-        row_masks(TakeMasks(arena, kRoundRows)),
-        dropped_mask(TakeMasks(arena, 1)),
-        kept_mask(TakeMasks(arena, 1)),
-        staged_labels(arena.Take<int32_t>(kRoundRows * kBlockLanes)),
-        staged_boxes(arena.Take(kRoundRows * kBlockLanes)) {}
+        ranks(arena.Take<int32_t>(kNmsTableLanes)),
+        share_masks(arena, kPlanes, kOwnBoxes * kBlockLanes),
+        statuses(arena.Take<int32_t>(kMaxCores * kBlockLanes)),
+        own_status(arena.Take<int32_t>(kBlockLanes)),
+        alive_mask(arena.Take<uint64_t>(kBlockLanes)),
+        filled_mask(arena.Take<uint16_t>(kMaskFloats)),
+        kept_mask(arena.Take<uint16_t>(kMaskFloats)),
+        dropper_mask(arena.Take<uint16_t>(kMaskFloats)) {}
 
   Tile<float> values;  // This is longer than a tile, because even a short last row is read as a whole repeat.
-  Tile<uint16_t> row_masks;
-  Tile<uint16_t> dropped_mask;
-  Tile<uint16_t> kept_mask;
-  Tile<int32_t> staged_labels;  // A block for each label of the core's share.
-  Tile<float> staged_boxes;     // A block for each of its boxes.
+  Tile<int32_t> ranks;    // Where each box of the table stands in its image.
+  TileArray share_masks;  // For each candidate of the core's share, those that drop it if they are kept.
+  Tile<int32_t> statuses;
+  Tile<int32_t> own_status;
+  Tile<uint64_t> alive_mask;    // The core's own boxes that stay.
+  Tile<uint16_t> filled_mask;   // The candidates' lanes that hold a box.
+  Tile<uint16_t> kept_mask;     // The candidates that are kept.
+  Tile<uint16_t> dropper_mask;  // Those of them that have an area.
 };
 
 // A word of bits for each row of a tile.
-CANNERY_HOST_DEVICE Tile<uint64_t> TakeRowWords(Arena arena) { return arena.Take<uint64_t>(2 * kRoundRows); }
+CANNERY_HOST_DEVICE Tile<uint64_t> TakeRowWords(Arena arena) { return arena.Take<uint64_t>(2 * kOwnBoxes); }
 
-// Comparing the labels of a block's rows with those of its columns.
-struct LabelScratch {
-  CANNERY_HOST_DEVICE explicit LabelScratch(Arena arena)
-      : row_labels(arena.Take<int32_t>(kLabelWords * kRoundRows)),
-        column_labels(arena.Take<int32_t>(kLabelWords * kRoundBoxes)),
-        offsets(arena.Take<int32_t>(kRoundBoxes)),
-        column_words(arena.Take<int32_t>(kRoundBoxes)),
-        equal_masks(TakeMasks(arena, kRoundRows)) {}
-
-  Tile<int32_t> row_labels;
-  Tile<int32_t> column_labels;
-  Tile<int32_t> offsets;
-  Tile<int32_t> column_words;  // The low or the high word of each column's label.
-  Tile<uint16_t> equal_masks;
-};
-
-// All masks of a round.
+// Deciding the candidates of a round.
 struct SweepScratch {
-  CANNERY_HOST_DEVICE SweepScratch(Arena arena, uint32_t cores)
-      : core_masks(TakeMasks(arena, cores)), box_masks(TakeMasks(arena, kRoundBoxes)) {}
+  CANNERY_HOST_DEVICE explicit SweepScratch(Arena arena)
+      : masks(arena, kPlanes, kMaxCandidates * kBlockLanes),
+        met(arena, kPlanes, kMaxCandidates * kBlockLanes),
+        clear_words(arena.Take<uint8_t>(kMaxCandidates / 4)),
+        clear_words_as_half(arena.Take(kMaxCandidates / 2)),
+        possible_mask(arena.Take<uint16_t>(kMaskFloats)) {}
 
-  Tile<uint16_t> core_masks;
-  Tile<uint16_t> box_masks;
+  TileArray masks;
+  TileArray met;
+  Tile<uint8_t> clear_words;  // A bit for each 32-bit word of a block of `met`.
+  Tile<float> clear_words_as_half;
+  Tile<uint16_t> possible_mask;
 };
 
-// Storing indices, or a number of them.
+// Turning kept ranks into indices.
+constexpr uint32_t kIndicesAtOnce = kBlockShapes;
 struct IndexScratch {
   CANNERY_HOST_DEVICE explicit IndexScratch(Arena arena)
-      : indices(arena.Take<int32_t>(kRoundBoxes)),
-        wide_indices(arena.Take<int64_t>(2 * kRoundBoxes)),
+      : ranks(arena.Take<int32_t>(kIndicesAtOnce)),
+        indices(arena.Take<int64_t>(2 * kIndicesAtOnce)),
+        unused(arena.Take<int64_t>(2 * kIndicesAtOnce)),
         count(arena.Take<int64_t>(kBlockLanes)) {}
 
-  Tile<int32_t> indices;
-  Tile<int64_t> wide_indices;
+  Tile<int32_t> ranks;
+  Tile<int64_t> indices;
+  Tile<int64_t> unused;
   Tile<int64_t> count;
 };
 

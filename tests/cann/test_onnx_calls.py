@@ -28,6 +28,12 @@ CALLS = {
     "nms_rotated with labels": lambda a, b: cannery.nms_rotated(
         a, a[:, 2], 0.3, labels=a[:, 5].long(), max_keep=9
     ),
+    "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(
+        torch.stack([a, a.flip(0)]), a[:, 2:4].T, 0.4, 70, score_threshold=1.5
+    )[0],
+    "match_boxes with labels": lambda a, b: cannery.match_boxes(
+        a, b, a_labels=a[:, 5].long(), b_labels=b[:, 5].long(), volume=True
+    )[1],
 }
 
 

@@ -9,6 +9,8 @@ import torch
 import cannery
 from reference.box_families import FORMATS, crowds_and_strays
 from reference.box_oracle import exact_overlap
+from reference.quad_families import scattered_quads
+from reference.quad_oracle import exact_quad_overlap
 from reference.workloads import anchors, cars
 from support.resources import using_threads, with_peak_growth
 
@@ -86,6 +88,92 @@ def test_finite_boxes_of_every_magnitude(backend, box_format, mode):
     assert len(boxes) > 200
     assert backend(cannery.match_boxes, boxes, boxes, box_format, mode=mode)[0].isfinite().all()
     assert_equals_max(backend, boxes, boxes, box_format, mode)
+
+
+def assert_equals_max_within_labels(backend, a, b, kinds):
+    generator = torch.Generator().manual_seed(0)
+    a_labels, b_labels = (kinds[torch.randint(len(kinds), x.shape[:-1], generator=generator)] for x in (a, b))
+    matrix = backend(cannery.boxes_iou_bev, a, b, "xywhr")
+    matrix = matrix.where(a_labels[..., None] == b_labels[..., None, :], 0)
+    found = backend(cannery.match_boxes, a, b, "xywhr", a_labels=a_labels, b_labels=b_labels)
+    torch.testing.assert_close(found, (*matrix.max(-1), *matrix.max(-2)), rtol=0, atol=0, equal_nan=True)
+
+
+LABELLED = {
+    "sparse and dense": lambda: (crowds_and_strays(500), crowds_and_strays(300, seed=1)),
+    "dense": lambda: (cars(130, 2), cars(90, 2, seed=1)),
+    "anchors": lambda: (anchors()[0][:6000], cars(20, 6)),
+    "tiny batches": lambda: (cars(240, 4).view(60, 4, 5), cars(180, 4, seed=1).view(60, 3, 5)),
+    "batches": lambda: (cars(200, 20).view(2, 100, 5), cars(90, 20, seed=1).view(2, 45, 5)),
+    "one column": lambda: (cars(300, 5), cars(1, 5)),
+}
+
+
+@pytest.mark.parametrize("spoiled", [False, True], ids=["finite", "with NaN"])
+@pytest.mark.parametrize("name", LABELLED)
+def test_a_pair_of_unequal_labels_counts_as_0(backend, name, spoiled):
+    """Even a box that is not finite meets only its own label. Some labels differ in one word alone."""
+    a, b = LABELLED[name]()
+    if spoiled:
+        a.view(-1, 5)[[7, -2], 0], b.view(-1, 5)[-1, 4] = math.nan, math.inf
+    kinds = torch.tensor([0, 1, 1 << 32, -1, -(2**63), 1 << 31, 0x7FC00000])
+    assert_equals_max_within_labels(backend, a, b, kinds)
+
+
+@pytest.mark.backends("cpu")
+def test_labels_in_a_large_scene(backend):
+    a, b = cars(2100, 60), cars(2200, 60, seed=1)
+    b[1000] = math.nan
+    assert_equals_max_within_labels(backend, a, b, torch.arange(4, dtype=torch.uint8))
+
+
+@pytest.mark.parametrize(
+    ("box_format", "z_origin"), [("xyzwhdr", "center"), ("xyzwhdr", "bottom"), ("xyzxyzr", "center")]
+)
+def test_volumes_against_exact_geometry(backend, box_format, z_origin):
+    a, b = crowds_and_strays(150, 0, box_format), crowds_and_strays(120, 1, box_format)
+    exact = exact_overlap(a, b, box_format, mode="iou", volume=True, z_origin=z_origin)
+    found = backend(cannery.match_boxes, a, b, box_format, volume=True, z_origin=z_origin)
+    for best, index, axis in ((*found[:2], 1), (*found[2:], 0)):
+        np.testing.assert_allclose(best, exact.max(axis), rtol=0, atol=4e-6)
+        np.testing.assert_array_equal(index, exact.argmax(axis))
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"a_labels": torch.ones(3).long()}, ValueError, "a_labels and b_labels must be given together"),
+        ({"b_labels": torch.ones(3).long()}, ValueError, r"b_labels must have shape \[2\], one for each box"),
+        ({"a_labels": torch.ones(3)}, TypeError, "a_labels must hold integers, got torch.float32"),
+        ({"volume": True}, ValueError, "box_format must be xyzxyzr or xyzwhdr for 3-D overlap, got xywhr"),
+        ({"z_origin": "top"}, ValueError, "z_origin must be one of 'center', 'bottom', got 'top'"),
+    ],
+)
+def test_refusals_of_labels_and_volumes(options, error, message):
+    with pytest.raises(error, match=message):
+        cannery.match_boxes(cars(3, 2), cars(2, 2), "xywhr", **options)
+
+
+@pytest.mark.parametrize(("m", "n", "side"), [(70, 60, 2), (300, 200, 40), (900, 12, 30), (40, 2, 3)])
+def test_quadrilaterals_against_exact_geometry(backend, m, n, side):
+    a, b = scattered_quads(m, side), scattered_quads(n, side, seed=1)
+    a = a[a[:, 0].argsort()]
+    a_labels, b_labels = torch.arange(m) % 2, torch.arange(n) % 2
+    exact = exact_quad_overlap(a, b, mode="iou") * (a_labels[:, None] == b_labels).numpy()
+    found = backend(cannery.match_boxes, a, b, "xyxyxyxy", a_labels=a_labels, b_labels=b_labels)
+    for best, index, axis in ((*found[:2], 1), (*found[2:], 0)):
+        np.testing.assert_allclose(best, exact.max(axis), rtol=0, atol=1e-5)
+        np.testing.assert_array_equal(index, exact.argmax(axis))
+    a[5], b[-1, 2] = 0, math.nan
+    assert_equals_max(backend, a, b, "xyxyxyxy")
+
+
+def test_labels_broadcast_with_their_boxes(backend):
+    a, b = cars(30, 6), cars(24, 6, seed=1).view(3, 8, 5)
+    a_labels, b_labels = torch.arange(30) % 3, torch.arange(24).view(3, 8) % 3
+    found = backend(cannery.match_boxes, a, b, "xywhr", a_labels=a_labels, b_labels=b_labels)
+    matrix = backend(cannery.boxes_iou_bev, a, b, "xywhr") * (a_labels[:, None] == b_labels[:, None])
+    torch.testing.assert_close(found, (*matrix.max(-1), *matrix.max(-2)), rtol=0, atol=0)
 
 
 def test_boxes_that_meet_nothing_get_index_0(backend):

@@ -9,6 +9,8 @@ import torch
 import cannery
 from reference.box_families import FORMATS, in_format
 from reference.box_oracle import exact_overlap, greedy_nms
+from reference.quad_families import scattered_quads
+from reference.quad_oracle import exact_quad_overlap
 from reference.workloads import cars, clustered_detections, scattered_detections
 from support.resources import using_threads, with_peak_growth
 
@@ -45,7 +47,7 @@ def test_a_street(backend, threshold):
     assert 100 < len(assert_greedy(backend, boxes, scores, threshold, iou=iou)) < len(boxes)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 17, 47, 49, 63, 64, 65, 255, 256, 257, 511, 512, 513, 1025])
+@pytest.mark.parametrize("count", [0, 1, 2, 8, 17, 63, 64, 65, 128, 129, 256, 257, 511, 512, 513, 1025])
 def test_sizes_around_every_boundary(backend, count):
     boxes, scores, iou = street()
     assert_greedy(backend, boxes[:count], scores[:count], 0.2, iou=iou[:count, :count])
@@ -62,13 +64,13 @@ def test_more_kept_boxes_than_a_core_measures_at_once(backend, labelled):
     all_labels = labels.repeat(len(places)) if labelled else None
     kept = backend(cannery.nms_rotated, copies, ranks, 0.9, "xywhr", labels=all_labels)
     expected = greedy_nms(iou, scores, 0.9, labels)
-    assert len(kept) > 48 * 80
+    assert len(kept) > 8 * 512
     assert kept.tolist() == [box + copy * len(boxes) for copy in range(4) for box in expected]
 
 
 def test_the_operator_pads_its_result_with_minus_1(backend):
     boxes = cars(3, 1000).repeat(700, 1)
-    keep, count = backend(torch.ops.cannery.nms_rotated, boxes, None, 0.5, "xywhr", -1, True, False)
+    keep, count = backend(torch.ops.cannery.nms_rotated, boxes, None, None, 0.5, "xywhr", -1, True, False)
     assert keep.tolist() == [0, 1, 2] + [-1] * 2097
     assert count.tolist() == [3]
 
@@ -79,6 +81,23 @@ def test_every_format_direction_and_unit(backend, box_format):
     assert_greedy(backend, boxes, scores, 0.2, box_format, clockwise=False)
     boxes[:, -1] *= 60
     assert_greedy(backend, boxes, scores, 0.2, box_format, degrees=True)
+
+
+def test_upright_boxes(backend):
+    boxes, scores = cars(200, 25), scattered_detections(200)[1]
+    boxes[:, 4] = 0
+    corners = torch.cat([boxes[:, :2] - boxes[:, 2:4] / 2, boxes[:, :2] + boxes[:, 2:4] / 2], 1)
+    assert_greedy(backend, corners, scores, 0.2, "xyxy", iou=exact_overlap(boxes, boxes, "xywhr", mode="iou"))
+
+
+@pytest.mark.parametrize("side", [3, 40], ids=["dense", "sparse"])
+def test_quadrilaterals(backend, side):
+    quads, scores = scattered_quads(100 + 15 * side, side), scattered_detections(100 + 15 * side)[1]
+    iou = exact_quad_overlap(quads, quads, mode="iou")
+    quads[::50], quads[1::50, 3] = 0, math.nan
+    iou[::50] = iou[1::50] = iou[:, ::50] = iou[:, 1::50] = 0
+    for labels in (None, random_integers(2, len(quads))):
+        assert len(assert_greedy(backend, quads, scores, 0.15, "xyxyxyxy", labels, iou)) < 0.9 * len(quads)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.int64])

@@ -27,7 +27,7 @@ def infer(name, *shapes, **attributes):
         ("boxes_overlap", [[-2], [9, 7]], {}, [[-2]]),
         ("nms_rotated", [[-1, 7]], {"max_keep": 5}, [[-1], [1]]),
         ("nms_rotated", [[9, -1]], {"max_keep": 5}, [[5], [1]]),
-        ("nms_rotated", [[-2]], {"max_keep": 5}, [[-1], [1]]),
+        ("nms_rotated", [[-1, 9, 7]], {"max_keep": 5}, [[-1, 5], [-1, 1]]),
         ("histc", [[-2]], {"bins": 12}, [[12]]),
         ("pair_reduce", [[4, -1], [4, 6]], {}, [[4, -1]]),
     ],

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 #include <mutex>
 
 #include "op_kernel/common/sizes.h"
@@ -56,16 +57,25 @@ struct TileMatches {
 
   alignas(simd::kBytes) Key keys[kLongestLine];
   alignas(simd::kBytes) Key indices[kLongestLine];
+  alignas(simd::kBytes) int64_t labels[kLongestLine];  // Set only if the call has labels.
 };
 
-// The results for one list of shapes. Tiles may be merged in any order, from any thread.
+// The results for one list of shapes, and their labels. Tiles may be merged in any order, from any thread.
 template <class T>
 class BestMatches {
  public:
-  BestMatches(const Tensor& best, const Tensor& index, bool has_partners)
-      : best_(best.As<T>()), index_(index.As<int64_t>()), count_(At(best.shape, -1)) {
+  BestMatches(const Tensor& best, const Tensor& index, const Tensor& labels, bool has_partners)
+      : best_(best.As<T>()),
+        index_(index.As<int64_t>()),
+        labels_(labels.present ? labels.As<int64_t>() : nullptr),
+        count_(At(best.shape, -1)) {
     std::fill_n(best_, Numel(best.shape), 0);
     std::fill_n(index_, Numel(best.shape), has_partners ? 0 : -1);
+  }
+
+  bool has_labels() const { return labels_ != nullptr; }
+  int64_t LabelOf(int64_t batch, int64_t shape) const {
+    return has_labels() ? labels_[batch * count_ + shape] : 0;
   }
 
   // Only one thread at a time may offer matches to a shape.
@@ -74,6 +84,14 @@ class BestMatches {
     if (!Beats(key, index, MatchKeys<T>::Of(best_[place]), index_[place])) return;
     best_[place] = MatchKeys<T>::ValueOf(key);
     index_[place] = index;
+  }
+
+  // Gives one side of a tile its labels. own(k) is as for Merge.
+  template <class Own>
+  void Label(TileMatches<T>& tile, int64_t batch, int64_t count, const Own& own) const {
+    if (!has_labels()) return;
+    for (int64_t k = 0; k < count; ++k) tile.labels[k] = LabelOf(batch, own(k));
+    std::fill(tile.labels + count, tile.labels + RoundUp(count, simd::kLanes<T>), 0);
   }
 
   // Merges one side of a tile, which has `count` shapes. own(k) and other(k) give the index in its batch of
@@ -93,34 +111,50 @@ class BestMatches {
     not_finite_.push_back(batch * count_ + shape);
   }
 
-  // Call this once all tiles are merged. Every result of a marked shape is NaN, so its own match is the other
-  // side's first shape, and every other shape's match is the first marked one of the other side.
+  // Call this once all tiles are merged. A marked shape gives NaN with every shape of its label. So its own
+  // match is the first of those, and theirs is the first marked one.
   static void SpreadNan(BestMatches& a, BestMatches& b) {
     a.SpreadNanTo(b);
     b.SpreadNanTo(a);
-    for (BestMatches* side : {&a, &b}) {
-      for (const int64_t place : side->not_finite_) side->FillWithNan(place, 1, 0);
-    }
   }
 
  private:
   void SpreadNanTo(BestMatches& other) {
     std::sort(not_finite_.begin(), not_finite_.end());
-    int64_t batch = -1;
-    for (const int64_t place : not_finite_) {
-      if (place / count_ == batch) continue;
-      batch = place / count_;
-      other.FillWithNan(batch * other.count_, other.count_, place % count_);
+    for (auto first = not_finite_.begin(); first != not_finite_.end();) {
+      const int64_t batch = *first / count_;
+      const auto end = std::lower_bound(first, not_finite_.end(), (batch + 1) * count_);
+      SpreadNanTo(other, batch, first, end);
+      first = end;
     }
   }
 
-  void FillWithNan(int64_t first, int64_t count, int64_t index) {
-    std::fill_n(best_ + first, count, std::numeric_limits<T>::quiet_NaN());
-    std::fill_n(index_ + first, count, index);
+  // The places from `first` to `end` are all those of the batch.
+  template <class Places>
+  void SpreadNanTo(BestMatches& other, int64_t batch, Places first, Places end) {
+    const auto nan = MatchKeys<T>::Of(std::numeric_limits<T>::quiet_NaN());
+    struct Firsts {
+      int64_t marked, of_other;
+    };
+    std::map<int64_t, Firsts> by_label;
+    for (auto place = first; place != end; ++place) {
+      by_label.insert({LabelOf(batch, *place % count_), {*place % count_, -1}});
+    }
+    for (int64_t shape = 0; shape < other.count_; ++shape) {
+      const auto found = has_labels() ? by_label.find(other.LabelOf(batch, shape)) : by_label.begin();
+      if (found == by_label.end()) continue;
+      other.Offer(batch, shape, nan, found->second.marked);
+      if (found->second.of_other < 0) found->second.of_other = shape;
+    }
+    for (auto place = first; place != end; ++place) {
+      const int64_t partner = by_label[LabelOf(batch, *place % count_)].of_other;
+      if (partner >= 0) Offer(batch, *place % count_, nan, partner);
+    }
   }
 
   T* best_;
   int64_t* index_;
+  const int64_t* labels_;
   int64_t count_;
   std::vector<int64_t> not_finite_;
   std::array<std::mutex, 61> locks_;  // The count is a prime, so that tiles of any length spread over them.

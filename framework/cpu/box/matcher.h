@@ -34,7 +34,7 @@ class Matcher {
       for (int64_t batch = batches.first; batch < batches.first + batches.count; ++batch) {
         for (int64_t row = 0; row < a_.count; ++row) {
           for (int64_t column = 0; column < b_.count; ++column, ++value) {
-            if (*value == 0) continue;
+            if (*value == 0 || of_a_.LabelOf(batch, row) != of_b_.LabelOf(batch, column)) continue;
             of_a_.Offer(batch, row, MatchKeys<T>::Of(*value), column);
             of_b_.Offer(batch, column, MatchKeys<T>::Of(*value), row);
           }
@@ -78,10 +78,14 @@ class Matcher {
   void MatchTile(int64_t batch, const ShapesA& rows, const RowIndex& row_index, const ShapesB& columns,
                  const ColumnIndex& column_index, bool a_is_outer) const {
     TileMatcher<T> best(a_is_outer ? rows.count() : columns.count(),
-                        a_is_outer ? columns.count() : rows.count());
+                        a_is_outer ? columns.count() : rows.count(), of_a_.has_labels());
+    TileMatches<T>&of_rows = a_is_outer ? best.outer : best.inner,
+    &of_columns = a_is_outer ? best.inner : best.outer;
+    of_a_.Label(of_rows, batch, rows.count(), row_index);
+    of_b_.Label(of_columns, batch, columns.count(), column_index);
     TileSweep(measurer_, rows, columns, a_is_outer, best).Run();
-    of_a_.Merge(a_is_outer ? best.outer : best.inner, batch, rows.count(), row_index, column_index);
-    of_b_.Merge(a_is_outer ? best.inner : best.outer, batch, columns.count(), column_index, row_index);
+    of_a_.Merge(of_rows, batch, rows.count(), row_index, column_index);
+    of_b_.Merge(of_columns, batch, columns.count(), column_index, row_index);
   }
 
   const Measurer<T, Formula> measurer_;

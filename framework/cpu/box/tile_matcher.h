@@ -13,7 +13,8 @@ class TileMatcher {
   static constexpr int kLanes = simd::kLanes<T>;
 
  public:
-  TileMatcher(int64_t outer_count, int64_t inner_count) : outer(outer_count), inner(inner_count) {}
+  TileMatcher(int64_t outer_count, int64_t inner_count, bool has_labels)
+      : outer(outer_count), inner(inner_count), has_labels_(has_labels) {}
 
   template <class Write>
   void Dense(int line, Span span, const Write& write) {
@@ -21,6 +22,7 @@ class TileMatcher {
     const int64_t groups = CeilDiv(span.count, kLanes);
     values[groups - 1] = simd::Vector<T>{};
     write(reinterpret_cast<T*>(values));
+    if (has_labels_) KeepEqualLabels(values, groups, inner.labels + span.first, outer.labels[line]);
 
     // An inner shape's match so far comes from an earlier line, so it wins a tie.
     Keys* best = reinterpret_cast<Keys*>(inner.keys + span.first);
@@ -39,6 +41,7 @@ class TileMatcher {
   void Apart(int, Span) {}
 
   void Listed(int line, int index, T value) {
+    if (has_labels_ && outer.labels[line] != inner.labels[index]) return;
     outer.Offer(line, MatchKeys<T>::Of(value), index);
     inner.Offer(index, MatchKeys<T>::Of(value), line);
   }
@@ -46,6 +49,14 @@ class TileMatcher {
   TileMatches<T> outer, inner;
 
  private:
+  static void KeepEqualLabels(simd::Vector<T>* groups, int64_t count, const int64_t* labels, int64_t label) {
+    for (int64_t group = 0; group < count; ++group, labels += kLanes) {
+      Keys equal;
+      for (int lane = 0; lane < kLanes; ++lane) equal[lane] = -Key{labels[lane] == label};
+      groups[group] = reinterpret_cast<simd::Vector<T>>(reinterpret_cast<Keys>(groups[group]) & equal);
+    }
+  }
+
   // The first place in `values` that holds `largest`, which is their maximum and may be NaN.
   static int64_t Find(const simd::Vector<T>* values, T largest) {
     SimdLanes<T> v;
@@ -60,6 +71,8 @@ class TileMatcher {
     if (std::isnan(largest)) return first_not([&](auto value) { v.Equal(passed, value, value); });
     return first_not([&](auto value) { v.LessThan(passed, value, largest); });
   }
+
+  const bool has_labels_;
 };
 
 }  // namespace cannery

@@ -5,6 +5,8 @@ from torch import Tensor
 from cannery._operator import Operator
 from cannery._ops._boxes import (
     MODES,
+    SHAPE_FORMATS,
+    Z_ORIGINS,
     broadcast_pair,
     checked_angles,
     checked_format,
@@ -12,7 +14,8 @@ from cannery._ops._boxes import (
     promoted_pair,
     result_type,
 )
-from cannery._options import require_choice
+from cannery._ops._labels import checked_labels
+from cannery._options import checked_flag, require_choice
 
 __all__ = ["match_boxes"]
 
@@ -27,8 +30,17 @@ def match_boxes(
     mode: str = "iou",
     clockwise: bool = True,
     degrees: bool = False,
+    a_labels: Tensor | None = None,
+    b_labels: Tensor | None = None,
+    volume: bool = False,
+    z_origin: str = "center",
 ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """`max` over each axis of `boxes_overlap_bev(a, b, ...)`, in O(M + N) memory.
+
+    Args:
+        a_labels: [..., M] integers, given together with `b_labels` [..., N]. A pair of unequal labels counts
+            as 0.
+        volume: measure as `boxes_overlap_3d` does, with its `z_origin`.
 
     Returns:
         a_best and a_index of shape [..., M], then b_best and b_index of shape [..., N]. Indices are int64 and
@@ -38,12 +50,21 @@ def match_boxes(
     given = a, b
     a, b = broadcast_pair(*promoted_pair(a, b))
     require_choice("mode", mode, MODES)
-    attributes = (checked_format("a", a, box_format), mode, *checked_angles(clockwise, degrees))
+    require_choice("z_origin", z_origin, Z_ORIGINS)
+    options = (mode, *checked_angles(clockwise, degrees), checked_flag("volume", volume), z_origin)
+    attributes = (checked_format("a", a, box_format, SHAPE_FORMATS), *options)
+    a_labels = checked_labels("a_labels", a_labels, "a", given[0])
+    b_labels = checked_labels("b_labels", b_labels, "b", given[1])
+    labels = [
+        None if each is None else each.expand(boxes.shape[:-1])
+        for each, boxes in ((a_labels, a), (b_labels, b))
+    ]
     if needs_flat_batch(a, b):
-        matches = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes)
+        labels = [None if each is None else each.flatten(0, -2) for each in labels]
+        matches = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *labels, *attributes)
         matches = tuple(values.unflatten(0, a.shape[:-2]) for values in matches)
     else:
-        matches = _OPERATOR(a, b, *attributes)
+        matches = _OPERATOR(a, b, *labels, *attributes)
     a_best, a_index, b_best, b_index = matches
     dtype = result_type(*given)
     return a_best.to(dtype), a_index, b_best.to(dtype), b_index

@@ -1,21 +1,25 @@
 """Non-maximum suppression of rotated boxes."""
 
+import math
 import sys
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from cannery._npu.graphs import refuse_capture
+from cannery._npu.graphs import refuse_capture, refuse_conversion
 from cannery._operator import Operator, in_onnx_export
-from cannery._ops._boxes import checked_angles, checked_format, computed_type
+from cannery._ops._boxes import SHAPE_FORMATS, checked_angles, checked_format, computed_type
+from cannery._ops._labels import checked_labels, require_per_box
 from cannery._options import checked_integer, checked_number
-from cannery._runtime.torch_internals import leading_part
-from cannery._tensors import require_real, require_tensor
+from cannery._runtime.torch_internals import is_mapped, leading_part, may_vary
+from cannery._tensors import MAX_NPU_RANK, require_real
 
-__all__ = ["nms_rotated"]
+__all__ = ["nms_rotated", "nms_rotated_padded"]
 
 _OPERATOR = Operator("nms_rotated")
 _NO_LIMIT = -1
+_MAX_BOXES = 1 << 30
 
 
 def nms_rotated(
@@ -43,50 +47,166 @@ def nms_rotated(
         The int64 indices of the kept boxes, by falling score. On the meta device, as many as there can be.
     """
     require_real("boxes", boxes)
-    found_format = checked_format("boxes", boxes, box_format)
-    angles = checked_angles(clockwise, degrees)
+    options = (checked_format("boxes", boxes, box_format, SHAPE_FORMATS), *checked_angles(clockwise, degrees))
     if boxes.dim() != 2:
-        raise ValueError(f"boxes must have shape [boxes, columns], got {list(boxes.shape)}")
-    require_real("scores", scores)
-    _require_one_per_box("scores", scores, boxes)
-    if labels is not None:
-        require_tensor("labels", labels)
-        _require_one_per_box("labels", labels, boxes)
-        if labels.dtype.is_floating_point or labels.dtype.is_complex:
-            raise TypeError(f"labels must hold integers, got {labels.dtype}")
-    threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
+        batches = "; nms_rotated_padded takes a batch" if boxes.dim() > 2 else ""
+        raise ValueError(f"boxes must have shape [boxes, columns], got {list(boxes.shape)}{batches}")
+    scores, labels = _checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
+    threshold = float(checked_number("iou_threshold", iou_threshold))
+    limit = _NO_LIMIT if max_keep is None else _checked_limit(max_keep, ", or None for no limit")
 
-    refuse_capture(boxes, "nms_rotated must learn how many boxes it kept, to size its result")
+    refuse_capture(boxes, "nms_rotated must learn how many boxes it kept; call nms_rotated_padded instead")
     order = by_falling_score(scores)
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
-    ranked_labels = None if labels is None else labels.to(torch.int64).index_select(0, order)
-    keep, count = _OPERATOR(ranked_boxes, ranked_labels, threshold, found_format, limit, *angles)
+    ranked_labels = None if labels is None else labels.index_select(0, order)
+    keep, count = _suppress(ranked_boxes, ranked_labels, None, threshold, limit, *options)
+    if is_mapped(count):
+        raise NotImplementedError(
+            "vmap cannot map nms_rotated, whose result has a size that depends on the data; "
+            "call nms_rotated_padded instead"
+        )
     if keep.is_meta:
-        return keep if limit == _NO_LIMIT else keep[:limit]
+        return keep
     return order.index_select(0, leading_part(keep, count))
 
 
+def nms_rotated_padded(
+    boxes: Tensor,
+    scores: Tensor,
+    iou_threshold: float,
+    max_keep: int,
+    box_format: str | None = None,
+    *,
+    labels: Tensor | None = None,
+    score_threshold: float | None = None,
+    clockwise: bool = True,
+    degrees: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """`nms_rotated` of each image of a batch, in one launch. Sizes are fixed, so the host never waits.
+
+    Args:
+        boxes: [..., N, K].
+        scores: [..., N], as are `labels`.
+        score_threshold: only boxes whose score is greater than this take part, which a NaN score is not.
+
+    Returns:
+        `indices` [..., max_keep], by falling score and filled up with -1, and their `counts` [...]. Both are
+        int64.
+    """
+    require_real("boxes", boxes)
+    options = (checked_format("boxes", boxes, box_format, SHAPE_FORMATS), *checked_angles(clockwise, degrees))
+    if boxes.dim() < 2:
+        raise ValueError(f"boxes must have shape [..., boxes, columns], got {list(boxes.shape)}")
+    scores, labels = _checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
+    threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
+    if limit > _MAX_BOXES:
+        raise ValueError(f"max_keep may be at most 2^30, as it is the length of the result, got {max_keep}")
+
+    batch = boxes.shape[:-2]
+    if boxes.dim() > MAX_NPU_RANK:
+        boxes, scores = boxes.flatten(0, -3), scores.flatten(0, -2)
+        labels = None if labels is None else labels.flatten(0, -2)
+    lengths = None
+    if score_threshold is not None:
+        takes_part = scores > checked_number("score_threshold", score_threshold, "a number or None")
+        lengths = takes_part.sum(-1, keepdim=True)
+        if scores.is_floating_point():
+            scores = torch.where(takes_part, scores, -math.inf)  # A NaN score would come first.
+
+    order = by_falling_score(scores)
+    ranked_boxes = boxes.detach().to(computed_type(boxes)).gather(-2, order[..., None].expand(boxes.shape))
+    ranked_labels = None if labels is None else labels.gather(-1, order)
+    keep, count = _suppress(ranked_boxes, ranked_labels, lengths, threshold, limit, *options)
+    # With -1 in front of the order, the -1 that fills up `keep` stands for itself.
+    indices = _padded(order, 1, 0).gather(-1, _padded(keep, 0, limit - keep.shape[-1]) + 1)
+    return indices.reshape(*batch, limit), count.reshape(batch)
+
+
 def by_falling_score(scores: Tensor) -> Tensor:
-    scores = scores.detach()
-    if scores.is_floating_point() and scores.dtype.itemsize == 1:
-        scores = scores.float()  # torch cannot sort float8.
+    scores = _sortable(scores)
     if in_onnx_export():
         # No exporter knows the stable sort. The plain one becomes TopK, which ONNX defines as stable.
         return torch.sort(scores, descending=True).indices
     return torch.sort(scores, descending=True, stable=True).indices
 
 
-def _require_one_per_box(name: str, values: Tensor, boxes: Tensor) -> None:
-    if values.shape != boxes.shape[:1]:
-        raise ValueError(f"{name} must have shape [{len(boxes)}], one for each box, got {list(values.shape)}")
-    if values.device != boxes.device:
-        raise ValueError(f"{name} must be on {boxes.device} like boxes, got {values.device}")
+def _sortable(scores: Tensor) -> Tensor:
+    is_float8 = scores.is_floating_point() and scores.dtype.itemsize == 1
+    return scores.detach().float() if is_float8 else scores.detach()
 
 
-def _checked_limit(max_keep: object) -> int:
-    if max_keep is None:
-        return _NO_LIMIT
-    limit = checked_integer("max_keep", max_keep, "an integer or None")
+def _padded(indices: Tensor, before: int, after: int) -> Tensor:
+    return torch.nn.functional.pad(indices, (before, after), value=-1)
+
+
+def _checked_scores(scores: Tensor, boxes: Tensor) -> Tensor:
+    require_real("scores", scores)
+    require_per_box("scores", scores, "boxes", boxes)
+    return _sortable(scores)
+
+
+def _checked_limit(max_keep: object, other_choice: str = "") -> int:
+    limit = checked_integer("max_keep", max_keep, "an integer or None" if other_choice else "an integer")
     if limit < 0:
-        raise ValueError(f"max_keep must be 0 or more, or None for no limit, got {limit}")
+        raise ValueError(f"max_keep must be 0 or more{other_choice}, got {limit}")
     return min(limit, sys.maxsize)
+
+
+def _suppress(
+    boxes: Tensor,
+    labels: Tensor | None,
+    lengths: Tensor | None,
+    threshold: float,
+    limit: int,
+    box_format: str,
+    clockwise: bool,
+    degrees: bool,
+) -> Any:
+    options = (box_format, limit, clockwise, degrees)
+    if may_vary(threshold) or may_vary(limit):
+        held_threshold = torch.ones((), dtype=torch.float64, device="cpu") * threshold
+        return torch.ops.cannery._nms_with_varying_limits(boxes, labels, lengths, held_threshold, *options)
+    return _OPERATOR(boxes, labels, lengths, threshold, *options)
+
+
+def _run_with_held_threshold(
+    boxes: Tensor, labels: Tensor | None, lengths: Tensor | None, threshold: Tensor, *options: Any
+) -> Any:
+    return _OPERATOR(boxes, labels, lengths, threshold.item(), *options)
+
+
+def _allocate(boxes: Tensor, *arguments: Any) -> tuple[Tensor, Tensor]:
+    *batch, count, _ = boxes.shape
+    *_, limit, _clockwise, _degrees = arguments
+    kept = count if limit < 0 else torch.sym_min(count, limit)
+    return boxes.new_empty([*batch, kept], dtype=torch.int64), boxes.new_empty([*batch, 1], dtype=torch.int64)
+
+
+def _run_mapped(info: Any, axes: tuple[int | None, ...], *arguments: Any) -> Any:
+    """The mapped axis is one more leading axis, so vmap too makes one launch."""
+
+    def leading(tensor: Tensor, axis: int | None) -> Tensor:
+        return tensor.expand(info.batch_size, *tensor.shape) if axis is None else tensor.movedim(axis, 0)
+
+    tensors = [
+        None if each is None else leading(each, axis) for each, axis in zip(arguments[:3], axes, strict=False)
+    ]
+    return torch.ops.cannery.nms_rotated(*tensors, *arguments[3:]), (0, 0)
+
+
+_LIBRARY = torch.library.Library("cannery", "FRAGMENT")
+torch.library.register_vmap("cannery::nms_rotated", _run_mapped, lib=_LIBRARY)
+
+# torch.compile compiles anew for each value of an int or float attribute. It does not for a SymInt, or for a
+# number that a CPU tensor holds.
+_LIBRARY.define(
+    "_nms_with_varying_limits(Tensor boxes, Tensor? labels, Tensor? lengths, Tensor iou_threshold, "
+    "str box_format, SymInt max_keep, bool clockwise, bool degrees) -> (Tensor, Tensor)",
+    tags=(torch.Tag.pt2_compliant_tag,),
+)
+_LIBRARY.impl("_nms_with_varying_limits", _run_with_held_threshold, "CompositeExplicitAutograd")
+torch.library.register_fake("cannery::_nms_with_varying_limits", _allocate, lib=_LIBRARY)
+refuse_conversion(
+    torch.ops.cannery._nms_with_varying_limits.default,
+    "NMS reads a varying iou_threshold or max_keep on the host; use dynamic=False",
+)

@@ -60,6 +60,18 @@ def running_node_number() -> int | None:
     return None if node is None else node._sequence_nr()
 
 
+def is_mapped(tensor: torch.Tensor) -> bool:
+    """Whether torch.vmap is mapping over the tensor, perhaps beneath other transforms."""
+    functorch = torch._C._functorch
+    if not _are_functorch_transforms_active():
+        return False
+    if is_compiling():
+        return bool(functorch.is_batchedtensor(tensor))
+    while functorch.is_functorch_wrapped_tensor(tensor) and not functorch.is_batchedtensor(tensor):
+        tensor = functorch.get_unwrapped(tensor)
+    return bool(functorch.is_batchedtensor(tensor))
+
+
 def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None:
     """A context that does not constrain symbolic sizes, and ends at one that depends on data.
 
@@ -89,6 +101,15 @@ def is_known(condition: Any) -> bool:
     from torch.fx.experimental.symbolic_shapes import statically_known_true
 
     return bool(statically_known_true(condition))
+
+
+def may_vary(number: float) -> bool:
+    """Whether torch.compile is tracing the number as a symbol, which an operator's attribute would fix."""
+    if not torch.compiler.is_dynamo_compiling() or torch.compiler.is_exporting():
+        return False
+    from torch.fx.experimental.symbolic_shapes import has_static_value
+
+    return not has_static_value(number)
 
 
 def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:

@@ -48,6 +48,9 @@ CALLS = {
     "boxes_iou_bev": lambda a, b: cannery.boxes_iou_bev(a.half(), b.half()),
     "boxes_iou_3d": gradient_of(cannery.boxes_iou_3d),
     "match_boxes": cannery.match_boxes,
+    "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(
+        torch.stack([a, b]), b[:, :2].T, 0.3, 8, labels=indices(a).expand(2, -1) % 2, score_threshold=1.2
+    ),
     "histc": lambda a, b: (
         cannery.histc(a, 9, 1, 2),
         cannery.histc(a, 5, b[0, 0] - 1, b[0, 0] + 1),

@@ -1,0 +1,100 @@
+// The boxes of a window that one core looks after. They are prepared once, and stay at the start of the table
+// until they are dropped or become candidates.
+#pragma once
+
+#include "../boxes/labelled.h"
+#include "../boxes/shape_pairs.h"
+#include "bit_words.h"
+#include "filler.h"
+#include "team.h"
+
+namespace cannery {
+
+template <class Pairs>
+class OwnBoxes {
+  using HardEvent = AscendC::HardEvent;
+
+ public:
+  __aicore__ inline OwnBoxes(const NmsRotatedTiling& tiling, const NmsScratch& scratch, const Pairs& pairs,
+                             GM_ADDR boxes, GM_ADDR labels)
+      : tiling_(tiling),
+        scratch_(scratch),
+        pairs_(pairs),
+        fields_(pairs.table().fields),
+        sizes_(pairs.a().From(fields_, 0).size),
+        boxes_(boxes),
+        labels_(labels) {
+    ordered::Duplicate(fields_.all, 0.0f, static_cast<int32_t>(fields_.all.GetSize()));
+  }
+
+  __aicore__ inline uint32_t count() const { return count_; }
+  // The areas of all boxes of the table. A box of area 0 drops no other and is never dropped.
+  __aicore__ inline const Tile<float>& sizes() const { return sizes_; }
+
+  // Takes `count` boxes of an image, from rank `first` on.
+  __aicore__ inline void Load(uint64_t image, uint32_t first, uint32_t count) {
+    count_ = count;
+    if (count == 0) return;
+    const uint64_t source = image * tiling_.boxes + first;
+    const auto& loader = pairs_.a();
+    Arena arena = pairs_.spare();
+    const LoadScratch scratch(arena, loader.sizes(), kOwnBoxes);
+    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(scratch.raw.GetSize()));
+    AscendC::Adds(scratch_.ranks, pairs_.ramp(), static_cast<int32_t>(first), kOwnBoxes);
+    WaitFor<HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
+    loader.Fetch(scratch.raw, 0, GlobalAt<float>(boxes_), source, count);
+    WaitFor<HardEvent::MTE2_V>();  // for the boxes to arrive
+    loader.Split(scratch.split, scratch.raw, pairs_.ramp(), kOwnBoxes);
+    loader.Prepare(pairs_.table(), 0, scratch, kOwnBoxes);
+
+    // A box that is not finite acts as one of no area.
+    TileLanes v = scratch.temporaries;
+    const auto finite = v.NewMask();
+    const Tile<float> zero = v.Even();
+    v.Equal(finite, sizes_, sizes_);
+    v.Also().Fill(zero, 0.0f);
+    v.Select(sizes_, finite, sizes_, zero);
+
+    if (tiling_.label_field == 0) return;
+    const LabelLoader labels(pairs_, kOwnBoxes);
+    labels.Fetch({0, count}, labels_, source);
+    labels.Finish(tiling_.label_field);
+  }
+
+  // Removes the boxes whose bits are set in the two words. The others keep their order.
+  __aicore__ inline void Remove(uint64_t low, uint64_t high) {
+    const uint64_t alive[2] = {FirstBits(count_, 0) & ~low, FirstBits(count_, 1) & ~high};
+    const uint32_t before = count_;
+    count_ = AscendC::ScalarGetCountOfValue<1>(alive[0]) + AscendC::ScalarGetCountOfValue<1>(alive[1]);
+    if (count_ == before || count_ == 0) return;
+    scratch_.alive_mask.SetValue(0, alive[0]);
+    scratch_.alive_mask.SetValue(1, alive[1]);
+    WaitFor<HardEvent::S_V>();  // for the scalar unit to write the mask
+    const Tile<uint32_t> mask = As<uint32_t>(scratch_.alive_mask);
+    for (uint32_t field = 0; field < fields_.count; ++field)
+      Compact(fields_[field], fields_[field], mask, before);
+    Compact(scratch_.ranks, scratch_.ranks, mask, before);
+    WaitFor<HardEvent::V_S>();  // for the vector unit to finish with the mask
+  }
+
+  // Starts to store the boxes for the team.
+  __aicore__ inline void Publish(const AscendC::GlobalTensor<float>& place) const {
+    if (count_ == 0) return;
+    const uint32_t lanes = FillUpBlock(sizes_, count_);
+    WaitFor<HardEvent::V_MTE3>();  // for the vector unit to finish the boxes
+    CopyRowsOut(place, fields_.all, Rows{fields_.count, lanes, kOwnBoxes, fields_.lanes});
+    CopyOut(place[fields_.count * kOwnBoxes], As<float>(scratch_.ranks), lanes);
+  }
+
+ private:
+  const NmsRotatedTiling& tiling_;
+  const NmsScratch& scratch_;
+  const Pairs& pairs_;
+  const TileArray& fields_;
+  const Tile<float> sizes_;
+  GM_ADDR boxes_;
+  GM_ADDR labels_;
+  uint32_t count_ = 0;
+};
+
+}  // namespace cannery

@@ -1,0 +1,95 @@
+// The cores that work on one image together, and what they tell each other through the workspace.
+#pragma once
+
+#include "../common/copy.h"
+#include "scratch.h"
+
+namespace cannery {
+
+// A round has two meetings: Report and then Meet. SyncAll takes in every core, so all teams of more than one
+// core go through their rounds in step.
+class Team {
+  using HardEvent = AscendC::HardEvent;
+
+ public:
+  __aicore__ inline Team(const NmsRotatedTiling& tiling, const NmsScratch& scratch, GM_ADDR workspace)
+      : tiling_(tiling),
+        scratch_(scratch),
+        workspace_(GlobalAt<float>(workspace)),
+        core_(AscendC::GetBlockIdx()),
+        number_(core_ / tiling.team_cores),
+        member_(core_ - number_ * tiling.team_cores) {
+    ordered::Duplicate(scratch.own_status, 0, kBlockLanes);
+    WaitFor<HardEvent::V_S>();  // for the zeros
+  }
+
+  __aicore__ inline uint32_t number() const { return number_; }
+  __aicore__ inline uint32_t teams() const { return AscendC::GetBlockNum() / cores(); }
+  __aicore__ inline uint32_t cores() const { return tiling_.team_cores; }
+  __aicore__ inline uint32_t member() const { return member_; }
+  // The leader stores the team's results.
+  __aicore__ inline bool leads() const { return member_ == 0; }
+
+  // A member's surviving boxes: kOwnBoxes words for each field, and then as many for the ranks.
+  __aicore__ inline AscendC::GlobalTensor<float> Survivors(uint32_t member) const {
+    const uint32_t core = core_ - member_ + member;
+    return workspace_[tiling_.survivors_at + core * (tiling_.pairs.a.fields + 1) * kOwnBoxes];
+  }
+  __aicore__ inline AscendC::GlobalTensor<float> Masks(uint32_t plane) const {
+    return workspace_[tiling_.teams_at + number_ * tiling_.team_words + plane * kMaxCandidates * kBlockLanes];
+  }
+  __aicore__ inline AscendC::GlobalTensor<float> KeptRanks() const { return Masks(kPlanes); }
+  __aicore__ inline AscendC::GlobalTensor<float> KeptFields() const {
+    return KeptRanks()[tiling_.kept_capacity];
+  }
+
+  // Tells the others how many survivors this core has stored, and learns their numbers.
+  __aicore__ inline void Report(uint32_t survivors) const {
+    Exchange(static_cast<int32_t>(survivors), core_ - member_, cores());
+  }
+  __aicore__ inline uint32_t SurvivorsOf(uint32_t member) const { return StatusOf(member); }
+
+  // Waits until the stores of all members have reached the workspace.
+  __aicore__ inline void Meet() const {
+    AscendC::PipeBarrier<PIPE_ALL>();     // for this core's stores
+    if (cores() > 1) AscendC::SyncAll();  // for the other cores'
+  }
+
+  // Keeps coming to the meetings until all teams have finished.
+  __aicore__ inline void Finish() const {
+    const uint32_t all_cores = AscendC::GetBlockNum();
+    if (cores() == 1 || cores() == all_cores) return;
+    for (;; Meet()) {
+      Exchange(kFinished, 0, all_cores);
+      uint32_t leader = 0;
+      while (leader < all_cores && StatusOf(leader) == kFinished) leader += cores();
+      if (leader == all_cores) return;
+    }
+  }
+
+ private:
+  static constexpr int32_t kFinished = -1;
+
+  __aicore__ inline int32_t StatusOf(uint32_t place) const {
+    return scratch_.statuses.GetValue(place * kBlockLanes);
+  }
+
+  __aicore__ inline void Exchange(int32_t status, uint32_t first_core, uint32_t count) const {
+    const Tile<float> statuses = As<float>(scratch_.statuses);
+    scratch_.own_status.SetValue(0, status);
+    WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the status
+    CopyOut(workspace_[core_ * kBlockLanes], As<float>(scratch_.own_status), kBlockLanes);
+    Meet();
+    CopyIn(statuses, workspace_[first_core * kBlockLanes], count * kBlockLanes);
+    WaitFor<HardEvent::MTE2_S>();  // for the statuses to arrive
+  }
+
+  const NmsRotatedTiling& tiling_;
+  const NmsScratch& scratch_;
+  const AscendC::GlobalTensor<float> workspace_;
+  const uint32_t core_;
+  const uint32_t number_;
+  const uint32_t member_;
+};
+
+}  // namespace cannery
