@@ -14,6 +14,7 @@ _COMMANDS = {
     "check": "compile every kernel and host file of a project, and say which are fine",
     "run": "build and run a single-file AscendC program on the simulator",
     "npu": "run a command with the real torch_npu on the virtual NPU",
+    "patch": "run a command with cannery in place of mmcv's, OpenPCDet's and mx_driving's calls",
     "selftest": "check every operator on an NPU against the CPU backend",
     "build-launcher": "compile the launcher against the installed torch_npu",
     "new-package": "write a folder with an operator package of your own",
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 args.arguments = argv[split + 1 :]
                 return _run(name, args)
             # Options may stand between a command's other words, unless those are another program's.
-            if name != "npu" and "--" not in argv:
+            if name not in ("npu", "patch") and "--" not in argv:
                 return _run(name, command.parse_intermixed_args(argv[1:]))
     args = parser.parse_args(argv)
     return _run(argv[0], args)

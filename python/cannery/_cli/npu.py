@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cannery._cann_versions import RELEASES
 from cannery._npu.environment import virtual_environment
+from cannery._runtime.children import become, checked_command
 from cannery._spec.spec import CHIPS
 
 
@@ -28,11 +29,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    command = args.command[1:] if args.command[:1] == ["--"] else args.command
-    if not command:
-        raise ValueError("no command given; try `cannery npu -- python script.py`")
-    environment = virtual_environment(args.soc, args.cann, args.torch_npu)
-    try:
-        os.execvpe(command[0], command, environment)
-    except OSError as error:
-        raise OSError(f"cannot run {command[0]}: {error.strerror}") from None
+    become(checked_command(args.command, "npu"), virtual_environment(args.soc, args.cann, args.torch_npu))

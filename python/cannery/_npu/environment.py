@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from cannery._cann_versions import RELEASES, CannRelease
+from cannery._runtime.children import STARTUP, prepended
 from cannery._runtime.paths import BUILT
 
 # Laid out like a CANN installation, as far as torch_npu looks.
@@ -43,13 +44,8 @@ def virtual_environment(soc: str, cann: str, torch_npu_dir: Path | None) -> dict
         _VERSION_VARIABLE: release.version,
         "ASCEND_HOME_PATH": str(VIRTUAL_CANN),
         "ASCEND_OPP_PATH": str(VIRTUAL_CANN / "opp"),
-        "LD_LIBRARY_PATH": _prepended("LD_LIBRARY_PATH", [VIRTUAL_CANN / folder for folder in libraries]),
-        "PYTHONPATH": _prepended("PYTHONPATH", [Path(__file__).parent / "startup", *packages]),
+        "LD_LIBRARY_PATH": prepended("LD_LIBRARY_PATH", [VIRTUAL_CANN / folder for folder in libraries]),
+        "PYTHONPATH": prepended("PYTHONPATH", [STARTUP, *packages]),
     }
     environment.pop("ASCEND_CUSTOM_OPP_PATH", None)  # Those packages need the real runtime.
     return environment
-
-
-def _prepended(variable: str, folders: list[Path]) -> str:
-    inherited = os.environ.get(variable)
-    return os.pathsep.join([*map(str, folders), *([inherited] if inherited else [])])

@@ -1,14 +1,18 @@
 """What several libraries do alike."""
 
-from typing import Any
+import functools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
+import numpy as np
 import torch
 
-from cannery._ops._boxes import QUADRILATERALS, widest_type
-from cannery._ops.boxes_overlap import boxes_overlap_bev
+from cannery._ops.boxes_overlap import boxes_iou_3d, boxes_overlap_bev
 from cannery._ops.nms_rotated import by_falling_score, nms_rotated
 from cannery._options import checked_flag, checked_integer, require_choice
-from cannery._tensors import require_real, require_tensor
+from cannery._tensors import require_tensor
+
+_Call = TypeVar("_Call", bound=Callable[..., Any])
 
 
 def flag(name: str, value: object) -> bool:
@@ -26,19 +30,62 @@ def overlap(a: torch.Tensor, b: torch.Tensor, box_format: str, **options: Any) -
     return boxes_overlap_bev(a, b, box_format, **options)
 
 
-def ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool, clockwise: bool) -> torch.Tensor:
+def ratio(a: torch.Tensor, b: torch.Tensor, box_format: str, mode: str, **options: object) -> torch.Tensor:
     require_choice("mode", mode, ("iou", "iof"))
-    return overlap(a, b, "xywhr", mode=mode, **flags(aligned=aligned, clockwise=clockwise))
+    return typed_like(overlap(a, b, box_format, mode=mode, **flags(**options)), a)
 
 
-def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool) -> torch.Tensor:
-    require_choice("mode", mode, ("iou", "iof"))
-    for name, rows in (("boxes_a", a), ("boxes_b", b)):
-        require_real(name, rows)
-        if rows.dim() != 2 or rows.shape[1] != 8:
-            raise ValueError(f"{name} must have shape [N, 8], got {list(rows.shape)}")
-    dtype = widest_type(a)
-    return overlap(a.to(dtype), b.to(dtype), QUADRILATERALS, mode=mode, **flags(aligned=aligned)).float()
+def iou_3d(a: torch.Tensor, b: torch.Tensor, aligned: bool = False) -> torch.Tensor:
+    """The exact value, with the peers' gradient: they take the footprints' overlap as a constant."""
+    with torch.no_grad():
+        exact = boxes_iou_3d(a, b, "xyzwhdr", aligned=aligned)
+    if not (torch.is_grad_enabled() and (a.requires_grad or b.requires_grad)):
+        return exact
+    shared_area = overlap(a, b, "xyzwhdr", aligned=aligned)
+    a, b = a.to(exact.dtype), b.to(exact.dtype)
+    if not aligned:
+        a, b = a.unsqueeze(-2), b.unsqueeze(-3)
+    top = torch.minimum(a[..., 2] + a[..., 5] / 2, b[..., 2] + b[..., 5] / 2)
+    bottom = torch.maximum(a[..., 2] - a[..., 5] / 2, b[..., 2] - b[..., 5] / 2)
+    shared = shared_area * (top - bottom).relu()
+    iou = shared / (a[..., 3:6].prod(-1) + b[..., 3:6].prod(-1) - shared).clamp(min=1e-6)
+    return exact + (iou - iou.detach())
+
+
+def first_columns(name: str, boxes: torch.Tensor, count: int) -> torch.Tensor:
+    """mmcv ignores further columns, such as a score, and takes `tensor([])` for no boxes."""
+    require_tensor(name, boxes)
+    return boxes.reshape(0, count) if boxes.shape == (0,) else boxes[..., :count]
+
+
+def as_tensor(values: Any) -> Any:
+    # The copy takes any strides and byte order; float64 keeps map coordinates exact.
+    if isinstance(values, np.ndarray):
+        return torch.from_numpy(values.astype(np.result_type(values.dtype, np.float32), order="C"))
+    return values
+
+
+def write_into(name: str, target: torch.Tensor, values: torch.Tensor) -> int:
+    """Compiled extensions fill a tensor of the caller's, and return 1."""
+    require_tensor(name, target)
+    if target.shape != values.shape:
+        raise ValueError(f"{name} must have shape {list(values.shape)}, got {list(target.shape)}")
+    target.copy_(values)
+    return 1
+
+
+def former_names(**current_names: str) -> Callable[[_Call], _Call]:
+    """Lets a call take the keywords that older configurations still use."""
+
+    def decorate(call: _Call) -> _Call:
+        @functools.wraps(call)
+        def renaming(*args: Any, **kwargs: Any) -> Any:
+            former = {current_names[name]: kwargs.pop(name) for name in current_names if name in kwargs}
+            return call(*args, **kwargs, **former)
+
+        return cast(_Call, renaming)
+
+    return decorate
 
 
 def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:
@@ -77,3 +124,8 @@ def integer_labels(name: str, labels: torch.Tensor | None) -> torch.Tensor | Non
     if not torch.equal(whole.to(labels.dtype), labels):
         raise ValueError(f"{name} must be whole numbers")
     return whole
+
+
+def pair(value: Any) -> tuple[Any, Any]:
+    first, second = value if isinstance(value, (tuple, list)) else (value, value)
+    return first, second

@@ -2,7 +2,6 @@
 
 import torch
 
-from cannery._tensors import require_tensor
 from cannery.compat import _shared
 
 __all__ = ["boxes_iou_bev", "boxes_overlap_bev_gpu", "iou3d_cuda", "nms_gpu", "nms_normal_gpu"]
@@ -16,12 +15,8 @@ def boxes_iou_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
 
 def boxes_overlap_bev_gpu(boxes_a: torch.Tensor, boxes_b: torch.Tensor, ans_overlap: torch.Tensor) -> int:
     """Writes into `ans_overlap` and returns 1."""
-    require_tensor("ans_overlap", ans_overlap)
     overlap = _shared.overlap(boxes_a, boxes_b, "xyxyr", clockwise=False)
-    if ans_overlap.shape != overlap.shape:
-        raise ValueError(f"ans_overlap must have shape {list(overlap.shape)}, got {list(ans_overlap.shape)}")
-    ans_overlap.copy_(overlap)
-    return 1
+    return _shared.write_into("ans_overlap", ans_overlap, overlap)
 
 
 class iou3d_cuda:

@@ -96,7 +96,7 @@ def test_overlap_calls_follow_their_library(backend, name):
     a, b = spelled(A, *convention).requires_grad_(), spelled(B, *convention)
     result = backend(call, a, b)
     torch.testing.assert_close(result, expected, atol=1e-4, rtol=3e-4)
-    assert result.requires_grad == ("diff_iou" in name)
+    assert result.requires_grad == ("diff_iou" in name or "iou3d" in name)
     assert (backend(call, mirrored(a), mirrored(b)) - expected).abs().max() > 0.01
     assert backend(call, a[:0], b[:0]).numel() == 0
 
@@ -226,7 +226,7 @@ def test_quadrilaterals_agree_with_shapely(backend, module):
         (general("xywhr", "degrees", True, "iou", False), "r_unit must be one of"),
         (lambda a, b: mmcv.box_iou_rotated(a, b, "giou"), "mode must be one of"),
         (batched(mx_driving.npu_rotated_iou, mode=2), "mode must be 0"),
-        (mmcv.box_iou_quadri, r"must have shape \[N, 8\]"),
+        (mmcv.box_iou_quadri, "8 columns"),
     ],
 )
 def test_what_the_peers_let_pass_is_refused(call, complaint):

@@ -1,0 +1,50 @@
+"""mmcv's rotated RoIAlign, which turns counter-clockwise by default."""
+
+import torch
+from torch import Tensor
+
+import cannery
+from cannery.compat import _shared
+
+
+def roi_align_rotated(
+    input: Tensor,
+    rois: Tensor,
+    output_size: int | tuple[int, int],
+    spatial_scale: float,
+    sampling_ratio: int = 0,
+    aligned: bool = True,
+    clockwise: bool = False,
+) -> Tensor:
+    """Any `sampling_ratio` below 1 adapts to each RoI."""
+    flags = _shared.flags(aligned=aligned, clockwise=clockwise)
+    return cannery.roi_align_rotated(
+        input, rois, output_size, spatial_scale, sampling_ratio=max(sampling_ratio, 0), **flags
+    ).contiguous()
+
+
+class RoIAlignRotated(torch.nn.Module):
+    @_shared.former_names(out_size="output_size", sample_num="sampling_ratio")
+    def __init__(
+        self,
+        output_size: int | tuple[int, int],
+        spatial_scale: float,
+        sampling_ratio: int = 0,
+        aligned: bool = True,
+        clockwise: bool = False,
+    ) -> None:
+        super().__init__()
+        self.output_size = _shared.pair(output_size)
+        self.spatial_scale, self.sampling_ratio = float(spatial_scale), int(sampling_ratio)
+        self.aligned, self.clockwise = aligned, clockwise
+
+    def forward(self, input: Tensor, rois: Tensor) -> Tensor:
+        return roi_align_rotated(
+            input,
+            rois,
+            self.output_size,
+            self.spatial_scale,
+            self.sampling_ratio,
+            self.aligned,
+            self.clockwise,
+        )

@@ -1,0 +1,113 @@
+"""The voxelisation of mmcv and of mx_driving. A limit of -1 asks for each point's cell, and no voxels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+import cannery
+from cannery._options import require_choice
+from cannery._tensors import require_real
+from cannery.compat import _shared
+
+
+def voxelization(
+    points: Tensor,
+    voxel_size: Sequence[float],
+    coors_range: Sequence[float],
+    max_points: int = 35,
+    max_voxels: int = 20000,
+    deterministic: bool = True,
+) -> Any:
+    """mmcv's: voxels, cells as (z, y, x), and counts. It is always deterministic."""
+    if -1 in (max_points, max_voxels):
+        return cells_of_points(points, voxel_size, coors_range)
+    return cannery.voxelize(points, voxel_size, coors_range, max_points, max_voxels)
+
+
+def mx_driving_voxelization(
+    points: Tensor,
+    voxel_size: Sequence[float],
+    coors_range: Sequence[float],
+    max_points: int = -1,
+    max_voxels: int = -1,
+    deterministic: bool = True,
+    layout: str = "XYZ",
+) -> Any:
+    """The cells of points are (z, y, x), whatever the `layout`."""
+    if -1 in (max_points, max_voxels):
+        return cells_of_points(points, voxel_size, coors_range)
+    return mx_driving_hard_voxelize(points, voxel_size, coors_range, max_points, max_voxels, layout)
+
+
+def mx_driving_hard_voxelize(
+    points: Tensor,
+    voxel_size: Sequence[float],
+    coors_range: Sequence[float],
+    max_points: int,
+    max_voxels: int,
+    layout: str,
+) -> tuple[int, Tensor, Tensor, Tensor]:
+    """The number of voxels comes first."""
+    require_choice("layout", layout, ("XYZ", "ZYX"))
+    voxels, cells, counts = cannery.voxelize(points, voxel_size, coors_range, max_points, max_voxels)
+    return len(voxels), voxels, cells.flip(1) if layout == "XYZ" else cells, counts
+
+
+def cells_of_points(points: Tensor, voxel_size: Sequence[float], point_range: Sequence[float]) -> Tensor:
+    """int32 (z, y, x), or three times -1 outside the grid. Made of ordinary torch calls."""
+    require_real("points", points)
+    size, low, grid = (values.to(points.device) for values in _grid(voxel_size, point_range))
+    cells = ((points[:, :3].detach().float() - low) / size).floor()
+    inside = ((cells >= 0) & (cells < grid)).all(dim=1, keepdim=True)
+    return torch.where(inside, cells, -1).int().flip(1)
+
+
+def _grid(voxel_size: Sequence[float], point_range: Sequence[float]) -> tuple[Tensor, Tensor, Tensor]:
+    size = torch.as_tensor(voxel_size, dtype=torch.float32)
+    low, high = torch.as_tensor(point_range, dtype=torch.float32).split(3)
+    return size, low, ((high - low) / size + 0.5).floor()
+
+
+class Voxelization(torch.nn.Module):
+    """mmcv's. A pair for `max_voxels` holds the limits in training and in evaluation."""
+
+    def __init__(
+        self,
+        voxel_size: Sequence[float],
+        point_cloud_range: Sequence[float],
+        max_num_points: int,
+        max_voxels: int | tuple[int, int] = 20000,
+        deterministic: bool = True,
+    ) -> None:
+        super().__init__()
+        self.voxel_size, self.point_cloud_range = voxel_size, point_cloud_range
+        self.max_num_points, self.max_voxels = max_num_points, _shared.pair(max_voxels)
+        self.deterministic = deterministic
+        self.grid_size = _grid(voxel_size, point_cloud_range)[2].long()
+        self.pcd_shape = [1, self.grid_size[1], self.grid_size[0]]
+
+    def forward(self, input: Tensor) -> Any:
+        return voxelization(input, *self._settings())
+
+    def _settings(self) -> tuple[Sequence[float], Sequence[float], int, int]:
+        max_voxels = self.max_voxels[0 if self.training else 1]
+        return self.voxel_size, self.point_cloud_range, self.max_num_points, max_voxels
+
+
+class MxDrivingVoxelization(Voxelization):
+    def __init__(
+        self,
+        voxel_size: Sequence[float],
+        point_cloud_range: Sequence[float],
+        max_num_points: int,
+        max_voxels: int | tuple[int, int] = 20000,
+        deterministic: bool = True,
+        layout: str = "XYZ",
+    ) -> None:
+        super().__init__(voxel_size, point_cloud_range, max_num_points, max_voxels, deterministic)
+        self.layout = layout
+
+    def forward(self, points: Tensor) -> Any:
+        return mx_driving_voxelization(points, *self._settings(), layout=self.layout)
