@@ -1,5 +1,6 @@
 """Runs kernels that are not ours, unmodified, inside `cannery.simulate`."""
 
+import os
 import struct
 import subprocess
 import sys
@@ -47,6 +48,11 @@ def mx_driving_sources() -> Path:
             if not folder.exists():
                 Path(scratch, _SOURCES_IN_WHEEL).rename(folder)
     return folder
+
+
+@cache
+def vendor_project(repository: str, folder: str = "", soc: str = "ascend910b") -> "cannery.sim.Project":
+    return cannery.sim.load(Path(os.environ["CANNERY_VENDOR"], repository, folder), soc=soc)
 
 
 def launch(kernel: "cannery.sim.Kernel", *args: Any, **options: Any) -> "cannery.sim.Launch":
