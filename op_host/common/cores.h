@@ -12,7 +12,7 @@ namespace cannery {
 // the best number grows with the square root of the work. It is never more than the chip has, as SyncAll
 // needs.
 inline uint32_t CoresThatPay(double cycles, const Chip& chip) {
-  constexpr double kStartCycles = 220;
+  constexpr double kStartCycles = 210;
   return std::max(1.0, std::min<double>(chip.cores, std::round(std::sqrt(cycles / kStartCycles))));
 }
 

@@ -20,6 +20,16 @@ constexpr uint32_t kMinTile = 2048;
 constexpr uint32_t kMaxRows = 4095;  // One copy takes no more.
 // The speed of one core. It lies between that of a plain copy and that of a long formula.
 constexpr double kBytesPerCycle = 30;
+// Operands this large fill most chips' L2. Inputs that are read once then bypass it, which leaves it to the
+// outputs: asc-devkit's add_high_performance measures 1.4 times the speed.
+constexpr double kL2Bytes = 128 << 20;
+
+inline bool IsReadOnce(const Walk& walk, size_t operand) {
+  for (uint32_t axis = 0; axis < kWalkAxes; ++axis) {
+    if (walk.shape[axis] > 1 && walk.operands[operand].strides[axis] == 0) return false;
+  }
+  return true;
+}
 
 // Places the tiles of one capacity in UB, and returns the bytes they take.
 inline uint64_t Place(uint32_t capacity, size_t inputs, size_t operands, TileBudget scratch,
@@ -111,6 +121,9 @@ inline Status PlanElementwise(const Operands& inputs, const Operands& outputs, T
 
   double bytes = 0;
   for (const Tensor* operand : operands) bytes += Numel(operand->shape) * SizeOf(operand->type);
+  tiling.bypass_l2 = 0;
+  for (size_t i = 0; bytes > detail::kL2Bytes && i < inputs.size(); ++i)
+    tiling.bypass_l2 |= uint32_t{detail::IsReadOnce(tiling.walk, i)} << i;
   const uint32_t cores = CoresThatPay(bytes / detail::kBytesPerCycle, chip);
   plan.blocks = std::min<uint64_t>(detail::Cut(pitch, cores, tiling), cores);
   return Status::Ok();

@@ -9,6 +9,7 @@
 #include "copy.h"
 #include "elementwise_tiling.h"
 #include "kernel_operator.h"
+#include "ordered.h"
 #include "sizes.h"
 #include "tile.h"
 #include "tile_types.h"
@@ -29,6 +30,7 @@ class Elementwise {
     static_assert(kInputs + kOutputs <= kMaxOperands, "too many inputs and outputs");
     for (uint32_t i = 0; i < kInputs; ++i) global_[i] = inputs[i];
     for (uint32_t i = 0; i < kOutputs; ++i) global_[kInputs + i] = outputs[i];
+    while (first_axis_ < kRowAxis && plan.walk.shape[first_axis_] == 1) ++first_axis_;
     pipe_.InitBuffer(input_queue_, 2, plan.input_bytes);
     pipe_.InitBuffer(output_queue_, 2, plan.output_bytes);
     lanes_ = Arena(pipe_, plan.scratch_floats).TakeLanes(plan.temporaries, plan.capacity);
@@ -44,9 +46,12 @@ class Elementwise {
       input_queue_.FreeTensor(input_);
       output_queue_.EnQue(output_);
     }
-    // The loads start first, since a store on ascend310p may make the scalar unit wait for the arithmetic.
+    // The last rows of a tile on ascend310p may make the scalar unit wait for the arithmetic, so all other
+    // copies start before them.
     if (has_next) StartLoad();
-    if (has_outputs) Store(computed);
+    if (has_outputs) StartStore(computed);
+    if (has_next) LoadRowsLeft();
+    if (has_outputs) FinishStore(computed);
     if (has_next) FinishLoad();
     return has_next;
   }
@@ -83,6 +88,7 @@ class Elementwise {
     uint32_t columns;
   };
 
+  static constexpr bool kLeavesRows = __NPU_ARCH__ == 2002;
   static constexpr uint32_t kHalfRepeatLanes = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
 
   __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
@@ -115,7 +121,7 @@ class Elementwise {
     tile /= column_tiles_;
     tile_.rows = Seek(kRowAxis, tile % row_tiles_, plan_.tile_rows);
     tile /= row_tiles_;
-    for (uint32_t axis = kRowAxis; axis-- > 0;) {
+    for (uint32_t axis = kRowAxis; axis-- > first_axis_;) {
       tile_.first[axis] = tile % plan_.walk.shape[axis];
       tile /= plan_.walk.shape[axis];
     }
@@ -125,7 +131,8 @@ class Elementwise {
   __aicore__ inline GM_ADDR TileAddress(const Region& region, uint32_t index) const {
     const WalkOperand& operand = plan_.walk.operands[index];
     uint64_t offset = 0;
-    for (uint32_t axis = 0; axis < kWalkAxes; ++axis) offset += region.first[axis] * operand.strides[axis];
+    for (uint32_t axis = first_axis_; axis < kWalkAxes; ++axis)
+      offset += region.first[axis] * operand.strides[axis];
     return global_[index] + offset * operand.element_bytes;
   }
 
@@ -148,7 +155,8 @@ class Elementwise {
     const auto values = GlobalAt<Bits>(TileAddress(tile_, index));
     const uint64_t stride = plan_.walk.operands[index].strides[kRowAxis];
     if (stride == 0 || tile_.rows == 1)
-      return AscendC::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
+      return ordered::Duplicate(Input<Bits>(index), values.GetValue(0), count_);
+    WaitForVector();  // for the last use of the tile
     for (uint32_t row = 0; row < tile_.rows; ++row) {
       AscendC::Duplicate(Input<Bits>(index)[row * plan_.pitch], values.GetValue(row * stride), plan_.pitch);
     }
@@ -159,14 +167,53 @@ class Elementwise {
     const Tile<uint8_t> tile = Input<uint8_t>(index);
     const uint32_t row = plan_.pitch * plan_.walk.operands[index].element_bytes, all = tile_.rows * row;
     for (uint32_t done = row; done < all; done *= 2)
-      AscendC::DataCopy(tile[done], tile, Min(done, all - done));
+      ordered::DataCopy(tile[done], tile, Min(done, all - done));
+  }
+
+  __aicore__ inline AscendC::GlobalTensor<uint8_t> InputInGm(uint32_t index) const {
+    auto input = GlobalAt<uint8_t>(TileAddress(tile_, index));
+#if __NPU_ARCH__ != 2002  // ascend310p takes no such hint.
+    if (plan_.bypass_l2 >> index & 1) input.SetL2CacheHint(AscendC::CacheMode::CACHE_MODE_DISABLE);
+#endif
+    return input;
+  }
+
+  // Copies an operand's rows in or out. On ascend310p it may leave some, and returns their number.
+  template <class To, class From>
+  __aicore__ inline static uint32_t StartCopy(const To& to, const From& from, const Rows& rows) {
+    constexpr bool kInward = std::is_same<To, Tile<uint8_t>>::value;
+#if __NPU_ARCH__ == 2002
+    if (!FitsOneCopy<uint8_t>(rows)) {
+      if constexpr (kInward) {
+        return rows.count - CopyFirstRowsIn(to, from, rows);
+      } else {
+        return rows.count - CopyFirstRowsOut(to, from, rows);
+      }
+    }
+#endif
+    if constexpr (kInward) {
+      CopyRowsIn(to, from, rows);
+    } else {
+      CopyRowsOut(to, from, rows);
+    }
+    return 0;
   }
 
   __aicore__ inline void StartLoad() {
     input_ = input_queue_.AllocTensor<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
-      if (ColumnsOf(i) > 0 && !IsBroadcastInRow(i))
-        CopyRowsIn(Input<uint8_t>(i), GlobalAt<uint8_t>(TileAddress(tile_, i)), RowsOf(tile_, i));
+      const bool is_copied = ColumnsOf(i) > 0 && !IsBroadcastInRow(i);
+      rows_left_[i] = is_copied ? StartCopy(Input<uint8_t>(i), InputInGm(i), RowsOf(tile_, i)) : 0;
+    }
+  }
+
+  __aicore__ inline void LoadRowsLeft() {
+    for (uint32_t i = 0; kLeavesRows && i < inputs_; ++i) {
+      if (rows_left_[i] == 0) continue;
+      const Rows rows = RowsOf(tile_, i);
+      const auto input = InputInGm(i);
+      for (uint32_t row = rows.count - rows_left_[i]; row < rows.count; ++row)
+        CopyIn(Input<uint8_t>(i)[row * rows.ub_stride], input[row * rows.gm_stride], rows.length);
     }
     input_queue_.EnQue(input_);
   }
@@ -186,10 +233,22 @@ class Elementwise {
     output_ = output_queue_.AllocTensor<uint8_t>();
   }
 
-  __aicore__ inline void Store(const Region& region) {
+  __aicore__ inline void StartStore(const Region& region) {
     output_ = output_queue_.DeQue<uint8_t>();
     for (uint32_t i = inputs_; i < operands_; ++i) {
-      CopyRowsOut(GlobalAt<uint8_t>(TileAddress(region, i)), Output<uint8_t>(i - inputs_), RowsOf(region, i));
+      const auto output = GlobalAt<uint8_t>(TileAddress(region, i));
+      rows_left_[i] = StartCopy(output, Output<uint8_t>(i - inputs_), RowsOf(region, i));
+    }
+  }
+
+  __aicore__ inline void FinishStore(const Region& region) {
+    for (uint32_t i = inputs_; kLeavesRows && i < operands_; ++i) {
+      if (rows_left_[i] == 0) continue;
+      const Rows rows = RowsOf(region, i);
+      const auto output = GlobalAt<uint8_t>(TileAddress(region, i));
+      for (uint32_t row = rows.count - rows_left_[i]; row < rows.count; ++row)
+        CopyOut(output[row * rows.gm_stride], Output<uint8_t>(i - inputs_)[row * rows.ub_stride],
+                rows.length);
     }
     output_queue_.FreeTensor(output_);
     count_ = 0;
@@ -201,11 +260,13 @@ class Elementwise {
   const uint64_t row_tiles_;
   const uint64_t column_tiles_;
   uint64_t next_tile_;
+  uint32_t first_axis_ = 0;  // The outer axes before it have one element.
 
   Region tile_ = {};
   uint32_t count_ = 0;
 
   GM_ADDR global_[kMaxOperands];
+  uint32_t rows_left_[kMaxOperands] = {};  // Those of a tile that only a copy each can move.
   AscendC::TPipe pipe_;
   // All inputs share one buffer, and so do all outputs. A tile thus costs the same few events for any number.
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_queue_;

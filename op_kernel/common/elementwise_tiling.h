@@ -36,6 +36,7 @@ struct ElementwiseTiling {
   uint32_t input_bytes;
   uint32_t output_bytes;
   uint32_t scratch_floats;
+  uint32_t bypass_l2;  // A bit for each input that is loaded past L2.
   TileBudget temporaries;
 };
 

@@ -54,7 +54,7 @@ __aicore__ inline void Length(Lanes v, Value& out, Value& xx, Value& yy, const V
   }
   const Value &along = steps.scale ? xx : x, &across = steps.scale ? out : y;
   v.Mul(xx, along, along);
-  v.Mul(yy, across, across);
+  v.Also().Mul(yy, across, across);
   RootOfSum(v, out, xx, yy, steps.refine);
   if (steps.scale) v.Mul(out, out, inverse);
 }
@@ -78,18 +78,18 @@ __aicore__ inline void HypotGrad(Lanes v, Value& x_grad, Value& y_grad, const Va
     Value unused = v.Odd();
     UnitScale(v, spare, unused, length, x, y);
     v.Mul(x_grad, x, spare);
-    v.Mul(y_grad, y, spare);
+    v.Also().Mul(y_grad, y, spare);
   }
   const Value &along = scale ? x_grad : x, &across = scale ? y_grad : y;
   v.Mul(length, along, along);
-  v.Mul(spare, across, across);
+  v.Also().Mul(spare, across, across);
   v.Add(length, length, spare);
   v.Sqrt(length, length);
   hypot_detail::AvoidZero(v, spare, length);
   v.Div(x_grad, along, spare);
-  v.Div(y_grad, across, spare);
+  v.Also().Div(y_grad, across, spare);
   v.Mul(x_grad, x_grad, grad);
-  v.Mul(y_grad, y_grad, grad);
+  v.Also().Mul(y_grad, y_grad, grad);
 }
 
 }  // namespace cannery

@@ -19,11 +19,14 @@ class OneHotCounter {
       : core_(core),
         table_(scratch.table),
         totals_(scratch.totals),
+        even_fields_(scratch.even_fields),
         groups_(CeilDiv(core.tiling().bins, kGroupBins)),
         bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
         planes_(32 / bits_) {
     AscendC::Duplicate(table_, 0, OneHotScratch::kTableWords);
     AscendC::Duplicate(totals_, 0, OneHotScratch::kTotalWords);
+    for (uint32_t bits = 2; bits <= 16; bits *= 2)
+      AscendC::Duplicate(As<uint32_t>(EvenFields(bits)), UINT32_MAX / ((1u << bits) + 1), kRepeatLanes);
     WaitFor<HardEvent::V_S>();  // for the vector unit to clear the table
     for (uint32_t plane = 0; plane < planes_; ++plane) {
       // Each widening separates the even fields of a word from the odd ones, so the fields end up in
@@ -72,13 +75,17 @@ class OneHotCounter {
   // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
   static constexpr uint32_t kFirstRow = (kMaxGroups - 1) * kGroupBins + 1;
 
+  // A repeat of words in which every other field of 2, 4, 8 or 16 bits is set.
+  __aicore__ inline Tile<uint16_t> EvenFields(uint32_t bits) const {
+    return As<uint16_t>(even_fields_[(bits == 16 ? 3 : bits / 4) * kRepeatLanes]);
+  }
+
   // Turns `words` of counters of `bits` bits into twice as many words of counters twice as wide. Overwrites
   // `src`.
   __aicore__ inline void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
-    const auto even_fields = As<uint16_t>(core_.scratch().in_range);
+    const auto even_fields = EvenFields(bits);
     const auto repeats = static_cast<uint8_t>(words / kRepeatLanes);
     const AscendC::BinaryRepeatParams every_other(1, 1, 1, 16, 8, 0);
-    AscendC::Duplicate(As<uint32_t>(even_fields), UINT32_MAX / ((1u << bits) + 1), kRepeatLanes);
     AscendC::And(As<uint16_t>(dst), As<uint16_t>(src), even_fields, uint64_t{2 * kRepeatLanes}, repeats,
                  every_other);
     AscendC::ShiftRight(As<uint32_t>(src), As<uint32_t>(src), bits, words);
@@ -86,9 +93,11 @@ class OneHotCounter {
                  repeats, every_other);
   }
 
-  __aicore__ inline static void Fetch(const Words& rows, const Words& table, const Words& offsets) {
+  __aicore__ inline static void Fetch(const Words& rows, const Words& table, const Words& offsets,
+                                      uint32_t batches) {
     AscendC::Gatherb(As<uint32_t>(rows), As<uint32_t>(table), As<uint32_t>(offsets),
-                     kBatchWords / kRepeatLanes, AscendC::GatherRepeatParams(1, 8));
+                     static_cast<uint8_t>(batches * kBatchWords / kRepeatLanes),
+                     AscendC::GatherRepeatParams(1, 8));
   }
 
   // Leaves 4-bit counters in `nibbles`, which may be the even tile of Scratch::work.
@@ -97,9 +106,8 @@ class OneHotCounter {
     const WorkTiles<int32_t> work(core_.scratch());
     const Words sum = work.odd, second = SubTile(work.even, 0, kBatchWords);
     const Words third = SubTile(work.even, kBatchWords, kBatchWords);
-    Fetch(sum, table, offsets);
-    Fetch(second, table, offsets[kOneHotBatch]);
-    Fetch(third, table, offsets[2 * kOneHotBatch]);
+    Fetch(sum, table, offsets, 1);
+    Fetch(work.even, table, offsets[kOneHotBatch], 2);
     AscendC::Add(sum, sum, second, kBatchWords);
     AscendC::Add(bits_ == 4 ? nibbles : sum, sum, third, kBatchWords);
     if (bits_ == 2) Widen(nibbles, sum, kBatchWords, 2);
@@ -117,7 +125,7 @@ class OneHotCounter {
   }
 
   const Core& core_;
-  Words table_, totals_;
+  Words table_, totals_, even_fields_;
   uint32_t groups_;
   uint32_t bits_;    // The width of a counter in the table.
   uint32_t planes_;  // The counters in a word of the table.

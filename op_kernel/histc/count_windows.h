@@ -53,9 +53,14 @@ class WindowCounter {
     WaitFor<HardEvent::S_MTE2>();  // for the scalar unit to finish reading the last window's spans
     CopyRowsIn(spans_, saved_[kSavedKeyWords + window], Rows{tiles_, 2, stride, kBlockLanes});
     WaitFor<HardEvent::MTE2_S>();  // for the spans to arrive
+    // All are read first. A read between the loads would wait for the sort that they should overlap.
+    uint16_t begins[kBatchTiles], ends[kBatchTiles];
     for (uint32_t tile = 0; tile < tiles_; ++tile) {
-      const auto end = static_cast<uint32_t>(spans_.GetValue(tile * kBlockLanes));
-      for (auto at = static_cast<uint32_t>(spans_.GetValue(tile * kBlockLanes + 1)); at < end;) {
+      ends[tile] = static_cast<uint16_t>(spans_.GetValue(tile * kBlockLanes));
+      begins[tile] = static_cast<uint16_t>(spans_.GetValue(tile * kBlockLanes + 1));
+    }
+    for (uint32_t tile = 0; tile < tiles_; ++tile) {
+      for (uint32_t at = begins[tile], end = ends[tile]; at < end;) {
         if (collected_ == 0) collected_keys_ = core_.input().AllocTensor<int32_t>();
         const uint32_t length = Min(RoundUp(end - at, kBlockLanes), kSortTile - collected_);
         AscendC::DataCopy(collected_keys_[collected_], saved_[tile * stride + at], length);

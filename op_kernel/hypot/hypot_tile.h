@@ -1,6 +1,7 @@
 // hypot and its gradient on UB tiles of float, half or bfloat16. v.count() is a multiple of kRepeatLanes.
 #pragma once
 
+#include "../common/ordered.h"
 #include "../common/tile.h"
 #include "../common/tile_types.h"
 #include "../formulas/hypot.h"
@@ -14,12 +15,12 @@ __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In
                                  TileLanes::In x, TileLanes::In y) {
   constexpr int32_t kHighExponentBits = 0x7e000000, kOneBinade = 0x00800000;
   const auto high_bits = As<int32_t>(scale), exponent = As<int32_t>(spare), other = As<int32_t>(inverse);
-  AscendC::Duplicate(high_bits, kHighExponentBits, v.count());
-  AscendC::And(As<uint16_t>(exponent), As<uint16_t>(x), As<uint16_t>(high_bits), 2 * v.count());
+  ordered::Duplicate(high_bits, kHighExponentBits, v.count());
+  ordered::And(As<uint16_t>(exponent), As<uint16_t>(x), As<uint16_t>(high_bits), 2 * v.count());
   AscendC::And(As<uint16_t>(other), As<uint16_t>(y), As<uint16_t>(high_bits), 2 * v.count());
-  AscendC::Max(exponent, exponent, other, v.count());
+  ordered::Max(exponent, exponent, other, v.count());
   AscendC::Adds(high_bits, high_bits, kOneBinade, v.count());
-  AscendC::Sub(As<int32_t>(scale), high_bits, exponent, v.count());
+  ordered::Sub(As<int32_t>(scale), high_bits, exponent, v.count());
   AscendC::Adds(As<int32_t>(inverse), exponent, kOneBinade, v.count());
 }
 
@@ -27,7 +28,7 @@ __aicore__ inline void UnitScale(TileLanes v, TileLanes::In scale, TileLanes::In
 // is infinity. The And of two NaNs stays NaN, since products are quiet NaNs. Overwrites `b`.
 __aicore__ inline void KeepInfinity(TileLanes v, TileLanes::In out, TileLanes::In a, TileLanes::In b) {
   const TileLanes::Mask either_finite = v.NewMask();
-  AscendC::And(As<uint16_t>(b), As<uint16_t>(a), As<uint16_t>(b), 2 * v.count());
+  ordered::And(As<uint16_t>(b), As<uint16_t>(a), As<uint16_t>(b), 2 * v.count());
   v.LessThan(either_finite, b, __builtin_huge_valf());
   v.Select(out, either_finite, out, b);
 }

@@ -47,7 +47,7 @@ Costs Ascend910() {
   // The unit issues two instructions a cycle: EX add_high_performance runs a loop of about 50 in 26 cycles.
   // Of the kernel's own code only arithmetic, branches and loads are counted, which is about half.
   costs.instruction = 1;
-  costs.ub_access = 8;      // gives the 34 a pass of the scalar loop in EX add_high_performance
+  costs.ub_access = 9;      // gives the 34 a pass of the scalar loop in EX add_high_performance
   costs.gm_access = 8;      // guess: as UB, where the line is in the cache
   costs.code_miss = 280;    // KPP's latency of 230, then 2 KiB at a core's rate
   costs.data_miss = 230;    // KPP's latency
@@ -75,8 +75,8 @@ Costs Ascend910() {
 
   // SIL: 1.3 us for the smallest tasks, and 0.12 us more for each core. EX add_high_performance shows a part
   // of that as scalar time.
-  costs.launch = 900;
-  costs.launch_per_core = 160;
+  costs.launch = 700;
+  costs.launch_per_core = 150;
   costs.cold_start_per_core = 60;
   return costs;
 }
