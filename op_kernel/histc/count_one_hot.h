@@ -19,14 +19,13 @@ class OneHotCounter {
       : core_(core),
         table_(scratch.table),
         totals_(scratch.totals),
-        even_fields_(scratch.even_fields),
         groups_(CeilDiv(core.tiling().bins, kGroupBins)),
         bits_(core.tiling().bins <= kGroupBins / 2 ? 4 : 2),
         planes_(32 / bits_) {
     AscendC::Duplicate(table_, 0, OneHotScratch::kTableWords);
     AscendC::Duplicate(totals_, 0, OneHotScratch::kTotalWords);
     for (uint32_t bits = 2; bits <= 16; bits *= 2)
-      AscendC::Duplicate(As<uint32_t>(EvenFields(bits)), UINT32_MAX / ((1u << bits) + 1), kRepeatLanes);
+      AscendC::Duplicate(As<uint32_t>(EvenFields(bits)), UINT32_MAX / ((1u << bits) + 1), kBlockLanes);
     WaitFor<HardEvent::V_S>();  // for the vector unit to clear the table
     for (uint32_t plane = 0; plane < planes_; ++plane) {
       // Each widening separates the even fields of a word from the odd ones, so the fields end up in
@@ -75,9 +74,9 @@ class OneHotCounter {
   // Rows of zeros lie on both sides, for skipped keys and for those of other groups.
   static constexpr uint32_t kFirstRow = (kMaxGroups - 1) * kGroupBins + 1;
 
-  // A repeat of words in which every other field of 2, 4, 8 or 16 bits is set.
+  // A block in which every other field of 2, 4, 8 or 16 bits is set. These are the table's last four rows.
   __aicore__ inline Tile<uint16_t> EvenFields(uint32_t bits) const {
-    return As<uint16_t>(even_fields_[(bits == 16 ? 3 : bits / 4) * kRepeatLanes]);
+    return As<uint16_t>(table_[OneHotScratch::kTableWords - (bits == 16 ? 4 : bits / 4 + 1) * kBlockLanes]);
   }
 
   // Turns `words` of counters of `bits` bits into twice as many words of counters twice as wide. Overwrites
@@ -85,7 +84,7 @@ class OneHotCounter {
   __aicore__ inline void Widen(const Words& dst, const Words& src, uint32_t words, uint32_t bits) const {
     const auto even_fields = EvenFields(bits);
     const auto repeats = static_cast<uint8_t>(words / kRepeatLanes);
-    const AscendC::BinaryRepeatParams every_other(1, 1, 1, 16, 8, 0);
+    const AscendC::BinaryRepeatParams every_other(1, 1, 0, 16, 8, 0);
     AscendC::And(As<uint16_t>(dst), As<uint16_t>(src), even_fields, uint64_t{2 * kRepeatLanes}, repeats,
                  every_other);
     AscendC::ShiftRight(As<uint32_t>(src), As<uint32_t>(src), bits, words);
@@ -125,7 +124,7 @@ class OneHotCounter {
   }
 
   const Core& core_;
-  Words table_, totals_, even_fields_;
+  Words table_, totals_;
   uint32_t groups_;
   uint32_t bits_;    // The width of a counter in the table.
   uint32_t planes_;  // The counters in a word of the table.

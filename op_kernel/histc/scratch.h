@@ -48,13 +48,10 @@ struct OneHotScratch {
   static constexpr uint32_t kTotalWords = kMaxGroups * kGroupBins * kBlockLanes;
 
   CANNERY_HOST_DEVICE explicit OneHotScratch(Arena& arena)
-      : table(arena.Take<int32_t>(kTableWords)),
-        totals(arena.Take<int32_t>(kTotalWords)),
-        even_fields(arena.Take<int32_t>(4 * kRepeatLanes)) {}
+      : table(arena.Take<int32_t>(kTableWords)), totals(arena.Take<int32_t>(kTotalWords)) {}
 
-  Words table;        // The one-hot rows, with rows of zeros on both sides.
-  Words totals;       // Eight partial counts for each bin.
-  Words even_fields;  // A mask for each width of counters.
+  Words table;   // The one-hot rows, with rows of zeros on both sides, and then four masks.
+  Words totals;  // Eight partial counts for each bin.
 };
 
 // A tile of this many keys takes one Sort32 call, and 13 steps of a binary search.
