@@ -97,7 +97,8 @@ const char* cannery_sim_printed(CannerySimLaunch* launch);
 // All tables but the first are rows of int64_t. They name a text or a site by its number.
 enum {
   CANNERY_SIM_TEXTS,     // each ends with a zero byte
-  CANNERY_SIM_TOTALS,    // one row: cycles, megahertz, calls, and the busy cycles of S, V, MTE2 and MTE3
+  CANNERY_SIM_TOTALS,    // one row: cycles, megahertz, calls, bytes of code, cycles of waiting for code, and
+                         // the busy cycles of S, V, MTE2 and MTE3
   CANNERY_SIM_CORES,     // when the core finished
   CANNERY_SIM_FINDINGS,  // rule, text, remedy, core, count, site
   CANNERY_SIM_SITES,     // call, count, and the cycles of each pipe

@@ -15,6 +15,12 @@ Core& EnterPipe(const char* name, bool looks_up = false) {
   return core;
 }
 
+// The pipe and its buffers have their records on the stack, which lies in GM and starts out of the cache.
+Core& TouchNewRecord(Core& core) {
+  core.timeline.SpendScalar(core.findings.place.site, core.costs.data_miss);
+  return core;
+}
+
 void GiveUpBuffers(Core& core) {
   core.queues.CloseAll();
   core.order.ReleaseEventIds();
@@ -24,7 +30,7 @@ void GiveUpBuffers(Core& core) {
 }  // namespace
 
 void OpenPipe(void* pipe) {
-  Core& core = Core::Enter("TPipe");
+  Core& core = TouchNewRecord(Core::Enter("TPipe"));
   if (core.registers.pipe) core.findings.Fail(Rule::kQueue, "only one TPipe may exist at a time");
   core.registers.pipe = pipe;
 }
@@ -41,7 +47,9 @@ void ClosePipe(void* pipe) {
 
 void ResetPipe() { GiveUpBuffers(EnterPipe("Reset")); }
 void* CurrentPipe() { return EnterPipe("GetTPipePtr", true).registers.pipe; }
-UbRef NewBuffer(Pool* pool, uint64_t bytes) { return EnterPipe("InitBuffer").ub.Allocate(pool, bytes); }
+UbRef NewBuffer(Pool* pool, uint64_t bytes) {
+  return TouchNewRecord(EnterPipe("InitBuffer")).ub.Allocate(pool, bytes);
+}
 UbRef FreeUb() { return EnterPipe("PopStackBuffer", true).ub.Rest(); }
 
 UbRef PlaceBuffer(uint32_t& address, uint64_t bytes) {
@@ -83,7 +91,7 @@ UbRef SliceBuffer(const UbRef& buffer, uint64_t offset, uint64_t bytes) {
 }
 
 int32_t NewQueue(Pool* pool, Pipe producer, Pipe consumer, int32_t depth, uint32_t buffers, uint64_t bytes) {
-  return EnterPipe("InitBuffer").queues.Add(pool, producer, consumer, depth, buffers, bytes);
+  return TouchNewRecord(EnterPipe("InitBuffer")).queues.Add(pool, producer, consumer, depth, buffers, bytes);
 }
 
 UbRef Allocate(int32_t queue) { return EnterPipe("AllocTensor").queues.Allocate(queue); }

@@ -114,9 +114,8 @@ Core& Core::Enter(const char* call) {
   core.findings.place.site = core.launch.sites.Capture(core.root_frame_, call);
   ++core.launch.profile.At(core.findings.place.site).calls;
   const uint32_t line = core.launch.code.Visit(core.findings.place.site, core.instructions_);
-  const bool misses = core.launch.instruction_caches[core.physical].Misses(line);
-  core.timeline.SpendScalar(core.findings.place.site,
-                            core.instructions_ * core.costs.instruction + misses * core.costs.code_miss);
+  core.timeline.Fetch(core.launch.instruction_caches[core.physical].Stall(line, core.costs));
+  core.timeline.SpendScalar(core.findings.place.site, core.instructions_ * core.costs.instruction);
   core.instructions_ = 0;
   core.FreeScratch();
   return core;

@@ -47,17 +47,18 @@ Costs Ascend910() {
   // The unit issues two instructions a cycle: EX add_high_performance runs a loop of about 50 in 26 cycles.
   // Of the kernel's own code only arithmetic, branches and loads are counted, which is about half.
   costs.instruction = 1;
-  costs.ub_access = 9;      // gives the 34 a pass of the scalar loop in EX add_high_performance
-  costs.gm_access = 8;      // guess: as UB, where the line is in the cache
-  costs.code_miss = 280;    // KPP's latency of 230, then 2 KiB at a core's rate
-  costs.data_miss = 230;    // KPP's latency
-  costs.call_issue = 0.5;   // one instruction
-  costs.mask_write = 0.5;   // OPT
-  costs.vector_call = 3;    // BIN: 10 instructions with the four for the masks
-  costs.copy_call = 3;      // as a vector call
-  costs.queue_call = 20;    // BIN: 35 to 40 instructions
-  costs.flag_latency = 10;  // guess
-  costs.sync_all = 2000;    // guess: a store, a load and a second load
+  costs.ub_access = 9;          // gives the 34 a pass of the scalar loop in EX add_high_performance
+  costs.gm_access = 8;          // guess: as UB, where the line is in the cache
+  costs.code_miss = 280;        // KPP's latency of 230, then 2 KiB at a core's rate
+  costs.first_code_miss = 600;  // SIL: the time of SwiGlu's core that belongs to no pipe
+  costs.data_miss = 230;        // KPP's latency
+  costs.call_issue = 0.5;       // one instruction
+  costs.mask_write = 0.5;       // OPT
+  costs.vector_call = 3;        // BIN: 10 instructions with the four for the masks
+  costs.copy_call = 3;          // as a vector call
+  costs.queue_call = 20;        // BIN: 35 to 40 instructions
+  costs.flag_latency = 10;      // guess
+  costs.sync_all = 2000;        // guess: a store, a load and a second load
 
   costs.load_latency = 335;   // EX add_high_performance, case 1; KPP has 230
   costs.store_latency = 150;  // KPP, 910B1
@@ -75,7 +76,7 @@ Costs Ascend910() {
 
   // SIL: 1.3 us for the smallest tasks, and 0.12 us more for each core. EX add_high_performance shows a part
   // of that as scalar time.
-  costs.launch = 700;
+  costs.launch = 800;
   costs.launch_per_core = 150;
   costs.cold_start_per_core = 60;
   return costs;
@@ -130,7 +131,7 @@ std::vector<std::pair<std::string, std::vector<double*>>> GroupsOf(Costs& costs)
           {"scalar",
            {&costs.instruction, &costs.ub_access, &costs.gm_access, &costs.call_issue, &costs.mask_write,
             &costs.vector_call, &costs.copy_call, &costs.queue_call}},
-          {"cache_miss", {&costs.code_miss, &costs.data_miss}},
+          {"cache_miss", {&costs.code_miss, &costs.first_code_miss, &costs.data_miss}},
           {"sync", {&costs.flag_latency, &costs.sync_all}},
           {"copy_latency",
            {&costs.load_latency, &costs.store_latency, &costs.shortest_copy, &costs.shortest_burst}},

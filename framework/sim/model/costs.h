@@ -27,7 +27,7 @@ struct Costs {
   uint32_t bank_groups, reads_per_group;
 
   double instruction;  // of the kernel's own scalar code
-  double ub_access, gm_access, code_miss, data_miss;
+  double ub_access, gm_access, code_miss, first_code_miss, data_miss;
   double call_issue, mask_write, vector_call, copy_call, queue_call;  // the scalar code inside the API
   double flag_latency, sync_all;
 

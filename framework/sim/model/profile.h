@@ -27,6 +27,7 @@ struct Profile {
     return sites[site];
   }
 
+  double fetch_cycles = 0;  // summed over the cores
   bool keeps_events = false;
   std::vector<SiteTotal> sites;  // summed over the cores
   std::vector<Event> events;

@@ -29,11 +29,15 @@ void CodeLayout::Extend(double cycles) {
   end_ = std::min<uint32_t>(limit_, end_ + kCodeBytesPerCycle * std::min(cycles, kLongestStraightRun));
 }
 
-bool InstructionCache::MoveToFront(uint32_t line) {
+double InstructionCache::MoveToFront(uint32_t line, const Costs& costs) {
   const auto place = std::find(lines_.begin(), lines_.end() - 1, line);
-  const bool misses = std::exchange(*place, line) != line;
+  const bool hits = std::exchange(*place, line) == line;
   std::rotate(lines_.begin(), place, place + 1);
-  return misses;
+  if (hits) return 0;
+  if (line >= fetched_.size()) fetched_.resize(line + 1);
+  const double stall = fetched_[line] ? costs.code_miss : costs.first_code_miss;
+  fetched_[line] = true;
+  return stall;
 }
 
 bool DataCache::Misses(uint64_t address) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/instruction.h"
+#include "model/costs.h"
 
 namespace cannery::sim {
 
@@ -32,16 +33,17 @@ class CodeLayout {
   uint32_t limit_ = 0;  // of the site that is being laid out
 };
 
-// Drops the line that has gone unused for longest.
+// Drops the line that has gone unused for longest. The launch itself fetches the first.
 class InstructionCache {
  public:
-  InstructionCache() { lines_.fill(UINT32_MAX); }
-  bool Misses(uint32_t line) { return line != lines_[0] && MoveToFront(line); }
+  // How long the core waits before it can run the line.
+  double Stall(uint32_t line, const Costs& costs) { return line == lines_[0] ? 0 : MoveToFront(line, costs); }
 
  private:
-  bool MoveToFront(uint32_t line);
+  double MoveToFront(uint32_t line, const Costs& costs);
 
-  std::array<uint32_t, kScalarCacheBytes / kCodeLineBytes> lines_;
+  std::array<uint32_t, kScalarCacheBytes / kCodeLineBytes> lines_ = {};
+  std::vector<bool> fetched_ = {true};  // whether L2 has had the line from this core
 };
 
 // Each line of GM has one place in it.

@@ -11,6 +11,11 @@ class Timeline {
   Timeline(const Costs& costs, Profile& profile, uint32_t core, double start);
 
   void SpendScalar(Site site, double cycles);
+  // The scalar unit waits for code. The vendor's profiler does not count that as its time either.
+  void Fetch(double cycles) {
+    free_[kScalar] += cycles;
+    profile_.fetch_cycles += cycles;
+  }
   void Run(const Instruction& instruction);
 
   void Barrier(Pipe pipe) { WaitUntil(pipe, done_[pipe]); }

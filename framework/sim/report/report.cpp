@@ -62,8 +62,8 @@ ReportTables TablesOf(Launch& launch) {
     for (const SourceLine& line : launch.sites.LinesOf(site))
       row(CANNERY_SIM_FRAMES, site, text(line.file), line.line);
   }
-  row(CANNERY_SIM_TOTALS, launch.Cycles(), launch.chip.megahertz, calls, busy[kScalar], busy[kVector],
-      busy[kMte2], busy[kMte3]);
+  row(CANNERY_SIM_TOTALS, launch.Cycles(), launch.chip.megahertz, calls, launch.code.bytes(),
+      launch.profile.fetch_cycles, busy[kScalar], busy[kVector], busy[kMte2], busy[kMte3]);
   for (const double end : launch.core_ends()) row(CANNERY_SIM_CORES, end);
   for (const Profile::Event& event : launch.profile.events) {
     row(CANNERY_SIM_EVENTS, event.core, int{event.pipe}, event.site, std::floor(event.start),

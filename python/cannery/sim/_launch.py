@@ -42,6 +42,7 @@ class Launch:
         cycles: the whole duration, with the cost of launching; `seconds` is the same at the chip's clock.
         core_cycles: for each core in use, when it finished.
         pipe_cycles: for "S", "V", "MTE2" and "MTE3", how long that pipe was busy, summed over the cores.
+        code_bytes: an estimate of the device code that ran; `fetch_cycles` is the cores' summed wait for it.
         calls: how many AscendC calls all cores made.
         findings: the broken rules, if the launch collected them.
         completed: False if a finding was of a kind that the kernel cannot go on from.
@@ -65,6 +66,8 @@ class Launch:
         self.core_cycles: list[int] = report["core_cycles"]
         self.pipe_cycles: dict[str, int] = dict(zip(PIPES, report["busy"], strict=True))
         self.calls: int = report["calls"]
+        self.code_bytes: int = report["code_bytes"]
+        self.fetch_cycles: int = report["fetch_cycles"]
         self.completed = not halted
         self.outputs: list[Any] = []
         self.findings = [_finding(found, source_file) for found in report["findings"]]
@@ -95,7 +98,8 @@ class Launch:
             f"{self.entry} on {self.soc}, {self.blocks} blocks: "
             f"{self.cycles:,} modelled cycles ({self.seconds * 1e6:,.1f} us)",
             f"launch {self.cycles - slowest:,}, slowest core {slowest:,}, "
-            f"fastest {min(self.core_cycles):,}; busy: {busy}",
+            f"fastest {min(self.core_cycles):,}; busy: {busy}; "
+            f"waiting for {self.code_bytes / 1024:.0f} KiB of code {self.fetch_cycles / cores / max(slowest, 1):.0%}",
         ]
         return "\n".join(lines + (["", *call_tree(self._sites, cores, threshold)] if self._sites else []))
 

@@ -96,9 +96,9 @@ def run(
 def report_of(tables: Sequence[bytes]) -> dict[str, Any]:
     """Joins the tables of cannery_sim_report."""
     texts = os.fsdecode(tables[0]).split("\0")
-    ((cycles, megahertz, calls, *busy),), cores, findings, sites, frames, events = (
+    ((cycles, megahertz, calls, code_bytes, fetch_cycles, *busy),), cores, findings, sites, frames, events = (
         struct.iter_unpack(f"{width}q", table)
-        for width, table in zip((7, 1, 6, 6, 3, 5), tables[1:], strict=True)
+        for width, table in zip((9, 1, 6, 6, 3, 5), tables[1:], strict=True)
     )
     stacks: dict[int, list[tuple[str, int]]] = {}
     for site, file, line in frames:
@@ -107,6 +107,8 @@ def report_of(tables: Sequence[bytes]) -> dict[str, Any]:
         "cycles": cycles,
         "megahertz": megahertz,
         "calls": calls,
+        "code_bytes": code_bytes,
+        "fetch_cycles": fetch_cycles,
         "busy": busy,
         "core_cycles": [end for (end,) in cores],
         "findings": [
