@@ -11,13 +11,13 @@ namespace {
 // A core's share is a multiple of this, so that 32-bit values load from 512-byte boundaries.
 constexpr int64_t kShareStep = 128;
 // Rough cycles for a value under each tiling key, from the simulator's model.
-constexpr double kValueCycles[] = {1.5, 4, 10, 25, 3, 35};
+constexpr double kValueCycles[] = {1.5, 4, 10, 35, 3, 35};
 // An int64 value costs under 1 cycle more if it fits int32, and about 30 more if not. Tiling cannot tell
 // which.
 constexpr double kInt64Cycles = 6;
 constexpr double kClearCyclesPerBin = 0.07;
-// Windows cost about 3 cycles a bin. Runs cost nothing for a bin, but about 15 cycles more for a value.
-constexpr int64_t kBinsWorthACopy = 5;
+// Windows cost about 3 cycles a bin. Runs cost nothing for a bin, but about 25 cycles more for a value.
+constexpr int64_t kBinsWorthACopy = 8;
 constexpr int64_t kMaxColumns = 1024;
 
 BoundTiling BoundOf(Bounds bounds, const Tensor& real_tensor, const Tensor& whole_tensor, double real,

@@ -22,7 +22,10 @@ class SortedCounter {
   __aicore__ inline void Add(const SortedTile& tile) {
     // No key reaches the histogram's top edge.
     const uint32_t edges = Min(bins_ + 1, core_.tiling().bins - first_bin_);
-    if (is_empty_) AscendC::Duplicate(at_least_, 0, bins_ + 1);
+    if (is_empty_) {
+      WaitFor<HardEvent::MTE3_V>();  // for the store of the last counts, which lie here
+      AscendC::Duplicate(at_least_, 0, bins_ + 1);
+    }
     is_empty_ = false;
     Arena spare = tile.spare();
     AscendC::Add(at_least_, at_least_,
@@ -33,11 +36,11 @@ class SortedCounter {
     if (is_empty_) return;
     // A bin's count is the difference between the totals at its two edges.
     const WorkTiles<int32_t> work(core_.scratch());
-    const Words offsets = work.even, counts = work.odd;
+    const Words offsets = work.even, above = work.odd;
     core_.Ramp(offsets, sizeof(int32_t), sizeof(int32_t), bins_);
-    AscendC::Gather(counts, at_least_, As<uint32_t>(offsets), 0, bins_);
-    AscendC::Sub(counts, at_least_, counts, bins_);
-    AddToOutput(core_, first_bin_, counts, bins_);
+    AscendC::Gather(above, at_least_, As<uint32_t>(offsets), 0, bins_);
+    AscendC::Sub(at_least_, at_least_, above, bins_);
+    AddToOutput(core_, first_bin_, at_least_, bins_);
   }
 
  private:

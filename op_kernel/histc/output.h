@@ -24,12 +24,12 @@ __aicore__ inline void ClearOutput(const Core& core) {
 
 #if __NPU_ARCH__ != 2002  // ascend310p cannot add int32 atomically.
 
+// The caller waits for MTE3 before it writes to `counts` again.
 __aicore__ inline void AddToOutput(const Core& core, uint32_t first_bin, const Words& counts, uint32_t bins) {
   WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the counts
   AscendC::SetAtomicAdd<int32_t>();
   CopyOut(core.counts()[first_bin], counts, bins);
   AscendC::SetAtomicNone();
-  WaitFor<HardEvent::MTE3_V>();  // for the store to finish, before its source is used again
 }
 
 #endif

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from benchmarks import foreign, table
+from benchmarks import foreign, table, vendor
 from cannery import sim
 from cannery._chips import PARTS
 from reference.workloads import LABEL_FOLDER
@@ -25,6 +25,10 @@ TIMES = LABEL_FOLDER / "silicon_times.csv"
 # Most tasks are to be within the first of the measured time, and each published pipe within the second.
 TASK_LIMIT, PIPE_LIMIT = 0.30, 0.25
 
+_OPERATORS = {
+    "rms_norm": vendor.Operator("ops-nn", "norm/rms_norm", "RmsNorm"),
+    "swiglu": vendor.Operator("ops-nn", "activation/swi_glu", "SwiGlu"),
+}
 _PARTS = {"910B4-1": "Ascend910B4-1", "A3": "Ascend910_9392", "not named (1800 MHz)": "Ascend910B2"}
 _PIPES = {"core": "core_us", "V": "vector_us", "S": "scalar_us", "MTE2": "mte2_us", "MTE3": "mte3_us"}
 _TYPE_NAMES = {"float": "float32", "dt_bf16": "bfloat16", "bool": "uint8"}
@@ -57,6 +61,10 @@ class Result(NamedTuple):
 
     def error(self, name: str = "task") -> float:
         return self.microseconds[name] / self.task.microseconds[name] - 1
+
+
+def can_run(task: Task) -> bool:
+    return task.op not in _OPERATORS or _OPERATORS[task.op].path() is not None
 
 
 def read_tasks(path: Path = TIMES) -> Iterator[Task]:
@@ -99,19 +107,19 @@ def _launch_loop(task: Task, shapes: Sequence[Sequence[int]], options: dict[str,
 
 
 def _launch(task: Task, shapes: Sequence[Sequence[int]], options: dict[str, Any]) -> sim.Launch:
-    if task.op not in ("rms_norm", "swiglu"):
+    if task.op not in _OPERATORS:
         return _launch_loop(task, shapes, options)
-    folder, op_type = {"rms_norm": ("norm/rms_norm", "RmsNorm"), "swiglu": ("activation/swi_glu", "SwiGlu")}[task.op]
     chip = PARTS[task.part]
     inputs = [torch.ones(shape, dtype=getattr(torch, task.types[0])) for shape in shapes]
-    project = foreign.vendor_project("ops-nn", folder, chip.soc)
-    return project.launch(op_type, *inputs, cores=chip.cores, part=task.part, collect=True, **options)
+    return _OPERATORS[task.op].launch(chip.soc, *inputs, cores=chip.cores, part=task.part, **options)
 
 
 def model(task: Task, **options: Any) -> Result:
     def run(rows: int) -> tuple[dict[str, float], int]:
         # L2 shrinks with the rows, so that it fills up at the same share of the work.
-        shapes = [[rows, *shape[1:]] if shape[0] == all_rows and len(shape) > 1 else shape for shape in task.shapes]
+        shapes = [
+            [rows, *shape[1:]] if shape[0] == all_rows and len(shape) > 1 else shape for shape in task.shapes
+        ]
         scale = {"l2_size": rows / all_rows, **options.get("scale", {})}
         launch = _launch(task, shapes, options | {"scale": scale})
         cores = len(launch.core_cycles)
@@ -123,7 +131,12 @@ def model(task: Task, **options: Any) -> Result:
     all_rows = largest[0]
     if math.prod(largest) <= _MOST_ELEMENTS:
         return Result(task, *run(all_rows))
-    rows = _MOST_ELEMENTS // 2 // math.prod(largest[1:]) // task.cores * task.cores
+    rows = (
+        max(_MOST_ELEMENTS // 2, math.prod(largest) // 100)
+        // math.prod(largest[1:])
+        // task.cores
+        * task.cores
+    )
     (short, _), (long, cores) = run(rows), run(2 * rows)
     further = all_rows / rows - 1
     return Result(task, {name: short[name] + further * (long[name] - short[name]) for name in short}, cores)
@@ -133,7 +146,12 @@ def summary(results: Sequence[Result]) -> str:
     def line(name: str, some: Sequence[Result]) -> list[str]:
         errors = [abs(result.error()) for result in some]
         within = sum(error <= TASK_LIMIT for error in errors)
-        return [name, str(len(some)), f"{statistics.median(errors):.0%}", f"{within} ({within / len(some):.0%})"]
+        return [
+            name,
+            str(len(some)),
+            f"{statistics.median(errors):.0%}",
+            f"{within} ({within / len(some):.0%})",
+        ]
 
     by_op = {op: [r for r in results if r.task.op == op] for op in sorted({r.task.op for r in results})}
     lines = [line(name, some) for name, some in {"all": results, **by_op}.items()]
@@ -157,8 +175,8 @@ def details(results: Sequence[Result]) -> str:
 
 def pipes(results: Sequence[Result]) -> str:
     def cell(result: Result, name: str) -> str:
-        error = f"{result.error(name):+.0%}"
-        return f"{result.task.microseconds[name]} ({f'**{error}**' if abs(result.error(name)) > PIPE_LIMIT else error})"
+        mark = "**" if abs(result.error(name)) > PIPE_LIMIT else ""
+        return f"{result.task.microseconds[name]} ({mark}{result.error(name):+.0%}{mark})"
 
     names = ["task", *_PIPES]
     lines = [[str(r.task), *(cell(r, name) for name in names)] for r in results if "S" in r.task.microseconds]

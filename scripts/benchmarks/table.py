@@ -32,6 +32,7 @@ def make_parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog=command, description=description)
     parser.add_argument("names", nargs="*", help="run only the rows whose name contains one of these")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the figures to FILE")
+    parser.add_argument("--targets", action="store_true", help="add a column with the speeds that we aim at")
     return parser
 
 
@@ -54,6 +55,13 @@ def figure(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.10g}"
 
 
+def format_microseconds(microseconds: float) -> str:
+    for name, scale in (("s", 1e6), ("ms", 1e3)):
+        if microseconds >= scale:
+            return f"{figure(microseconds / scale)} {name}"
+    return f"{figure(microseconds)} us"
+
+
 def format_ratio(ratio: float) -> str:
     return f"{figure(ratio)}x faster" if ratio >= 1 else f"{figure(1 / ratio)}x slower"
 
@@ -70,3 +78,10 @@ def mark_missed(target: str, met: bool) -> str:
 
 def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (columns, ["---"] * len(columns), *rows))
+
+
+def results(columns: Sequence[str], rows: Iterable[Sequence[str]], targets: bool) -> str:
+    """In Markdown. The column "Target" is for developers, and is left out unless they ask for it."""
+    shown = [index for index, name in enumerate(columns) if targets or name != "Target"]
+    header, *lines = ([cells[index] for index in shown] for cells in (columns, *rows))
+    return markdown(header, lines)

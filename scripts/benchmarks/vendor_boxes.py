@@ -1,88 +1,50 @@
-"""The box kernels of the mx-driving wheel, with the tilings that their host code would make on 48 cores."""
-
-from typing import Any
+"""The box operators of Ascend/DrivingSDK, called as its torch bindings call them."""
 
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import CORES, launch_vendor, pieces, unsigned
+from benchmarks.foreign import CORES, pieces
+from benchmarks.vendor import driving_sdk
+
+VECTOR_OVERLAP = driving_sdk("boxes_overlap_bev", "BoxesOverlapBevV1")
+SCALAR_OVERLAP = driving_sdk("boxes_overlap_bev", "BoxesOverlapBev")
+NMS_MASK = driving_sdk("nms3d", "Nms3d")
+NMS_SWEEP = driving_sdk("gather_nms3d_mask", "GatherNms3dMask")
 
 TILE_COLUMNS = 64
-_FORMATS = ("xyxyr", "xywhr", "xyzxyzr", "xyzwhdr")
-_MODES = ("overlap", "iou", "iof")
-_MARGIN = ("f", 1e-5)
+_XYWHR, _XYZWHDR, _IOU = 1, 3, 1
 _NMS_STEP = 16
 
 
-def vector_overlap(a: Tensor, b: Tensor, mode: str) -> Tensor:
-    """Pairwise, of xyzwhdr boxes."""
-    out = torch.full((len(a), len(b)), torch.nan)
-    tiling = unsigned(M=len(a), N=len(b), totalCoreCount=CORES, modeFlag=_MODES.index(mode))
-    tiling |= unsigned(tileN=TILE_COLUMNS, tileCountM=len(a), tileCountN=pieces(len(b), TILE_COLUMNS))
-    buffers = (a.contiguous(), b.contiguous(), out, None)
-    tiling["margin"] = _MARGIN
-    launch_vendor("boxes_overlap_bev_v1", "BoxesOverlapBevV1TilingData", tiling, *buffers, blocks=CORES)
-    return out
+def pairwise_iou(a: Tensor, b: Tensor) -> Tensor:
+    """Of xyzwhdr boxes."""
+    return VECTOR_OVERLAP(a, b, outputs=[torch.zeros(len(a), len(b))], format_flag=_XYZWHDR, mode_flag=_IOU)[
+        0
+    ]
 
 
 def vector_tiles_a_core(rows: int, columns: int) -> int:
     return pieces(rows * pieces(columns, TILE_COLUMNS), CORES)
 
 
-def scalar_overlap(
-    a: Tensor, b: Tensor, box_format: str, mode: str, aligned: bool = False, clockwise: bool = True
-) -> Tensor:
-    out = torch.full((len(a),) if aligned else (len(a), len(b)), torch.nan)
-    tiling = unsigned(boxesANum=len(a), boxesBNum=len(b), boxesFormatSize=a.shape[1])
-    tiling |= unsigned(
-        numLargeCores=out.numel() % CORES or CORES, numTasksPerLargeCore=pieces(out.numel(), CORES)
-    )
-    tiling |= unsigned(formatFlag=_FORMATS.index(box_format), modeFlag=_MODES.index(mode)) | {
-        "margin": _MARGIN
-    }
-    options: dict[str, Any] = {"types": {"res": "float"}, "tiling_key": 2 * (not clockwise) + (not aligned)}
-    buffers = (a.contiguous(), b.contiguous(), out, None)
-    launch_vendor("boxes_overlap_bev", "BoxesOverlapBevTilingData", tiling, *buffers, blocks=CORES, **options)
-    return out
-
-
-def rotated_iou(a: Tensor, b: Tensor) -> Tensor:
-    """The kernel box_iou: pairwise, of xywhr boxes."""
-    out, (shorter, longer) = torch.full((len(a), len(b)), torch.nan), sorted((len(a), len(b)))
-    tiling = unsigned(boxesANum=len(a), boxesBNum=len(b), boxesDescDimNum=5, taskNum=longer)
-    tiling |= unsigned(taskNumPerCore=pieces(longer, CORES), outerLoopCnt=longer, innerLoopCnt=shorter)
-    buffers = (a.contiguous(), b.contiguous(), out, None)
-    launch_vendor(
-        "box_iou", "BoxIouTilingData", tiling, *buffers, types={"ious": "float"}, blocks=CORES, tiling_key=2
-    )
-    return out
-
-
-def _nms_split(count: int) -> tuple[int, int]:
-    """The cores in use, and the columns of the mask that each one fills."""
-    cores = min(pieces(count, _NMS_STEP), CORES)
-    return cores, pieces(count, cores * _NMS_STEP) * _NMS_STEP
+def aligned_iou(a: Tensor, b: Tensor) -> Tensor:
+    """Of xywhr boxes."""
+    return SCALAR_OVERLAP(
+        a, b, outputs=[torch.zeros(len(a))], format_flag=_XYWHR, mode_flag=_IOU, aligned=True
+    )[0]
 
 
 def nms_pairs_of_busiest_core(count: int) -> int:
-    """A column is compared with every box before it."""
-    cores, columns = _nms_split(count)
+    """Each core fills some columns of a mask, and a column is compared with every box before it."""
+    cores = min(pieces(count, _NMS_STEP), CORES)
+    columns = pieces(count, cores * _NMS_STEP) * _NMS_STEP
     return max(sum(range(core * columns, min(count, (core + 1) * columns))) for core in range(cores))
 
 
-def nms(boxes: Tensor, scores: Tensor, threshold: float, kernel: str = "nms3d") -> Tensor:
-    """Of xyzwhdr boxes: `kernel` fills an N x N mask, and gather_nms3d_mask sweeps it."""
+def nms(boxes: Tensor, scores: Tensor, threshold: float) -> Tensor:
+    """Of xyzwhdr boxes."""
     order, count = scores.argsort(descending=True, stable=True), len(boxes)
-    cores, columns = _nms_split(count)
     mask = torch.empty(count, pieces(count, _NMS_STEP) * _NMS_STEP, dtype=torch.int16)
-    last_round = count - cores * (columns - _NMS_STEP)
-    tiling = unsigned(usedCoreNum=cores, boxNum=count, loopTime=columns // _NMS_STEP, eachSum=columns)
-    tiling |= unsigned(tailSum=last_round, tailNum=(last_round - 1) % _NMS_STEP + 1, maskNum=mask.shape[1])
-    tiling["overlapThresh"] = ("f", threshold)
-    tiling_type = {"nms3d": "Nms3dTilingData", "nms3d_normal": "Nms3dNormalTilingData"}[kernel]
-    launch_vendor(kernel, tiling_type, tiling, boxes[order], mask, None, blocks=cores, tiling_key=1)
-
-    keep, kept = torch.zeros(count, dtype=torch.int16), torch.zeros(1, dtype=torch.int16)
-    tiling = unsigned(box_num=count, mask_num=mask.shape[1])
-    launch_vendor("gather_nms3d_mask", "GatherNms3dMaskTilingData", tiling, mask, keep, kept, None)
+    NMS_MASK(boxes[order], outputs=[mask], threshold=threshold)
+    keep, kept = NMS_SWEEP(mask, outputs=[torch.zeros(size, dtype=torch.int16) for size in (count, 1)])
     return order[keep[: int(kept)].long()]

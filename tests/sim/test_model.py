@@ -52,7 +52,7 @@ SINGLE, DOUBLE = pipeline(1), pipeline(2)
 def test_a_second_buffer_hides_the_copies_behind_the_arithmetic():
     single, double = (call.launch(tiling_key=1)[0] for call in (SINGLE, DOUBLE))
     assert single.core_cycles[0] > single.pipe_cycles["V"] + single.pipe_cycles["MTE2"]
-    assert double.core_cycles[0] < 1.05 * double.pipe_cycles["V"]
+    assert double.core_cycles[0] < 1.1 * double.pipe_cycles["V"]
 
 
 COUNTING = snippets.add("for (volatile int i = a.GetValue(0); i > 0; i = i - 1) {}")

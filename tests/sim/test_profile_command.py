@@ -63,7 +63,8 @@ def test_a_script_gets_its_options_and_keeps_its_traceback(profile, tmp_path):
 
 def test_a_missing_compiler_is_named(profile, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert "compiles kernels with g++; install it" in profile(KERNELS / "add.cpp", status=2)
+    (tmp_path / "new.cpp").write_text("// The cache has no such kernel.")
+    assert "compiles kernels with g++; install it" in profile("new.cpp", status=2)
 
 
 def test_a_kernel_file_and_its_broken_rule(profile, tmp_path):

@@ -9,46 +9,32 @@ from typing import Any
 from benchmarks import table
 from benchmarks.npu._measure import BASELINE, SOC, Comparison, Measurement, measure, model
 
-COLUMNS = (
-    "Workload",
-    "cannery",
-    "Less launch",
-    "Error",
-    "Peer",
-    "Its cycles",
-    "Its error",
-    "Ratio",
-    "Target",
-)
+COLUMNS = ("Workload", "cannery", "Core cycles", "Error", "Peer", "Its time", "Its error", "Ratio", "Target")
 UNCERTAIN = (
-    "vector_startup",
-    "bank_conflict",
-    "gather",
-    "scalar",
-    "sync",
-    "copy_latency",
-    "bandwidth",
-    "launch",
+    *("vector_startup", "bank_conflict", "gather", "scalar", "cache_miss"),
+    *("sync", "copy_latency", "bandwidth", "launch"),
 )
+# For each change of the model, our time and perhaps the ratio, once or twice.
+Sensitivity = dict[str, list[dict[str, float]]]
 
 
 def lines(result: Measurement) -> Iterator[tuple[str, ...]]:
     ours = result.ours
     own = (
         result.row,
+        table.format_microseconds(ours.microseconds),
         f"{table.figure(ours.cycles)}/{result.unit}",
-        table.figure(ours.cycles_without_launch),
         f"{ours.error:.2g}",
     )
-    targets = [table.format_target(peer.cycles / ours.cycles, result.target) for peer in result.peers[:1]]
+    targets = [table.format_target(result.ratio(peer), result.target) for peer in result.peers[:1]]
     if result.most is not None:
         targets.append(table.mark_missed(f"at most {result.most:g}", ours.cycles <= result.most))
     theirs = [
         (
-            peer.name,
-            table.figure(peer.cycles),
+            peer.name + (f", scaled from 1/{table.figure(1 / peer.share)}" if peer.share < 1 else ""),
+            table.format_microseconds(peer.microseconds),
             f"{peer.error:.2g}",
-            table.format_ratio(peer.cycles / ours.cycles),
+            table.format_ratio(result.ratio(peer)),
         )
         for peer in result.peers
     ] or [("",) * 4]
@@ -56,16 +42,27 @@ def lines(result: Measurement) -> Iterator[tuple[str, ...]]:
     yield from (("",) * len(own) + further + ("",) for further in theirs[1:])
 
 
-def sensitivity(row: str, comparison: Comparison) -> dict[str, list[float]]:
-    """The ratio to the first peer, with each group of constants halved and then doubled."""
+def sensitivity(row: str, comparison: Comparison) -> Sensitivity:
+    """Our time and the ratio to the first peer, with each group of constants halved and then doubled."""
+    comparison = dataclasses.replace(comparison, peers=comparison.peers[:1])
 
-    def ratio(**launch_options: Any) -> float:
+    def figures(**launch_options: Any) -> dict[str, float]:
         print(f"  {launch_options or 'as it stands'}", file=sys.stderr, flush=True)
-        result = measure(row, dataclasses.replace(comparison, peers=comparison.peers[:1]), **launch_options)
-        return result.peers[0].cycles / result.ours.cycles
+        result = measure(row, comparison, **launch_options)
+        ratio = {"ratio": result.ratio(result.peers[0])} if result.peers else {}
+        return {"microseconds": result.ours.microseconds} | ratio
 
-    ratios = {"as it stands": [ratio()], "a barrier always": [ratio(barrier_always=True)]}
-    return ratios | {group: [ratio(scale={group: factor}) for factor in (0.5, 2)] for group in UNCERTAIN}
+    changes = {"as it stands": [figures()], "a barrier always": [figures(barrier_always=True)]}
+    return changes | {group: [figures(scale={group: factor}) for factor in (0.5, 2)] for group in UNCERTAIN}
+
+
+def sensitivity_table(report: dict[str, Sensitivity], figure: str) -> str:
+    rows = {row: changes for row, changes in report.items() if figure in changes["as it stands"][0]}
+    cells = [
+        [change, *(" / ".join(table.figure(each[figure]) for each in row[change]) for row in rows.values())]
+        for change in next(iter(rows.values()), ())
+    ]
+    return table.markdown(["Constants", *rows], cells)
 
 
 def rewrite_baseline() -> None:
@@ -81,20 +78,21 @@ def main() -> None:
     parser = table.make_parser("scripts/bench-npu", __doc__)
     parser.add_argument("--sensitivity", action="store_true", help="halve and double the uncertain constants")
     parser.add_argument("--baseline", action="store_true", help="rewrite the figures that the tests hold")
+    parser.add_argument("--no-peers", action="store_true", help="model only our own kernels")
     args = parser.parse_args()
     if args.baseline:
         return rewrite_baseline()
 
     rows = table.chosen_rows("benchmarks.npu", args.names)
+    if args.no_peers:
+        rows = ((row, dataclasses.replace(comparison, peers=())) for row, comparison in rows)
     report: Any
     if args.sensitivity:
-        report = {row: sensitivity(row, comparison) for row, comparison in rows if comparison.peers}
-        cells = [
-            [change, *(" / ".join(map(table.figure, ratios[change])) for ratios in report.values())]
-            for change in next(iter(report.values()), ())
-        ]
-        print(f"Modelled speed-up over the peer on {SOC}, with constants halved / doubled.\n")
-        print(table.markdown(["Constants", *report], cells))
+        report = {row: sensitivity(row, comparison) for row, comparison in rows}
+        for figure, title in (("microseconds", "microseconds"), ("ratio", "speed-up over the peer")):
+            if any(figure in changes["as it stands"][0] for changes in report.values()):
+                print(f"Modelled {title} on {SOC}, with constants halved / doubled.\n")
+                print(sensitivity_table(report, figure), end="\n\n")
     else:
         results = [measure(*row) for row in rows]
         report = [
@@ -102,8 +100,8 @@ def main() -> None:
             | {"ours": each.ours._asdict(), "peers": [p._asdict() for p in each.peers]}
             for each in results
         ]
-        print(f"Modelled core cycles on {SOC}, launch included.\n")
-        print(table.markdown(COLUMNS, [line for result in results for line in lines(result)]))
+        print(f"Modelled times on {SOC}, launch included.\n")
+        print(table.results(COLUMNS, [line for result in results for line in lines(result)], args.targets))
     if args.json:
         args.json.write_text(json.dumps({"soc": SOC, "modelled": report}, indent=2) + "\n")
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import cannery
+from benchmarks import vendor
 from benchmarks.table import require_within
 from cannery._chips import CHIPS
 
@@ -16,10 +17,12 @@ BASELINE = Path(__file__).with_name("baseline.json")
 @dataclass(frozen=True)
 class Contender:
     name: str
-    call: Callable[[], Any]  # runs inside cannery.simulate; see benchmarks.foreign for other kernels
+    call: Callable[[], Any]  # runs inside cannery.simulate; benchmarks.vendor has the vendor's operators
     error: Callable[[Any], float]  # the worst error of a result of `call`, by an independent reference
     share: float = 1  # the part of the workload that a slow peer runs; its cores' time is scaled up
-    idle: Callable[[], Any] | None = None  # such a peer with no work: that much is set-up, and is not scaled
+    # Such a peer on a smaller share. What the two have in common is set-up, and is not scaled.
+    smaller: tuple[Callable[[], Any], float] | None = None
+    operator: vendor.Operator | None = None  # the peer is left out unless this one's checkout is there
     soc: str = SOC
 
 
@@ -32,6 +35,7 @@ class Comparison:
     tolerance: float  # a larger error of ours fails the run
     target: float | None = None  # the least peer time over our time; 1 / 1.15 means "within 1.15x"
     most: float | None = None  # the most core cycles a unit
+    calls: int = 1  # how many the workload makes; the time shown is that of one
 
 
 class Cost(NamedTuple):
@@ -41,6 +45,8 @@ class Cost(NamedTuple):
     cycles: float
     cycles_without_launch: float
     error: float
+    microseconds: float  # of one call
+    share: float  # of the workload that ran
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,9 @@ class Measurement:
     target: float | None
     most: float | None
 
+    def ratio(self, peer: Cost) -> float:
+        return peer.microseconds / self.ours.microseconds
+
 
 def _run(call: Callable[[], Any], soc: str, launch_options: dict[str, Any]) -> tuple[Any, int, int]:
     """The result, the cycles spent launching, and those on the slowest core."""
@@ -61,18 +70,25 @@ def _run(call: Callable[[], Any], soc: str, launch_options: dict[str, Any]) -> t
     return result, run.cycles - on_cores, on_cores
 
 
-def model(contender: Contender, units: int, **launch_options: Any) -> Cost:
+def model(contender: Contender, units: int, calls: int = 1, **launch_options: Any) -> Cost:
     result, launching, on_cores = _run(contender.call, contender.soc, launch_options)
-    set_up = _run(contender.idle, contender.soc, launch_options)[2] if contender.idle else 0
-    working = set_up + (on_cores - set_up) / contender.share
-    error = float(contender.error(result))
-    cores = CHIPS[contender.soc].cores
-    return Cost(contender.name, (launching + working) * cores / units, working * cores / units, error)
+    base, base_share = 0, 0.0
+    if contender.smaller:
+        base, base_share = _run(contender.smaller[0], contender.soc, launch_options)[2], contender.smaller[1]
+    working = base + (on_cores - base) * (1 - base_share) / (contender.share - base_share)
+    chip, error = CHIPS[contender.soc], float(contender.error(result))
+    cycles = [duration * chip.cores / units for duration in (launching + working, working)]
+    return Cost(
+        contender.name, *cycles, error, (launching + working) / chip.megahertz / calls, contender.share
+    )
 
 
 def measure(row: str, comparison: Comparison, **launch_options: Any) -> Measurement:
+    present = [peer for peer in comparison.peers if not peer.operator or peer.operator.path()]
     ours, *peers = (
-        model(each, comparison.units, **launch_options) for each in (comparison.ours, *comparison.peers)
+        model(each, comparison.units, comparison.calls, **launch_options)
+        for each in (comparison.ours, *present)
     )
     require_within(row, ours.error, comparison.tolerance)
-    return Measurement(row, comparison.unit, ours, peers, comparison.target, comparison.most)
+    target = comparison.target if present and present[0] is comparison.peers[0] else None
+    return Measurement(row, comparison.unit, ours, peers, target, comparison.most)

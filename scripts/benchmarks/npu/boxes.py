@@ -8,12 +8,12 @@ from torch import Tensor
 import cannery
 from benchmarks import vendor_boxes
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
-from benchmarks.foreign import pieces
+from benchmarks.foreign import CORES, pieces
 from benchmarks.npu._measure import SOC, Comparison, Contender
 from reference import workloads
 
 # How much of a workload the vendor's kernels run.
-SLICE_TILES, SLICE_PAIRS, SLICE_BOXES = 960, 9600, 160
+SLICE_TILES, SLICE_PAIRS, SLICE_BOXES = 480, 4800, 160
 
 
 def our_iou(name: str, a: Tensor, b: Tensor, box_format: str = "xywhr", **options: bool) -> Contender:
@@ -30,9 +30,15 @@ def vendor_pairwise(a: Tensor, b: Tensor) -> Contender:
     whole = vendor_boxes.vector_tiles_a_core(len(a), len(b))
     b = workloads.with_heights(evenly(min(len(b), 2048), b))
     a = workloads.with_heights(evenly(SLICE_TILES // pieces(len(b), vendor_boxes.TILE_COLUMNS), a))
-    call, idle = (partial(vendor_boxes.vector_overlap, rows, b, "iou") for rows in (a, a[:0]))
-    share = vendor_boxes.vector_tiles_a_core(len(a), len(b)) / whole
-    return Contender("boxes_overlap_bev_v1", call, iou_error(a, b, "xyzwhdr"), share, idle)
+    (call, share), smaller = (
+        (
+            partial(vendor_boxes.pairwise_iou, rows, b),
+            vendor_boxes.vector_tiles_a_core(len(rows), len(b)) / whole,
+        )
+        for rows in (a, a[: len(a) // 5])
+    )
+    error = iou_error(a, b, "xyzwhdr")
+    return Contender("boxes_overlap_bev_v1", call, error, share, smaller, vendor_boxes.VECTOR_OVERLAP)
 
 
 def pairwise(name: str, target: float, most: float) -> Comparison:
@@ -44,8 +50,11 @@ def pairwise(name: str, target: float, most: float) -> Comparison:
 def aligned() -> Comparison:
     a, b = workloads.aligned()
     some = a[:SLICE_PAIRS], b[:SLICE_PAIRS]
-    call = partial(vendor_boxes.scalar_overlap, *some, "xywhr", "iou", aligned=True)
-    peer = Contender("boxes_overlap_bev", call, iou_error(*some, aligned=True), SLICE_PAIRS / len(a))
+    call, error = partial(vendor_boxes.aligned_iou, *some), iou_error(*some, aligned=True)
+    smaller = partial(vendor_boxes.aligned_iou, a[:CORES], b[:CORES]), CORES / len(a)
+    peer = Contender(
+        "boxes_overlap_bev", call, error, SLICE_PAIRS / len(a), smaller, vendor_boxes.SCALAR_OVERLAP
+    )
     return Comparison(our_iou("cannery", a, b, aligned=True), [peer], len(a), "pair", CAR_TOLERANCE, 300, 20)
 
 
@@ -62,6 +71,7 @@ def nms(name: str) -> Comparison:
         nms_error(some, their_scores, threshold),
         vendor_boxes.nms_pairs_of_busiest_core(len(some))
         / vendor_boxes.nms_pairs_of_busiest_core(len(boxes)),
+        operator=vendor_boxes.NMS_MASK,
     )
     return Comparison(ours, [peer], len(boxes), "box", 0, 20)
 

@@ -8,13 +8,14 @@ import torch
 from torch import Tensor
 
 import cannery
-from benchmarks import foreign, vendor_elementwise
+from benchmarks import foreign, vendor
 from benchmarks.elementwise import CASES, Case, broadcast_hypot
 from benchmarks.foreign import CORES
 from benchmarks.npu._measure import SOC, Comparison, Contender
 from reference.workloads import ELEMENTS, normal_values
 
 LINE = 128  # floats in 512 bytes
+L2_BYTES = 128 << 20  # above this the yardstick loads past L2, as our kernels do
 
 
 def plain_add(moved_bytes: int) -> Contender:
@@ -24,14 +25,17 @@ def plain_add(moved_bytes: int) -> Contender:
 
     def call() -> Tensor:
         z = torch.empty_like(x)
-        foreign.launch(kernel, x, y, z, struct.pack("Q", length), blocks=CORES)
+        foreign.launch(kernel, x, y, z, struct.pack("Q?7x", length, moved_bytes > L2_BYTES), blocks=CORES)
         return z
 
     return Contender("plain Add", call, lambda z: (z - (x + y)).abs().max().item())
 
 
 def vendor_hypot(case: Case) -> Contender:
-    return Contender("mx-driving hypot", partial(vendor_elementwise.hypot, *case.arguments), case.error)
+    hypot, (x, y) = vendor.driving_sdk("hypot", "Hypot"), case.arguments
+    return Contender(
+        "mx-driving hypot", lambda: hypot(x, y, outputs=[torch.empty_like(x)])[0], case.error, operator=hypot
+    )
 
 
 def beside_add(name: str, count: int = ELEMENTS) -> Comparison:

@@ -6,7 +6,7 @@ using namespace AscendC;
 constexpr uint32_t kLine = 128;  // floats in 512 bytes
 constexpr uint32_t kTile = 32 * kLine;
 
-// `length` holds the number of floats, a multiple of kLine.
+// `length` holds the number of floats, a multiple of kLine, and then whether the loads bypass L2.
 extern "C" __global__ __aicore__ void plain_add(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR length) {
   const uint64_t lines = *reinterpret_cast<__gm__ uint64_t*>(length) / kLine;
   const uint64_t begin = lines * GetBlockIdx() / GetBlockNum() * kLine;
@@ -15,6 +15,10 @@ extern "C" __global__ __aicore__ void plain_add(GM_ADDR x, GM_ADDR y, GM_ADDR z,
   first.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(x));
   second.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(y));
   result.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(z));
+  if (length[8]) {
+    first.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+    second.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+  }
 
   TPipe pipe;
   TQue<TPosition::VECIN, 1> loads;

@@ -24,6 +24,7 @@ _Lists = list[list[Any]]
 
 # The report where every output is empty, so that CANN runs neither tiling nor kernel.
 _NO_WORK = {"cycles": 0, "megahertz": 1, "core_cycles": [0], "busy": [0] * 4, "calls": 0}
+_NO_WORK |= {"code_bytes": 0, "fetch_cycles": 0}
 _NO_WORK |= {"findings": [], "events": [], "sites": []}
 
 

@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import CORES, Tiling, launch_vendor, pieces, unsigned
+from benchmarks.foreign import CORES, pieces
+from benchmarks.tests.wheel import Tiling, launch_vendor, unsigned
 
 _BLOCK = 8
 _USABLE_UB_BYTES = 176 << 10
