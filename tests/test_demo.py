@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from cannery._cli import main
+from reference import workloads
+from reference.box_oracle import exact_overlap
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +38,22 @@ def test_files_far_from_the_origin_in_another_convention(capsys):
     for options, hits in (([], 0), (["--counter-clockwise"], 1)):
         assert main(command + options) == 0
         assert rows(capsys.readouterr().out)["match_boxes"][0].startswith(f"{hits} of 2 ")
+
+
+def test_real_boxes(capsys):
+    """The fullest frame of the labels, against the one before it."""
+    frames = workloads.tracks()
+    if not frames:
+        pytest.skip(f"there are no labels in {workloads.LABEL_FOLDER}")
+    found, truth = max(frames, key=lambda pair: len(pair[1]))
+    np.save("found.npy", found)
+    np.save("truth.npy", truth)
+    assert main(["demo", "found.npy", "truth.npy"]) == 0
+    table = rows(capsys.readouterr().out)
+    hits = (exact_overlap(found, truth, "xyzwhdr", mode="iou").max(axis=0) >= 0.5).sum()
+    assert hits > 0
+    assert table["match_boxes"][0].startswith(f"{hits} of {len(truth)} ")
+    assert all(difference < 1e-5 for _, difference in table.values())
 
 
 def test_files_with_no_boxes(capsys):

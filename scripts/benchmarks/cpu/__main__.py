@@ -40,7 +40,7 @@ def main() -> None:
     results = [measure(*row, args.seconds) for row in table.chosen_rows("benchmarks.cpu", args.names)]
     instruction_set = torch.backends.cpu.get_cpu_capability()
     print(f"Measured on one thread, instruction set {instruction_set}.\n")
-    print(table.markdown(COLUMNS, map(cells, results)))
+    print(table.results(COLUMNS, map(cells, results), args.targets))
     if args.json:
         report = {"instruction_set": instruction_set, "rows": [dataclasses.asdict(each) for each in results]}
         args.json.write_text(json.dumps(report, indent=2) + "\n")

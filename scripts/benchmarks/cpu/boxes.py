@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import powerboxes
+import torch
 from torch import Tensor
 
 import cannery
@@ -58,6 +59,17 @@ def tracks() -> Comparison | None:
     return Comparison(ours, [peer], "call", CAR_TOLERANCE)
 
 
+def overhead() -> Comparison:
+    """What a call costs before any work, beside one of torch's own on the same tensors."""
+    a, b = (boxes[:10].clone() for boxes in workloads.small())
+    ours = Contender("cannery", partial(cannery.boxes_iou_bev, a, b, "xywhr"), iou_error(a, b))
+    exact = (a.double().square() + b.double().square()).sqrt()
+    peer = Contender(
+        "torch.hypot", partial(torch.hypot, a, b), lambda result: float((result / exact - 1).abs().max())
+    )
+    return Comparison(ours, [peer], "call", CAR_TOLERANCE, 1 / 4)
+
+
 def volumes(name: str) -> Comparison:
     a, b = (workloads.with_heights(boxes, seed) for seed, boxes in enumerate(workloads.PAIRWISE[name]()))
     footprints = our_iou("our BEV", a, b, "xyzwhdr")
@@ -105,6 +117,7 @@ ROWS = {
     **{f"iou {name}": partial(pairwise, name, target) for name, target in TARGETS.items()},
     "iou aligned": aligned,
     "iou tracks": tracks,
+    "iou 10 x 10": overhead,
     "iou dense, on the simulator": simulated,
     **{f"3-D {name}": partial(volumes, name) for name in ("dense", "scene")},
     **{f"match {name}": partial(matching, name) for name in ("dense", "scene", "anchors", "anchors-t")},
