@@ -58,6 +58,7 @@ void PlanPairwiseGradient(const Call& call, const Chip& chip, Plan& plan, BoxesO
       [&](Arena own, const PairsTiling&) { TakeBlockSums(own, tiling.grads, tiling.sum_pitch); },
       [&](Arena spare, const PairsTiling& pairs) {
         HitSumScratch(SpareBesideHits(spare, pairs), tiling.grads);
+        NanSumScratch(NearList(spare).rest);
       });
   tiling.a = PlanPartials(tiling, cuts.rows, cuts.columns, plan);
   tiling.b = PlanPartials(tiling, cuts.columns, cuts.rows, plan);

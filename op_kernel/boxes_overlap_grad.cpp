@@ -1,5 +1,6 @@
 #include "boxes/aligned_pairs.h"
 #include "boxes_overlap_grad/hit_summer.h"
+#include "boxes_overlap_grad/nan_summer.h"
 #include "boxes_overlap_grad/tile_summer.h"
 
 namespace cannery {
@@ -7,7 +8,8 @@ namespace cannery {
 using AscendC::HardEvent;
 
 __aicore__ inline void SumBlock(ShapePairs<BoxShape>& pairs, const GradientBlock& block) {
-  if (block.formula.IsZeroApart() && pairs.Cull()) {
+  if (block.formula.IsZeroApart() && pairs.CullFinite()) {
+    if (pairs.hides_shapes()) SumNanPairs(pairs, block);
     PairGrads grads;
     const HitSummer summer(block, grads, pairs.ramp());
     for (PairHits hits; pairs.NextHits(hits, summer);) summer.Add(hits);

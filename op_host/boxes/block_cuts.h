@@ -36,8 +36,8 @@ inline uint64_t MaxRows(uint64_t columns) {
   return columns > kBlockShortSide ? std::min<uint64_t>(rows, kBlockShortSide) : rows;
 }
 
-inline AxisCut CutIntoRegions(uint64_t length, uint64_t regions, uint64_t step) {
-  const uint64_t region = std::min(length, RoundUp(CeilDiv(length, regions), step));
+inline AxisCut CutIntoRegions(uint64_t length, uint64_t regions, uint64_t step, uint64_t fewest) {
+  const uint64_t region = std::min(length, RoundUp(std::max(CeilDiv(length, regions), fewest), step));
   return {length, region, static_cast<uint32_t>(CeilDiv(length, region)), 0};
 }
 
@@ -62,19 +62,22 @@ inline uint64_t CutIntoBlocks(AxisCut& rows, AxisCut& columns) {
 }
 
 // Whole batches share a block, the same number of blocks for every core.
-inline BlockCuts PackBatches(uint64_t batches, uint32_t rows, uint32_t columns, uint64_t cores) {
+inline BlockCuts PackBatches(uint64_t batches, uint32_t rows, uint32_t columns, uint64_t cores,
+                             uint64_t fewest) {
   const uint64_t fit = kPackedShapes / (rows + columns);
-  const uint32_t block_batches = CeilDiv(batches, RoundUp(CeilDiv(batches, fit), cores));
+  const uint32_t block_batches =
+      std::max(CeilDiv(batches, RoundUp(CeilDiv(batches, fit), cores)), rows * columns < fewest ? fewest : 1);
   return {batches, block_batches, {rows, rows, 1, rows}, {columns, columns, 1, columns}};
 }
 
-inline BlockCuts CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, uint64_t cores) {
+inline BlockCuts CutBatches(uint64_t batches, uint64_t rows, uint64_t columns, uint64_t cores,
+                            uint64_t fewest) {
   BlockCuts best = {};
   uint64_t best_cycles = UINT64_MAX;
   for (uint64_t down = 1; down <= std::min(cores, rows); ++down) {
     const uint64_t across = std::max<uint64_t>(1, cores / (batches * down));
-    BlockCuts cut = {batches, 1, CutIntoRegions(rows, down, 1),
-                     CutIntoRegions(columns, across, kRepeatLanes)};
+    BlockCuts cut = {batches, 1, CutIntoRegions(rows, down, 1, fewest),
+                     CutIntoRegions(columns, across, kRepeatLanes, fewest)};
     const uint64_t cycles = CutIntoBlocks(cut.rows, cut.columns) *
                             CeilDiv(batches * cut.rows.regions * cut.columns.regions, cores);
     if (cycles >= best_cycles) continue;
@@ -102,8 +105,10 @@ inline BlockCuts CutPairs(uint64_t batches, uint64_t rows, uint64_t columns, con
       pairs * (packs ? kCyclesPerListedPair : kCyclesPerDensePair) + (rows + columns) * kCyclesPerShape;
   const uint64_t cores =
       CoresThatPay(batches * per_batch + (packs ? 0 : (batches - 1) * kCyclesPerBlock), chip);
-  const BlockCuts cuts =
-      packs ? PackBatches(batches, rows, columns, cores) : CutBatches(batches, rows, columns, cores);
+  // ascend310p stores whole blocks of UB, so BlockWalk may move a cut by that much.
+  const uint64_t fewest = chip.soc == Soc::kAscend310p ? 2 * kBlockLanes : 1;
+  const BlockCuts cuts = packs ? PackBatches(batches, rows, columns, cores, fewest)
+                               : CutBatches(batches, rows, columns, cores, fewest);
   plan.blocks =
       std::min(cores, CeilDiv(batches, cuts.block_batches) * cuts.rows.regions * cuts.columns.regions);
   return cuts;

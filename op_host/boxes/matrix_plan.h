@@ -10,8 +10,11 @@ namespace cannery {
 inline PairsTiling PlanPairMatrix(const PairSizes& sizes, const BlockCuts& cuts, const Chip& chip) {
   return PlanPairs(
       sizes, TableLanesOf(cuts), chip,
-      [](Arena own, const PairsTiling& tiling) { own.Take(kResultTiles * tiling.tile_lanes()); },
-      [](Arena spare, const PairsTiling& tiling) { TakeHitBlocks(SpareBesideHits(spare, tiling), tiling); });
+      [](Arena own, const PairsTiling& tiling) { own.Take(kResultTiles * ResultLanes(tiling)); },
+      [](Arena spare, const PairsTiling& tiling) {
+        TakeHitBlocks(SpareBesideHits(spare, tiling), tiling);
+        NanRowsScratch(NearList(spare).rest);
+      });
 }
 
 inline AlignedTiling PlanStoreAligned(const PairSizes& sizes, uint64_t pairs, const Chip& chip, Plan& plan) {

@@ -79,11 +79,12 @@ inline AlignedTiling PlanAligned(const PairSizes& sizes, uint64_t pairs, const C
     tiling.arena_floats = ub_floats - Min(tiling.own_floats, ub_floats);
     return ScratchFloats([&](Arena& arena) { AlignedScratch(arena, tiling); }) <= tiling.arena_floats;
   };
-  fits(LargestThatFits(kBankLanes, kMaxRepeats * kRepeatLanes / 2, fits));
+  const uint32_t longest = LargestThatFits(kBankLanes, kMaxRepeats * kRepeatLanes / 2, fits);
 
   const uint64_t cores = CoresThatPay(pairs * kCyclesPerAlignedPair, chip);
-  const uint64_t tiles = RoundUp(CeilDiv(pairs, tiling.tile_lanes), cores);
+  const uint64_t tiles = RoundUp(CeilDiv(pairs, longest), cores);
   tiling.step = RoundUp(CeilDiv(pairs, tiles), kRepeatLanes);
+  fits(RoundUp(tiling.step, kBankLanes));
   plan.blocks = Min(cores, CeilDiv(pairs, tiling.step));
   return tiling;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../common/ramp.h"
+#include "../common/transpose.h"
 #include "shape_loader.h"
 
 namespace cannery {
@@ -23,26 +24,28 @@ class AlignedPairs {
         b_first_(RoundUp(tiling.step, kBankLanes) + kRepeatLanes),
         table_lanes_(b_first_ + tiling.step),
         next_(static_cast<uint64_t>(AscendC::GetBlockIdx()) * tiling.step) {
-    FillRamp(ramp(), scratch_.table.fields.lanes);
     ordered::Duplicate(scratch_.load.raw, 0.0f, static_cast<int32_t>(tiling.shape.columns * table_lanes_));
     FetchNext();
+    FillRamp(ramp(), kBlockShapes);
   }
 
   // Prepares the next tile and starts to fetch the one after it, or returns false after the last.
   __aicore__ inline bool Next() {
     if (next_ >= tiling_.pairs) return false;
-    first_ = next_;
+    first_ = Cut(next_);
+    count_ = static_cast<uint32_t>(Cut(next_ + tiling_.step) - first_);
     next_ += static_cast<uint64_t>(AscendC::GetBlockNum()) * tiling_.step;
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for this tile's shapes to arrive
-    loader_.Split(scratch_.load.split, scratch_.load.raw, ramp(), table_lanes_);
+    SplitColumns(columns().all, scratch_.load.raw, scratch_.half_split, columns().count, columns().lanes);
     FetchNext();
     loader_.Prepare(scratch_.table, 0, scratch_.load, table_lanes_);
     return true;
   }
 
+  // 0, 1, 2... up to kBlockShapes.
   __aicore__ inline const Tile<int32_t>& ramp() const { return scratch_.table.ramp; }
   __aicore__ inline uint64_t first() const { return first_; }
-  __aicore__ inline uint32_t count() const { return ChunkLength(tiling_.step, tiling_.pairs - first_); }
+  __aicore__ inline uint32_t count() const { return count_; }
   __aicore__ inline Prepared a() const { return loader_.From(scratch_.table.fields, 0); }
   __aicore__ inline Prepared b() const { return loader_.From(scratch_.table.fields, b_first_); }
 
@@ -58,12 +61,17 @@ class AlignedPairs {
   }
 
  private:
+  __aicore__ inline uint64_t Cut(uint64_t pair) const {
+    return PlaceCut(pair, tiling_.pairs, kShortestStore);
+  }
+
   __aicore__ inline void FetchNext() const {
     if (next_ >= tiling_.pairs) return;
-    const uint32_t shapes = ChunkLength(tiling_.step, tiling_.pairs - next_);
+    const uint64_t first = Cut(next_);
+    const auto shapes = static_cast<uint32_t>(Cut(next_ + tiling_.step) - first);
     WaitFor<AscendC::HardEvent::V_MTE2>();  // for the vector unit to finish with the raw shapes
-    loader_.Fetch(scratch_.load.raw, 0, a_, next_, shapes);
-    loader_.Fetch(scratch_.load.raw, b_first_, b_, next_, shapes);
+    loader_.Fetch(scratch_.load.raw, 0, a_, first, shapes);
+    loader_.Fetch(scratch_.load.raw, b_first_, b_, first, shapes);
   }
 
   const AlignedTiling tiling_;
@@ -75,6 +83,7 @@ class AlignedPairs {
   const uint32_t table_lanes_;
   uint64_t next_;
   uint64_t first_ = 0;
+  uint32_t count_ = 0;
 };
 
 }  // namespace cannery

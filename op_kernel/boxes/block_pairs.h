@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../common/ramp.h"
+#include "finite_shapes.h"
 #include "pair_block.h"
 
 namespace cannery {
@@ -16,6 +17,10 @@ class BlockPairs {
   __aicore__ inline const PairBlock& block() const { return block_; }
   __aicore__ inline const BlockRuns& runs() const { return runs_; }
 
+  // Which shapes CullFinite has found to be finite.
+  __aicore__ inline FiniteShapes finite_rows() const { return {table_.finite_rows, runs_.a.count}; }
+  __aicore__ inline FiniteShapes finite_columns() const { return {table_.finite_columns, runs_.b.count}; }
+
   // A kernel may borrow this between calls of the engine, which overwrite it. While NextHits has more to
   // give, only NearList(spare()).rest is free.
   __aicore__ inline const Arena& spare() const { return arena_; }
@@ -28,8 +33,9 @@ class BlockPairs {
   }
 
   // Moves `tile` on to the next one, or returns false after the last. Start with an empty PairTile.
-  // `max_columns` is a multiple of kRepeatLanes.
-  __aicore__ inline bool NextTile(PairTile& tile, uint32_t max_columns = kBlockShapes) const {
+  // `max_columns` is a multiple of kRepeatLanes. `shortest` is as for BlockWalk.
+  __aicore__ inline bool NextTile(PairTile& tile, uint32_t max_columns = kBlockShapes,
+                                  uint32_t shortest = 1) const {
     tile.first_row += tile.rows;
     if (tile.first_row == runs_.a.count) {
       tile.first_row = 0;
@@ -38,14 +44,14 @@ class BlockPairs {
     }
     const uint32_t rows = runs_.a.count - tile.first_row, columns = block_.columns - tile.first_column;
     if (UsesGrids()) {
-      tile.columns = Min(columns, kRepeatLanes);
+      tile.columns = PlaceCut(kRepeatLanes, columns, shortest);
       tile.pitch = kRepeatLanes;
       tile.rows = CeilDiv(rows, CeilDiv(rows, tiling_.grid_rows));
     } else {
-      tile.columns = Min(columns, Min(max_columns, tiling_.list_lanes));
+      tile.columns = PlaceCut(Min(max_columns, tiling_.list_lanes), columns, shortest);
       tile.pitch =
           block_.packed && tile.columns == block_.columns ? columns : RoundUp(tile.columns, kBlockLanes);
-      tile.rows = Min(rows, tiling_.list_lanes / tile.pitch);
+      tile.rows = PlaceCut(tiling_.list_lanes / tile.pitch, rows, tile.columns < shortest ? shortest : 1);
     }
     return true;
   }

@@ -22,11 +22,19 @@ struct GridOperand {
   uint8_t repeat_stride;
 };
 
-// Fills one block of `blocks` with each value. It covers whole groups of 8 values.
+// Fills one block of `blocks` with each value. It covers whole groups of 8 values. The blocks are `stride`
+// apart, which must be 1 on ascend310p. This form does not wait for earlier vector work.
+template <class T>
+__aicore__ inline void AlsoSpreadToBlocks(const Tile<T>& blocks, const Tile<T>& values, uint32_t count,
+                                          uint16_t stride = 1) {
+  AscendC::Brcb(blocks, values, static_cast<uint8_t>(CeilDiv(count, kRepeatBlocks)),
+                AscendC::BrcbRepeatParams(stride, static_cast<uint16_t>(kRepeatBlocks * stride)));
+}
+
 template <class T>
 __aicore__ inline void SpreadToBlocks(const Tile<T>& blocks, const Tile<T>& values, uint32_t count) {
-  ordered::Brcb(blocks, values, static_cast<uint8_t>(CeilDiv(count, kRepeatBlocks)),
-                AscendC::BrcbRepeatParams(1, 8));
+  WaitForVector();  // for the values
+  AlsoSpreadToBlocks(blocks, values, count);
 }
 
 // An operand with one value for each row, as SpreadToBlocks leaves them.
@@ -38,10 +46,16 @@ __aicore__ inline AscendC::BinaryRepeatParams StridesOf(const GridOperand& a, co
   return {1, a.block_stride, b.block_stride, kRepeatBlocks, a.repeat_stride, b.repeat_stride};
 }
 
-// The mask has 8 bytes for each row.
+// The mask has 8 bytes for each row. This form does not wait for earlier vector work.
+__aicore__ inline void AlsoCompareGrid(const Tile<uint8_t>& mask, const GridOperand& a, const GridOperand& b,
+                                       AscendC::CMPMODE order, uint32_t rows) {
+  AscendC::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
+}
+
 __aicore__ inline void CompareGrid(const Tile<uint8_t>& mask, const GridOperand& a, const GridOperand& b,
                                    AscendC::CMPMODE order, uint32_t rows) {
-  ordered::Compare(mask, a.tile, b.tile, order, kWholeRepeat, static_cast<uint8_t>(rows), StridesOf(a, b));
+  WaitForVector();  // for the operands
+  AlsoCompareGrid(mask, a, b, order, rows);
 }
 
 // Adds to the verbs of `Tiles` those that may take a shape's field, which here also take GridOperands.

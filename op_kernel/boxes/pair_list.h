@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../common/div_mod.h"
+#include "../common/integers.h"
 #include "../formulas/xy_lanes.h"
 #include "pair_cull.h"
 
@@ -25,8 +26,12 @@ class PairList {
     const Tile<float> biased = v.Even(), chunk = v.Even();
     const Tile<float>& on_longer = runs_.RowsAreLonger() ? scratch_.rows : scratch_.columns;
     const Tile<float>& on_shorter = runs_.RowsAreLonger() ? scratch_.columns : scratch_.rows;
-    v.Fill(biased, static_cast<float>(PairCull::kNumberBias));
-    ordered::Cast(biased, numbers, AscendC::RoundMode::CAST_NONE, count_);
+    if (const uint32_t used = count_ % kRepeatLanes) {
+      uint64_t padding[2] = {UINT64_MAX << used, 0};
+      ordered::Duplicate(numbers[count_ - used], static_cast<int16_t>(PairCull::kNumberBias), padding, 1, 1,
+                         8);
+    }
+    ShortsToFloats(v, biased, numbers);
     // DivMod leaves each remainder in place of the dividend.
     v.Adds(on_longer, biased, static_cast<float>(-PairCull::kNumberBias));
     DivMod(v, on_shorter, on_longer, kRepeatLanes);
@@ -42,7 +47,7 @@ class PairList {
     v.Mins(lane, lane, ToFloat(count_ - 1));
     DivMod(v, rows, lane, tile.pitch);  // The remainder is the column.
     v.Adds(rows, rows, ToFloat(tile.first_row));
-    v.Adds(columns, columns, ToFloat(tile.first_column));
+    v.Also().Adds(columns, columns, ToFloat(tile.first_column));
     if (block.batches == 1) return;
     const Tile<float> batch = v.Even(), row_in_batch = v.Odd();
     v.Copy(row_in_batch, rows);
@@ -54,12 +59,13 @@ class PairList {
   __aicore__ inline void Gather() const {
     TileLanes v = scratch_.temporaries;
     XyLanes<TileLanes> xy(v);
-    Xy<Tile<float>> bytes = xy.Even(), offsets = xy.Even();
+    Xy<Tile<float>> bytes = xy.Even();
     xy.Muls(bytes, Xy<Tile<float>>{scratch_.rows, scratch_.columns}, ToFloat(sizeof(float)));
-    ordered::Cast(As<int32_t>(offsets.x), bytes.x, AscendC::RoundMode::CAST_RINT, v.count());
-    ordered::Cast(As<int32_t>(offsets.y), bytes.y, AscendC::RoundMode::CAST_RINT, v.count());
-    GatherSide(scratch_.a_fields, As<uint32_t>(offsets.x), runs_.a);
-    GatherSide(scratch_.b_fields, As<uint32_t>(offsets.y), runs_.b);
+    ToInteger(As<int32_t>(bytes.x), bytes.x, v.count());
+    ToInteger(As<int32_t>(bytes.y), bytes.y, v.count());
+    WaitForVector();  // for the offsets
+    GatherSide(scratch_.a_fields, As<uint32_t>(bytes.x), runs_.a);
+    GatherSide(scratch_.b_fields, As<uint32_t>(bytes.y), runs_.b);
   }
 
   // Drops the pairs whose value is 0, because the work on a hit costs far more. NaN is a hit.
@@ -69,9 +75,9 @@ class PairList {
     const Tile<float>& places = scratch_.columns;
     const Tile<uint16_t>& zero_mask = packed.hit_mask;
     v.Axpy(places, scratch_.rows, ToFloat(kPlacesPerRow));
-    v.EqualTo(As<uint8_t>(zero_mask), scratch_.values, 0.0f);
-    ordered::Cast(packed.all_places, places, AscendC::RoundMode::CAST_RINT, v.count());
-    ordered::Not(packed.hit_mask, zero_mask, v.count() / kWordPairs);
+    v.Also().EqualTo(As<uint8_t>(zero_mask), scratch_.values, 0.0f);
+    ToInteger(packed.all_places, places, v.count());
+    AscendC::Not(packed.hit_mask, zero_mask, v.count() / kWordPairs);
     Compact(packed.values, scratch_.values, As<uint32_t>(packed.hit_mask), count_);
     const uint32_t count = Compact(packed.places, packed.all_places, As<uint32_t>(packed.hit_mask), count_);
     hits = {count, packed.values, packed.places, packed.spare};
@@ -82,7 +88,7 @@ class PairList {
   __aicore__ inline void GatherSide(const TileArray& fields, const Tile<uint32_t>& offsets,
                                     ShapeRun run) const {
     for (uint32_t field = 0; field < fields.count; ++field) {
-      ordered::Gather(fields[field], table_.fields[field][run.first], offsets, 0,
+      AscendC::Gather(fields[field], table_.fields[field][run.first], offsets, 0,
                       scratch_.temporaries.count());
     }
   }

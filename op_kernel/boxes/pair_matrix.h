@@ -3,7 +3,7 @@
 
 #include "aligned_pairs.h"
 #include "block_walk.h"
-#include "matrix_scratch.h"
+#include "block_writer.h"
 #include "shape_pairs.h"
 
 namespace cannery {
@@ -14,105 +14,88 @@ struct MatrixTensors {
   AscendC::GlobalTensor<float> a, b, out;
 };
 
-// A culled block is stored as zeros, and then each hit is stored over them. Any other is stored tile by tile.
+// A culled block is stored as zeros, with NaN for the shapes that are not finite, and then each hit is stored
+// over them. Any other block is stored tile by tile.
 template <class Formula>
 class PairMatrix {
-  using Result = AscendC::GlobalTensor<float>;
-
  public:
   __aicore__ inline PairMatrix(AscendC::TPipe& pipe, const MatrixTensors& tensors, const PairsTiling& tiling,
                                const BlockCuts& cuts, const Formula& formula)
       : tensors_(tensors),
         formula_(formula),
         cuts_(cuts),
-        out_pitch_(cuts.columns.length),
-        tile_lanes_(tiling.tile_lanes()),
+        result_lanes_(ResultLanes(tiling)),
         pairs_(pipe, tiling, formula.a_shape(), formula.b_shape()),
-        was_sparse_(formula.IsZeroApart()) {
-    pipe.InitBuffer(results_, kResultTiles, tile_lanes_ * sizeof(float));
+        expects_zeros_(formula.IsZeroApart()) {
+    pipe.InitBuffer(results_, kResultTiles, result_lanes_ * sizeof(float));
   }
 
   __aicore__ inline void Run() {
-    for (BlockWalk walk(cuts_); walk.Next();) RunBlock(walk);
+    for (BlockWalk walk(cuts_, kShortestStore); walk.Next();) RunBlock(walk);
   }
 
  private:
   __aicore__ inline void RunBlock(const BlockWalk& walk) {
+    const uint64_t out_pitch = cuts_.columns.length;
     const PairBlock block{walk.batches(), walk.rows().count, walk.columns().count,
-                          walk.columns().count == out_pitch_};
-    const Result out = tensors_.out[walk.a_first() * out_pitch_ + walk.columns().first];
+                          walk.columns().count == out_pitch};
+    const BlockWriter writer(tensors_.out[walk.a_first() * out_pitch + walk.columns().first], out_pitch,
+                             block);
+    const bool may_cull =
+        formula_.IsZeroApart() && block.batches == 1 && block.rows * block.columns >= kShortestStore;
 
-    // Storing the zeros takes as long as finding the hits. So after a sparse block it starts at once, on the
-    // guess that this one is sparse too.
-    const bool zeroed_early = was_sparse_ && block.batches == 1;
+    // Storing the zeros takes as long as finding the hits. So after a block of zeros it starts at once, on
+    // the guess that this one is the same.
+    const bool zeroed_early = may_cull && expects_zeros_;
     const Tile<float> zeros = zeroed_early ? MakeZeros() : Tile<float>();
     pairs_.Load(tensors_.a, walk.a_first(), tensors_.b, walk.b_first(), block);
-    if (zeroed_early) StoreZeros(out, block, zeros);
-    was_sparse_ = formula_.IsZeroApart() && pairs_.Cull();
-    if (was_sparse_ && !zeroed_early) StoreZeros(out, block, MakeZeros());
-    if (zeroed_early || was_sparse_) {
-      AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros to reach GM, before results overwrite them
-    }
+    if (zeroed_early) StoreZeros(writer, zeros);
+    // ascend310p cannot store the short runs that NaN leaves.
+    const bool culled = may_cull && (kShortestStore == 1 ? pairs_.CullFinite() : pairs_.Cull());
+    expects_zeros_ = culled && !pairs_.hides_shapes();
+    if (zeroed_early) AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros, before results overwrite them
 
-    if (was_sparse_) {
-      for (PairHits hits; pairs_.NextHits(hits, formula_);) StoreHits(out, hits);
-    } else {
-      for (PairTile tile; pairs_.NextTile(tile);) StoreTile(out, tile);
+    if (!culled) {
+      for (PairTile tile; pairs_.NextTile(tile, kBlockShapes, kShortestStore);) StoreTile(writer, tile);
+      return;
     }
-  }
-
-  __aicore__ inline void StoreRows(const Result& out, const Tile<float>& values, uint32_t rows,
-                                   uint32_t columns, uint32_t pitch) const {
-    if (pitch == out_pitch_ && pitch == columns) return CopyOut(out, values, rows * columns);
-    CopyRowsOut(out, values, Rows{rows, columns, out_pitch_, pitch});
+    if (pairs_.hides_shapes()) {
+      writer.StoreNans(pairs_);
+    } else if (!zeroed_early) {
+      StoreZeros(writer, MakeZeros());
+    }
+    AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros, before hits overwrite them
+    for (PairHits hits; pairs_.NextHits(hits, formula_);) writer.StoreHits(hits, pairs_.tiling());
   }
 
   __aicore__ inline Tile<float> MakeZeros() {
     Tile<float> zeros = results_.AllocTensor<float>();
-    ordered::Duplicate(zeros, 0.0f, static_cast<int32_t>(tile_lanes_));
+    ordered::Duplicate(zeros, 0.0f, static_cast<int32_t>(result_lanes_));
     results_.EnQue(zeros);
     return results_.DeQue<float>();
   }
 
-  __aicore__ inline void StoreZeros(const Result& out, const PairBlock& block, Tile<float> zeros) {
-    const uint32_t pitch = block.packed ? block.columns : RoundUp(block.columns, kBlockLanes);
-    const uint32_t step = tile_lanes_ / pitch;
-    for (uint32_t row = 0; row < block.rows; row += step) {
-      StoreRows(out[row * out_pitch_], zeros, Min(step, block.rows - row), block.columns, pitch);
-    }
+  __aicore__ inline void StoreZeros(const BlockWriter& writer, Tile<float> zeros) {
+    writer.StoreZeros(zeros, result_lanes_);
     results_.FreeTensor(zeros);
   }
 
-  __aicore__ inline void StoreHits(const Result& out, const PairHits& hits) const {
-    if (hits.count == 0) return;
-    const Tile<float> blocks = TakeHitBlocks(hits.spare, pairs_.tiling());
-    SpreadToBlocks(blocks, hits.values, hits.count);
-    WaitFor<AscendC::HardEvent::V_MTE3>();  // for the vector unit to fill the blocks
-    for (uint32_t hit = 0; hit < hits.count; ++hit) {
-      const uint32_t place = hits.places.GetValue(hit);
-      CopyOut(out[place / kPlacesPerRow * out_pitch_ + place % kPlacesPerRow], blocks[hit * kBlockLanes], 1);
-    }
-    WaitFor<AscendC::HardEvent::MTE3_V>();  // for the blocks to be stored, before the arena is used again
-  }
-
-  __aicore__ inline void StoreTile(const Result& out, const PairTile& tile) {
+  __aicore__ inline void StoreTile(const BlockWriter& writer, const PairTile& tile) {
     Tile<float> values = results_.AllocTensor<float>();
     pairs_.Evaluate(values, tile, formula_);
     results_.EnQue(values);
     values = results_.DeQue<float>();
-    StoreRows(out[tile.first_row * out_pitch_ + tile.first_column], values, tile.rows, tile.columns,
-              tile.pitch);
+    writer.StoreTile(values, tile);
     results_.FreeTensor(values);
   }
 
   const MatrixTensors& tensors_;
   const Formula formula_;
   const BlockCuts cuts_;
-  const uint64_t out_pitch_;
-  const uint32_t tile_lanes_;
+  const uint32_t result_lanes_;
   PairsFor<Formula> pairs_;
   ResultQueue results_;
-  bool was_sparse_;
+  bool expects_zeros_;
 };
 
 template <class Formula>

@@ -20,6 +20,16 @@ struct TileArray {
     return SubTile(all, tile * lanes, lanes);
   }
 
+#ifdef __NPU_ARCH__
+  // Points `tiles` at the first `used` tiles, from lane `first` on.
+  __aicore__ inline void List(Tile<float>* tiles, uint32_t used, uint32_t first) const {
+    const uint32_t length = lanes;
+    Tile<float> rest = all;
+    for (uint32_t tile = 0; tile < used; ++tile, rest = rest[length])
+      tiles[tile] = SubTile(rest, first, length - first);
+  }
+#endif
+
   Tile<float> all;
   uint32_t count;
   uint32_t lanes;
@@ -34,10 +44,15 @@ struct ShapeTable {
     arena.SwitchBanks();
   }
   CANNERY_HOST_DEVICE ShapeTable(Arena& arena, const PairsTiling& tiling)
-      : ShapeTable(arena, Max(tiling.a.fields, tiling.b.fields), tiling.table_lanes, kBlockShapes) {}
+      : ShapeTable(arena, Max(tiling.a.fields, tiling.b.fields), tiling.table_lanes, kBlockShapes) {
+    finite_rows = arena.Take<uint64_t>(kRepeatLanes);
+    finite_columns = arena.Take<uint64_t>(kRepeatLanes);
+  }
 
   Tile<int32_t> ramp;  // 0, 1, 2...
   TileArray fields;
+  Tile<uint64_t> finite_rows;  // A bit for each shape, once CullFinite has run.
+  Tile<uint64_t> finite_columns;
 };
 
 // Taking shapes apart into columns. The columns stay reserved in the arena, and the offsets do not.
@@ -63,6 +78,7 @@ struct LoadScratch {
 };
 
 enum BoundSide : uint32_t { kLowX, kLowY, kHighX, kHighY, kBoundSides };
+constexpr uint32_t kAxes = kHighX;
 
 // The bounds of a table's shapes. They stay reserved in the arena, and the temporaries do not.
 struct BoundsScratch {
@@ -95,17 +111,20 @@ constexpr uint32_t kPairMaskFloats = kBlockPairs / 32;  // A bit for each pair o
 constexpr uint32_t kCandidateFloats =
     kMaxNearWords * kWordPairs / 2;  // 16 bits for each pair of those words.
 
-// Culling has three steps. The first two lie over the tiles that only the third needs.
+// Culling has three steps. Each of the first two lies over tiles that only the later ones need.
 struct CullScratch {
   // Step 1 compares bounds, and sets a bit of near_mask for each near pair.
   struct Marking {
     CANNERY_HOST_DEVICE Marking(Arena arena, const PairsTiling& tiling, const Tile<uint16_t>& near_mask)
         : bounds(arena, tiling),
-          row_bounds(arena, kBoundSides, RoundUp(kBlockShortSide * kBlockLanes, kBankLanes)),
+          row_spans(arena, kAxes, 2 * kBlockShortSide * kBlockLanes),
+          lane_spans(arena, kAxes, 2 * kBlockShapes),
           test(arena, near_mask, kPairMaskFloats) {}
 
     BoundsScratch bounds;
-    TileArray row_bounds;  // A block for each shape of the shorter side.
+    // For each axis, the lows and the highs as PairCull compares them.
+    TileArray row_spans;  // A block for each shape of the shorter side.
+    TileArray lane_spans;
     BoundsTestScratch test;
   };
 
@@ -113,16 +132,18 @@ struct CullScratch {
   struct WordFilter {
     CANNERY_HOST_DEVICE explicit WordFilter(Arena arena)
         : words_as_half(arena.Take(kPairMaskFloats)),
+          steps(arena.Take<int16_t>(kBlockShapes / 2)),
           first_pairs(arena.Take<int16_t>(kPairMaskFloats)),
           nonzero_mask(arena.Take<uint16_t>(kPairMaskFloats / kWordPairs)) {}
 
     Tile<float> words_as_half;
+    Tile<int16_t> steps;  // 0, kWordPairs, 2 * kWordPairs...
     Tile<int16_t> first_pairs;
     Tile<uint16_t> nonzero_mask;
   };
 
   CANNERY_HOST_DEVICE CullScratch(Arena arena, const PairsTiling& tiling)
-      : early(Arena(arena).TakeArena(2 * kCandidateFloats)),
+      : early(Arena(arena).TakeArena(2 * kCandidateFloats + 2 * kPairMaskFloats)),
         near_pairs(arena.Take<int16_t>(kCandidateFloats)),
         candidates(arena.Take<int16_t>(kCandidateFloats)),
         kept_words(arena.Take<uint16_t>(kPairMaskFloats)),
@@ -208,9 +229,9 @@ struct GridScratch {
 // Aligned pairs have no stages but loading and the formula. One table holds a's shapes and then b's.
 struct AlignedScratch {
   CANNERY_HOST_DEVICE AlignedScratch(Arena arena, const AlignedTiling& tiling)
-      : table(arena, tiling.shape.fields, 2 * tiling.tile_lanes + kBankLanes,
-              2 * tiling.tile_lanes + kBankLanes),
-        load(arena, tiling.shape, table.fields.lanes) {
+      : table(arena, tiling.shape.fields, 2 * tiling.tile_lanes + kBankLanes, kBlockShapes),
+        load(arena, tiling.shape, table.fields.lanes),
+        half_split(Arena(load.after_columns).Take(tiling.shape.columns * table.fields.lanes)) {
     Arena formula_arena = load.after_columns;
     formula_arena.SwitchBanks();  // The formula's even tiles then have the parity of a's fields.
     temporaries = formula_arena.TakeLanes(tiling.formula_tiles, tiling.tile_lanes);
@@ -218,6 +239,7 @@ struct AlignedScratch {
 
   ShapeTable table;
   LoadScratch load;
+  Tile<float> half_split;  // The spare tile of SplitColumns.
   TileLanes temporaries;
 };
 

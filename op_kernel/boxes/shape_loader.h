@@ -20,7 +20,7 @@ class ShapeLoader {
   // The shapes of `fields` from lane `first` on, which is a multiple of kBlockLanes.
   __aicore__ inline Prepared From(const TileArray& fields, uint32_t first) const {
     Tile<float> tiles[Shape::kMaxFields];
-    for (uint32_t field = 0; field < sizes_.fields; ++field) tiles[field] = fields[field][first];
+    fields.List(tiles, sizes_.fields, first);
     return shape_.View(tiles);
   }
 
@@ -29,11 +29,7 @@ class ShapeLoader {
                                const AscendC::GlobalTensor<float>& shapes, uint64_t source,
                                uint32_t count) const {
     // The rest of the last block is filled with zeros, because padding is computed like any other shape.
-    const uint32_t floats = count * sizes_.columns;
-    const auto padding = static_cast<uint8_t>(RoundUp(floats, kBlockLanes) - floats);
-    AscendC::DataCopyPad(raw[first * sizes_.columns], shapes[source * sizes_.columns],
-                         AscendC::DataCopyExtParams(1, floats * sizeof(float), 0, 0, 0),
-                         AscendC::DataCopyPadExtParams<float>(true, 0, padding, 0.0f));
+    CopyInPadded(raw[first * sizes_.columns], shapes[source * sizes_.columns], count * sizes_.columns);
   }
 
   // Takes `count` shapes of `raw` apart into columns. `count` is a multiple of kRepeatLanes.
@@ -41,9 +37,10 @@ class ShapeLoader {
                                uint32_t count) const {
     ordered::Muls(split.offsets, ramp, static_cast<int32_t>(sizes_.columns * sizeof(float)),
                   static_cast<int32_t>(count));
+    WaitForVector();  // for the offsets
     for (uint32_t column = 0; column < sizes_.columns; ++column) {
       if (!shape_.Reads(column)) continue;
-      ordered::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
+      AscendC::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
     }
   }
 
@@ -60,8 +57,7 @@ class ShapeLoader {
 
   // Points `columns` at what Split gave, from lane `first` on.
   __aicore__ inline void ListColumns(Tile<float>* columns, const SplitScratch& split, uint32_t first) const {
-    const uint32_t count = Min(sizes_.columns, Shape::kMaxColumns);
-    for (uint32_t column = 0; column < count; ++column) columns[column] = split.columns[column][first];
+    split.columns.List(columns, Min(sizes_.columns, Shape::kMaxColumns), first);
   }
 
   // Writes the bounds of `count` shapes of the table to the same lanes of `sides`, from lane `first` on.

@@ -59,14 +59,12 @@ class ShapePairs : public BlockPairs {
 
   // Lists the near pairs for NextHits, or returns false if they are too many. The shorter side of the block
   // must be at most kBlockShortSide, and the block with its padding at most kBlockPairs.
-  __aicore__ inline bool Cull() {
-    if (block_.batches > 1) return false;
-    const CullScratch scratch(arena_, tiling_);
-    FindBounds(scratch.marking.bounds);
-    near_count_ = PairCull(scratch, table_.ramp, runs_).List();
-    near_done_ = 0;
-    return near_count_ != PairCull::kTooMany;
-  }
+  __aicore__ inline bool Cull() { return ListNearPairs(false); }
+
+  // As Cull, but it lists no pair with a shape that is not finite, although such a pair gives NaN. If
+  // hides_shapes(), the caller deals with those, by finite_rows() and finite_columns().
+  __aicore__ inline bool CullFinite() { return ListNearPairs(true); }
+  __aicore__ inline bool hides_shapes() const { return hides_shapes_; }
 
   // Runs the formula on the next list of near pairs, or returns false after the last. A list may have no hit.
   // The scalar unit may read the hits at once. The formula's temporaries keep their values until the next
@@ -105,6 +103,28 @@ class ShapePairs : public BlockPairs {
   static constexpr bool kOneKind = std::is_same<ShapeA, ShapeB>::value;
 
   __aicore__ static inline uint32_t LanesOf(ShapeRun run) { return RoundUp(run.count, kRepeatLanes); }
+
+  __aicore__ inline bool ListNearPairs(bool only_finite) {
+    if (block_.batches > 1) return false;
+    const CullScratch scratch(arena_, tiling_);
+    const PairCull cull(scratch, table_.ramp, runs_);
+    FindBounds(scratch.marking.bounds);
+    hides_shapes_ = only_finite && HideNotFinite(cull);
+    near_count_ = cull.List(near_count_ == PairCull::kTooMany);  // A block is mostly like the one before.
+    near_done_ = 0;
+    return near_count_ != PairCull::kTooMany;
+  }
+
+  // Returns whether there was any shape to hide.
+  __aicore__ inline bool HideNotFinite(const PairCull& cull) const {
+    cull.FindFinite(finite_rows(), runs_.a);
+    cull.FindFinite(finite_columns(), runs_.b);
+    WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to write those bits
+    if (finite_rows().HasAll() && finite_columns().HasAll()) return false;
+    cull.HideNotFinite(finite_rows(), runs_.a);
+    cull.HideNotFinite(finite_columns(), runs_.b);
+    return true;
+  }
 
   template <class Loader>
   __aicore__ inline LoadScratch StartLoad(const Loader& loader, uint32_t lanes) const {
@@ -151,10 +171,11 @@ class ShapePairs : public BlockPairs {
     const GridScratch scratch(arena_, tiling_);
     const uint32_t skipped = tile.first_row % kBlockLanes;  // An operand must start on a block.
     GridOperand a[ShapeA::kMaxFields], b[ShapeB::kMaxFields];
+    WaitForVector();  // for the table, and for the previous grid to finish with its rows
     for (uint32_t field = 0; field < tiling_.a.fields; ++field) {
       const Tile<float> blocks = scratch.row_fields[field];
-      SpreadToBlocks(blocks, table_.fields[field][runs_.a.first + tile.first_row - skipped],
-                     skipped + tile.rows);
+      AlsoSpreadToBlocks(blocks, table_.fields[field][runs_.a.first + tile.first_row - skipped],
+                         skipped + tile.rows);
       a[field] = PerRow(blocks[skipped * kBlockLanes]);
     }
     for (uint32_t field = 0; field < tiling_.b.fields; ++field) {
@@ -165,8 +186,9 @@ class ShapePairs : public BlockPairs {
 
   const ShapeLoader<ShapeA> a_;
   const ShapeLoader<ShapeB> b_;
-  uint32_t near_count_;
-  uint32_t near_done_;
+  uint32_t near_count_ = PairCull::kTooMany;
+  uint32_t near_done_ = 0;
+  bool hides_shapes_ = false;
 };
 
 // The engine for the shapes of a formula.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../boxes/grad_out_view.h"
-#include "../common/arena.h"
+#include "../boxes/pair_block.h"
 #include "../common/copy.h"
 
 namespace cannery {
@@ -24,16 +24,26 @@ class GradOut {
       return CopyRowsIn(tile, grad_[corner], Rows{rows, columns, view_.row_stride, pitch});
     }
     const uint32_t equal_rows = view_.row_stride == 0 ? rows : 1;
+    WaitForVector();  // for earlier work to leave the tile
     for (uint32_t row = 0; row < rows; row += equal_rows) {
-      ordered::Duplicate(tile[row * pitch], grad_.GetValue(corner + row * view_.row_stride),
+      AscendC::Duplicate(tile[row * pitch], grad_.GetValue(corner + row * view_.row_stride),
                          static_cast<int32_t>(equal_rows * pitch));
     }
   }
 
-  // Fetches one pair's gradient into the first lane of a block.
-  __aicore__ inline void FetchOne(const Tile<float>& block, uint64_t corner, uint32_t row,
-                                  uint32_t column) const {
-    CopyIn(block, grad_[corner + row * view_.row_stride + column * view_.column_stride], 1);
+  // Fetches the gradients of `count` hits of a block that starts at the offset `corner`, each into the first
+  // lane of a block of UB.
+  __aicore__ inline void FetchHits(const Tile<float>& blocks, uint64_t corner, const uint32_t* places,
+                                   uint32_t count) const {
+    const AscendC::GlobalTensor<float> grad = grad_[corner];
+    const uint64_t row_stride = view_.row_stride, column_stride = view_.column_stride;
+    const AscendC::DataCopyExtParams one_float(1, sizeof(float), 0, 0, 0);
+    const AscendC::DataCopyPadExtParams<float> no_padding;
+    for (uint32_t hit = 0; hit < count; ++hit) {
+      const uint32_t row = places[hit] / kPlacesPerRow, column = places[hit] % kPlacesPerRow;
+      AscendC::DataCopyPad(blocks[hit * kBlockLanes], grad[row * row_stride + column * column_stride],
+                           one_float, no_padding);
+    }
   }
 
   // Fetches the gradients of `count` aligned pairs.

@@ -26,7 +26,7 @@ class GradientWriter {
     const auto column_bytes = static_cast<int32_t>(columns.lanes) * kBytes;
     const Tile<int32_t>& box = scratch.box_offsets;
     ordered::Muls(box, ramp, (1 << kFractionBits) / width + 1, count);
-    ordered::Muls(scratch.offsets, ramp, column_bytes, count);
+    AscendC::Muls(scratch.offsets, ramp, column_bytes, count);
     ordered::ShiftRight(box, box, kFractionBits, count);
     ordered::Muls(scratch.box_offsets, box, kBytes - width * column_bytes, count);
     ordered::Add(scratch.offsets, scratch.offsets, scratch.box_offsets, count);
@@ -38,11 +38,12 @@ class GradientWriter {
                                uint32_t first_lane, const Tile<float>* sums) const {
     const uint32_t width = Min(columns_.count, BoxShape::kMaxColumns);
     Tile<float> columns[BoxShape::kMaxColumns];
-    for (uint32_t column = 0; column < width; ++column) columns[column] = columns_[column][first_lane];
+    columns_.List(columns, width, first_lane);
     ColumnGradients(v, columns, sums, side.is_a, layout_);
     WaitFor<AscendC::HardEvent::MTE3_V>();  // for the previous gradients to leave `rows`
+    WaitForVector();                        // for the gradients
     for (uint32_t box = 0; box < count; box += kRepeatLanes) {
-      ordered::Gather(scratch_.rows[box * width], columns_.all[first_lane], As<uint32_t>(scratch_.offsets),
+      AscendC::Gather(scratch_.rows[box * width], columns_.all[first_lane], As<uint32_t>(scratch_.offsets),
                       box * sizeof(float), width * kRepeatLanes);
     }
     WaitFor<AscendC::HardEvent::V_MTE3>();  // for the vector unit to fill `rows`

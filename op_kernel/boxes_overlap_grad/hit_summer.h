@@ -24,7 +24,7 @@ class HitSummer {
     grads_.Compute(v, a, b, one, block_.formula);
     const Tile<float>& zero = one;
     ordered::Cast(values, ramp_, kIntegerToFloat, v.count());
-    v.Fill(zero, 0.0f);
+    v.Also().Fill(zero, 0.0f);
     v.Adds(values, values, 1.0f);
     v.Select(values, grads_.no_grad, zero, values);
   }
@@ -38,52 +38,72 @@ class HitSummer {
     ordered::Muls(lane, lane, ToFloat(sizeof(float)), lanes);
     ordered::Cast(As<int32_t>(offsets), lane, AscendC::RoundMode::CAST_RINT, lanes);
 
+    // Each chunk's grad_out is fetched while the chunk before it is added.
     const HitSumScratch scratch(hits.spare, block_.grads);
-    for (uint32_t first = 0; first < hits.count; first += kHitChunk) {
-      const uint32_t count = Min(kHitChunk, hits.count - first);
-      Spread(scratch, offsets[first], count);
-      WaitFor<AscendC::HardEvent::S_MTE2>();  // for the scalar unit to read the previous chunk's grad_out
-      for (uint32_t hit = 0; hit < count; ++hit) {
-        const uint32_t place = hits.places.GetValue(first + hit);
-        block_.grad_out.FetchOne(scratch.grad_out[hit * kBlockLanes], corner_, place / kPlacesPerRow,
-                                 place % kPlacesPerRow);
-      }
+    Chunk chunks[2] = {{scratch.grad_out, 0, {}}, {scratch.grad_out[kHitChunk * kBlockLanes], 0, {}}};
+    Fetch(chunks[0], hits, 0);
+    for (uint32_t first = 0, now = 0; first < hits.count; first += kHitChunk, now = 1 - now) {
+      Spread(scratch, offsets[first], chunks[now].count);
       WaitFor<AscendC::HardEvent::MTE2_S>();  // for this chunk's grad_out to arrive
-      for (uint32_t hit = 0; hit < count; ++hit) {
-        const float weight = scratch.grad_out.GetValue(hit * kBlockLanes);
-        if (weight == 0.0f) continue;  // The derivatives may be NaN, and must not count then.
-        const uint32_t place = hits.places.GetValue(first + hit);
-        AddOne(block_.of_a, place / kPlacesPerRow, scratch.a_blocks.all[hit * kBlockLanes], weight);
-        AddOne(block_.of_b, place % kPlacesPerRow, scratch.b_blocks.all[hit * kBlockLanes], weight);
-      }
+      if (first + kHitChunk < hits.count) Fetch(chunks[1 - now], hits, first + kHitChunk);
+      AddChunk(scratch, chunks[now]);
     }
-    WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to read the hits, before the arena is used
-                                         // again
   }
 
  private:
+  struct Chunk {
+    Tile<float> grad_out;
+    uint32_t count;
+    uint32_t places[kHitChunk];
+  };
+
+  __aicore__ inline void Fetch(Chunk& chunk, const PairHits& hits, uint32_t first) const {
+    const uint32_t count = chunk.count = Min(kHitChunk, hits.count - first);
+    const Tile<uint64_t> two_places = As<uint64_t>(hits.places[first]);  // Reading UB is slow.
+    for (uint32_t hit = 0; hit + 1 < count; hit += 2) {
+      const uint64_t both = two_places.GetValue(hit / 2);
+      chunk.places[hit] = static_cast<uint32_t>(both);
+      chunk.places[hit + 1] = static_cast<uint32_t>(both >> 32);
+    }
+    if (count % 2 != 0) chunk.places[count - 1] = hits.places.GetValue(first + count - 1);
+    block_.grad_out.FetchHits(chunk.grad_out, corner_, chunk.places, count);
+  }
+
   // Fills a block with each derivative of each hit.
   __aicore__ inline void Spread(const HitSumScratch& scratch, const Tile<uint32_t>& offsets,
                                 uint32_t count) const {
-    for (uint32_t grad = 0; grad < block_.grads; ++grad) {
-      ordered::Gather(scratch.a_packed[grad], grads_.of_a[grad], offsets, 0, count);
-      ordered::Gather(scratch.b_packed[grad], grads_.of_b[grad], offsets, 0, count);
+    const uint32_t grads = block_.grads;
+    WaitForVector();  // for the offsets
+    for (uint32_t grad = 0; grad < grads; ++grad) {
+      AscendC::Gather(scratch.a_packed[grad * kHitChunk], grads_.of_a[grad], offsets, 0, count);
+      AscendC::Gather(scratch.b_packed[grad * kHitChunk], grads_.of_b[grad], offsets, 0, count);
     }
-    for (uint32_t grad = 0; grad < block_.grads; ++grad) {
-      SpreadToBlocks(scratch.a_blocks[grad], scratch.a_packed[grad], count);
-      SpreadToBlocks(scratch.b_blocks[grad], scratch.b_packed[grad], count);
+    WaitForVector();  // for the packed derivatives
+    for (uint32_t grad = 0; grad < grads; ++grad) {
+      AlsoSpreadToBlocks(scratch.a_blocks[grad * kHitBlocksPitch], scratch.a_packed[grad * kHitChunk], count);
+      AlsoSpreadToBlocks(scratch.b_blocks[grad * kHitBlocksPitch], scratch.b_packed[grad * kHitChunk], count);
     }
   }
 
-  // One repeat adds all derivatives of a hit. Each has a block of the repeat, and in each block the mask
-  // selects the lane of the box.
-  __aicore__ inline void AddOne(const BlockSums& sums, uint32_t box, const Tile<float>& blocks,
-                                float weight) const {
-    constexpr uint64_t kFirstLanes = 0x0101010101010101;
-    uint64_t mask[2] = {kFirstLanes >> (kRepeatLanes - block_.grads * kBlockLanes) << box % kBlockLanes, 0};
-    ordered::Axpy(sums.Of(0, box - box % kBlockLanes), blocks, weight, mask, 1,
-                  AscendC::UnaryRepeatParams(static_cast<uint16_t>(sums.grad_pitch / kBlockLanes),
-                                             kHitBlocksPitch / kBlockLanes, 0, 0));
+  // One repeat adds all derivatives of a hit to one box. Each has a block of the repeat, and in each block
+  // the mask selects the lane of the box.
+  __aicore__ inline void AddChunk(const HitSumScratch& scratch, const Chunk& chunk) const {
+    const uint64_t first_lanes = 0x0101010101010101 >> (kRepeatLanes - block_.grads * kBlockLanes);
+    const AscendC::UnaryRepeatParams each_grad(static_cast<uint16_t>(block_.of_a.grad_pitch / kBlockLanes),
+                                               kHitBlocksPitch / kBlockLanes, 0, 0);
+    const Tile<float> a_sums = block_.of_a.first, b_sums = block_.of_b.first;
+    for (uint32_t hit = 0, count = chunk.count; hit < count; ++hit) {
+      const float weight = chunk.grad_out.GetValue(hit * kBlockLanes);
+      if (weight == 0.0f) continue;  // The derivatives may be NaN, and must not count then.
+      const uint32_t row = chunk.places[hit] / kPlacesPerRow, column = chunk.places[hit] % kPlacesPerRow;
+      uint64_t a_mask[2] = {first_lanes << row % kBlockLanes, 0};
+      uint64_t b_mask[2] = {first_lanes << column % kBlockLanes, 0};
+      WaitForVector();  // for the previous hit, which may have the same box
+      AscendC::Axpy(a_sums[RoundDown(row, kBlockLanes)], scratch.a_blocks[hit * kBlockLanes], weight, a_mask,
+                    1, each_grad);
+      AscendC::Axpy(b_sums[RoundDown(column, kBlockLanes)], scratch.b_blocks[hit * kBlockLanes], weight,
+                    b_mask, 1, each_grad);
+    }
   }
 
   const GradientBlock& block_;

@@ -21,17 +21,43 @@ constexpr uint32_t kHitBlocksPitch = (kHitChunk + 1) * kBlockLanes;
 
 struct HitSumScratch {
   CANNERY_HOST_DEVICE HitSumScratch(Arena arena, uint32_t grads)
-      : grad_out(arena.Take(kHitChunk * kBlockLanes)),
-        a_blocks(arena, grads, kHitBlocksPitch),
-        b_blocks(arena, grads, kHitBlocksPitch),
-        a_packed(arena, grads, kHitChunk),
-        b_packed(arena, grads, kHitChunk) {}
+      : grad_out(arena.Take(2 * kHitChunk * kBlockLanes)),
+        a_blocks(arena.Take(grads * kHitBlocksPitch)),
+        b_blocks(arena.Take(grads * kHitBlocksPitch)),
+        a_packed(arena.Take(grads * kHitChunk)),
+        b_packed(arena.Take(grads * kHitChunk)) {}
 
-  Tile<float> grad_out;  // A block for each hit.
-  TileArray a_blocks;    // For each derivative, a block for each hit.
-  TileArray b_blocks;
-  TileArray a_packed;  // For each derivative, a lane for each hit.
-  TileArray b_packed;
+  Tile<float> grad_out;  // A block for each hit of two chunks.
+  Tile<float> a_blocks;  // For each derivative, a block for each hit.
+  Tile<float> b_blocks;
+  Tile<float> a_packed;  // For each derivative, a lane for each hit.
+  Tile<float> b_packed;
+};
+
+// SumNanPairs takes tiles of so many rows.
+constexpr uint32_t kNanTileRows = 96;
+
+struct NanSumScratch {
+  CANNERY_HOST_DEVICE explicit NanSumScratch(Arena arena)
+      : row_marks(arena.Take(kBlockShapes)),
+        column_marks(arena.Take(kBlockShapes)),
+        row_sums(arena.Take(kBlockShapes)),
+        column_sums(arena.Take(kBlockShapes)),
+        temporaries(arena.TakeLanes(TileBudget{1, 1}, kNanTileRows * kRepeatLanes)),
+        row_blocks(arena.Take(kNanTileRows * kBlockLanes)),
+        blocks(arena.Take(kNanTileRows * kBlockLanes)),
+        totals(arena.Take(kNanTileRows)),
+        is_zero(arena.Take<uint8_t>(kNanTileRows * kRepeatLanes / 32)) {}
+
+  Tile<float> row_marks;  // 0 or NaN for each shape.
+  Tile<float> column_marks;
+  Tile<float> row_sums;
+  Tile<float> column_sums;
+  TileLanes temporaries;
+  Tile<float> row_blocks;  // The marks of a tile's rows.
+  Tile<float> blocks;      // These two are for TileSums::AddRows.
+  Tile<float> totals;
+  Tile<uint8_t> is_zero;
 };
 
 // Putting the gradients of `lanes` boxes back into the order of GM.

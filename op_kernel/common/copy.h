@@ -35,6 +35,9 @@ struct Rows {
 
 #if __NPU_ARCH__ == 2002  // ascend310p moves only whole blocks.
 
+// The fewest floats that a core can store next to another core's.
+constexpr uint32_t kShortestStore = kBlockLanes;
+
 template <typename T>
 __aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
                               uint32_t count) {
@@ -44,6 +47,25 @@ __aicore__ inline void CopyIn(const AscendC::LocalTensor<T>& dst, const AscendC:
   WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to be done with dst
   for (uint32_t i = whole; i < count; ++i) dst.SetValue(i, src.GetValue(i));
   WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the last elements
+}
+
+// As CopyIn, and fills the rest of the last block with zeros.
+template <typename T>
+__aicore__ inline void CopyInPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                                    uint32_t count) {
+  CopyIn(dst, src, count);
+  const uint32_t padded = RoundUp(count, kBlockBytes / sizeof(T));
+  if (padded == count) return;
+  for (uint32_t i = count; i < padded; ++i) dst.SetValue(i, T(0));
+  WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the zeros
+}
+
+// Moves the last 32 bytes of `count` elements into the block in which they end, so that one copy stores them.
+template <typename T>
+__aicore__ inline void AlignLastBlock(const AscendC::LocalTensor<T>& values, uint32_t count) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const uint32_t whole = RoundDown(count, kPerBlock), last = count - kPerBlock;
+  for (uint32_t i = kPerBlock; i-- > 0;) values.SetValue(whole + i, values.GetValue(last + i));
 }
 
 // Fewer than 32 bytes go through the data cache, which writes back 64-byte lines: nothing else in the launch
@@ -63,11 +85,10 @@ __aicore__ inline void CopyOut(const AscendC::GlobalTensor<T>& dst, const Ascend
     return;
   }
   // Store the last 32 bytes as one block, which repeats some of what is already stored.
-  const uint32_t last = count - kPerBlock;
-  for (uint32_t i = kPerBlock; i-- > 0;) src.SetValue(whole + i, src.GetValue(last + i));
+  AlignLastBlock(src, count);
   WaitFor<AscendC::HardEvent::S_MTE3>();  // for the scalar unit to write that block
   AscendC::PipeBarrier<PIPE_MTE3>();      // for the store that it overlaps to finish
-  AscendC::DataCopy(dst[last], src[whole], kPerBlock);
+  AscendC::DataCopy(dst[count - kPerBlock], src[whole], kPerBlock);
 }
 
 template <typename T>
@@ -156,7 +177,36 @@ __aicore__ inline uint32_t CopyFirstRowsOut(const AscendC::GlobalTensor<T>& dst,
   return rows.count - 1;
 }
 
+// As CopyOut for each row, but all rows share the waits. A row is longer than a block and ends within one.
+template <typename T>
+__aicore__ inline void CopyRaggedRowsOut(const AscendC::GlobalTensor<T>& dst,
+                                         const AscendC::LocalTensor<T>& src, const Rows& rows) {
+  constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
+  const uint32_t whole = RoundDown(rows.length, kPerBlock);
+  WaitFor<AscendC::HardEvent::V_S>();  // for the vector unit to write the rows
+  for (uint32_t row = 0; row < rows.count; ++row) {
+    AscendC::DataCopy(dst[row * rows.gm_stride], src[row * rows.ub_stride], whole);
+    AlignLastBlock(src[row * rows.ub_stride], rows.length);
+  }
+  WaitFor<AscendC::HardEvent::S_MTE3>();  // for the scalar unit to write the last blocks
+  AscendC::PipeBarrier<PIPE_MTE3>();      // for the stores that they overlap to finish
+  for (uint32_t row = 0; row < rows.count; ++row) {
+    AscendC::DataCopy(dst[row * rows.gm_stride + rows.length - kPerBlock], src[row * rows.ub_stride + whole],
+                      kPerBlock);
+  }
+}
+
 #else
+
+constexpr uint32_t kShortestStore = 1;
+
+template <typename T>
+__aicore__ inline void CopyInPadded(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                                    uint32_t count) {
+  const auto padding = static_cast<uint8_t>(RoundUp(count, kBlockBytes / sizeof(T)) - count);
+  AscendC::DataCopyPad(dst, src, AscendC::DataCopyExtParams(1, count * sizeof(T), 0, 0, 0),
+                       AscendC::DataCopyPadExtParams<T>(true, 0, padding, T(0)));
+}
 
 template <typename T>
 __aicore__ inline bool FitsOneCopy(const Rows& rows) {
@@ -217,6 +267,8 @@ __aicore__ inline void CopyRowsOut(const AscendC::GlobalTensor<T>& dst, const As
   uint32_t row = 0;
 #if __NPU_ARCH__ == 2002
   row = CopyFirstRowsOut(dst, src, rows);
+  const uint32_t bytes = rows.length * sizeof(T);
+  if (row == 0 && bytes > kBlockBytes && bytes % kBlockBytes != 0) return CopyRaggedRowsOut(dst, src, rows);
 #endif
   for (; row < rows.count; ++row) CopyOut(dst[row * rows.gm_stride], src[row * rows.ub_stride], rows.length);
 }

@@ -37,6 +37,13 @@ CANNERY_HOST_DEVICE uint32_t ChunkLength(uint32_t size, uint64_t left) {
   return static_cast<uint32_t>(Min<uint64_t>(size, left));
 }
 
+// Moves a cut between two chunks of `length` elements back by `shortest`, where it would leave fewer than
+// that for the last chunk. A chunk has at least twice `shortest`. A cut past the end gives the end.
+template <class T>
+CANNERY_HOST_DEVICE T PlaceCut(T cut, T length, uint32_t shortest) {
+  return cut >= length ? length : cut > 0 && length - cut < shortest ? cut - shortest : cut;
+}
+
 // The device has no cast from an unsigned type to float.
 CANNERY_HOST_DEVICE float ToFloat(uint32_t count) { return static_cast<float>(static_cast<int32_t>(count)); }
 

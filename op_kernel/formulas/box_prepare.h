@@ -121,9 +121,29 @@ __aicore__ inline void PrepareBox(Lanes v, Box<typename Lanes::Value>& box,
   PrepareSize(v, box, angle, layout.volume);
 }
 
+// Gives a shape whose size is NaN the whole plane for its bounds. One of size 0 gets the plane turned inside
+// out, which meets nothing but the whole plane. So padding of zeros is near no finite shape.
+template <class Lanes>
+__aicore__ inline void BoundBySize(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
+                                   const typename Lanes::Value& size, Xy<typename Lanes::Value>& spare) {
+  using Scalar = typename Lanes::Scalar;
+  auto &edge_low = spare.x, &edge_high = spare.y;
+  auto mask = v.NewMask();
+  auto &finite = mask, &ordinary = mask;
+  v.Equal(finite, size, size);
+  v.Also().Fill(edge_low, -kPlaneEdge<Scalar>);
+  v.Also().Fill(edge_high, kPlaneEdge<Scalar>);
+  v.Select(edge_low, finite, edge_high, edge_low);
+  v.GreaterThan(ordinary, size, 0.0f);
+  v.Also().Muls(edge_high, edge_low, -1.0f);
+  v.Select(low.x, ordinary, low.x, edge_low);
+  v.Select(low.y, ordinary, low.y, edge_low);
+  v.Select(high.x, ordinary, high.x, edge_high);
+  v.Select(high.y, ordinary, high.y, edge_high);
+}
+
 // An upright rectangle a little larger than the footprint. Where one box's low is above the other's high,
-// their BoxOverlap is +0. A box that is not finite gets the whole plane. One of size 0 gets the plane turned
-// inside out, which meets nothing but the whole plane.
+// their BoxOverlap is +0.
 template <class Lanes>
 __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
                                  const Box<typename Lanes::Value>& box, const BoxLayout& layout) {
@@ -140,20 +160,7 @@ __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typ
   }
   xy.Sub(low, box.centre, extents);
   xy.Also().Add(high, box.centre, extents);
-
-  auto &edge_low = spare.x, &edge_high = spare.y;
-  auto mask = v.NewMask();
-  auto &finite = mask, &ordinary = mask;
-  v.Also().Equal(finite, box.size, box.size);
-  v.Also().Fill(edge_low, -kPlaneEdge<Scalar>);
-  v.Also().Fill(edge_high, kPlaneEdge<Scalar>);
-  v.Select(edge_low, finite, edge_high, edge_low);
-  v.GreaterThan(ordinary, box.size, 0.0f);
-  v.Also().Muls(edge_high, edge_low, -1.0f);
-  v.Select(low.x, ordinary, low.x, edge_low);
-  v.Select(low.y, ordinary, low.y, edge_low);
-  v.Select(high.x, ordinary, high.x, edge_high);
-  v.Select(high.y, ordinary, high.y, edge_high);
+  BoundBySize(v, low, high, box.size, spare);
 }
 
 }  // namespace cannery

@@ -83,9 +83,7 @@ __aicore__ inline void QuadBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<ty
   constexpr Scalar kMargin = 0x1p-12f;  // This share of the sides is far more than QuadOverlap's rounding.
   XyLanes<Lanes> xy(v);
   auto sides = xy.Even();
-  auto finite = v.NewMask();
-  v.Equal(finite, quad.size, quad.size);
-  xy.Also().Min(low, quad.corners[0], quad.corners[1]);
+  xy.Min(low, quad.corners[0], quad.corners[1]);
   xy.Also().Max(high, quad.corners[0], quad.corners[1]);
   for (uint32_t k = 2; k < 4; ++k) {
     xy.Min(low, low, quad.corners[k]);
@@ -96,13 +94,7 @@ __aicore__ inline void QuadBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<ty
   v.Add(both_sides, sides.x, sides.y);
   xy.Axpy(low, Splat(both_sides), -kMargin);
   xy.Also().Axpy(high, Splat(both_sides), kMargin);
-  auto &lowest = sides.x, &highest = sides.y;
-  v.Fill(lowest, -kPlaneEdge<Scalar>);
-  v.Also().Fill(highest, kPlaneEdge<Scalar>);
-  v.Select(low.x, finite, low.x, lowest);
-  v.Select(low.y, finite, low.y, lowest);
-  v.Select(high.x, finite, high.x, highest);
-  v.Select(high.y, finite, high.y, highest);
+  BoundBySize(v, low, high, quad.size, sides);
 }
 
 }  // namespace cannery

@@ -8,6 +8,7 @@ import torch
 import cannery
 from reference import workloads
 from reference.box_families import FORMATS, in_format
+from reference.box_gradients import found_gradients
 from reference.box_oracle import exact_overlap, iou_tolerance
 
 DENSE, SPARSE, EMPTY = 2, 100, 1e6  # The side of the square that the boxes lie in.
@@ -77,6 +78,31 @@ def test_sizes_around_the_boundaries(backend, shape, side):
     check_matches(backend, a, b)
 
 
+# ascend310p stores whole blocks of 8 floats. These sizes would leave fewer for the last tile, block or core.
+SHORT_ENDS = [
+    (1, 1),
+    (2, 3),
+    (3, 3),
+    (17, 1, 1),
+    (600, 1, 1),
+    (2001, 1, 3),
+    (9, 65),
+    (40, 37),
+    (90, 131),
+    (5, 773),
+]
+SHORT_ENDS += [(2, 1025), (1, 7683), (961, 1), (1025, 2), (7683, 1), (2, 3, 41, 70), (250, 1027)]
+
+
+@pytest.mark.backends("ascend310p")
+@pytest.mark.parametrize("side", [DENSE, 40])
+@pytest.mark.parametrize("shape", SHORT_ENDS, ids=str)
+def test_sizes_that_end_within_a_block(backend, shape, side):
+    a, b = two_sets(shape, side)
+    a[..., -1, :] = b[..., -1, :]  # The last pair is a hit.
+    checked_matrix(backend, a, b)
+
+
 @both_chips
 @pytest.mark.parametrize("shape", [(49, 249, 257), (60_000, 3), (3, 60_000), (49, 1000, 9)], ids=str)
 def test_several_blocks_on_each_core(backend, shape):
@@ -138,6 +164,50 @@ def test_boxes_that_are_not_finite_reach_every_pair_of_theirs(backend, shape, si
     check_matches(backend, a, b)
 
 
+PADDED_SHAPES = [(300, 100), (70, 330), (1100, 13), (3, 1100), (2, 130, 67)]
+
+
+def padded(shape, filler):
+    """Each list ends in padding, and has some more here and there."""
+    a, b = two_sets(shape, 60)
+    for boxes in (a, b):
+        boxes[..., 2 * boxes.shape[-2] // 3 :, :] = boxes[..., 5::29, :] = filler
+    return a, b
+
+
+@pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
+@pytest.mark.parametrize("shape", PADDED_SHAPES, ids=str)
+def test_lists_padded_with_nan_and_with_zeros(backend, shape):
+    (nan_a, nan_b), (zero_a, zero_b) = padded(shape, math.nan), padded(shape, 0)
+    for a, b in [(nan_a, nan_b), (nan_a, zero_b), (zero_a, nan_b), (zero_a, zero_b)]:
+        expected = a[..., :, None, 0].isnan() | b[..., None, :, 0].isnan()
+        assert torch.equal(checked_matrix(backend, a, b).isnan(), expected)
+
+
+@both_chips
+@pytest.mark.parametrize("shape", PADDED_SHAPES, ids=str)
+def test_padding_of_nan_spoils_only_the_gradients_that_use_it(backend, shape):
+    a, b = padded(shape, math.nan)
+    is_padding = cannery.boxes_iou_bev(a, b, "xywhr").isnan()
+    grad = torch.randn(is_padding.shape).masked_fill(is_padding, 0)
+    grad[..., 0, -1] = grad[..., -1, 1] = 1
+    found = found_gradients(backend, a, b, grad, "xywhr", mode="iou")
+    clean = found_gradients(backend, *padded(shape, 0), grad, "xywhr", mode="iou")
+    for got, expected, axis in zip(found, clean, (-1, -2), strict=True):
+        expected[(is_padding & (grad != 0)).any(axis)] = math.nan
+        torch.testing.assert_close(got, expected, rtol=0, atol=1e-5, equal_nan=True)
+
+
+@pytest.mark.parametrize("filler", [0, math.nan])
+def test_padding_costs_at_most_twice_as_much_as_boxes(filler):
+    def cycles(a, b):
+        with cannery.simulate("ascend910b") as run:
+            cannery.boxes_iou_bev(a.requires_grad_(), b, "xywhr").nansum().backward()
+        return torch.tensor([launch.cycles for launch in run.launches])
+
+    assert (cycles(*padded((700, 700), filler)) <= 2 * cycles(*two_sets((700, 700), 60))).all()
+
+
 def anchors(count):
     """In spatial order, and each one twice, so that matches tie."""
     place = torch.arange(count) // 2
@@ -174,7 +244,7 @@ def test_ties_between_tiles_blocks_and_cores_go_to_the_lowest_index(backend, sha
     check_matches(backend, boxes.repeat(shape[0], 1), boxes.repeat(shape[1], 1))
 
 
-@both_chips
+@pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize("count", [1, 63, 64, 65, 257, 48 * 256 + 1, 60_000])
 def test_aligned_sizes(backend, count):
     a, b = two_sets((count, count), DENSE)

@@ -81,6 +81,7 @@ CASES = {
             on_310.add(KEEP.format("GatherMask(d, a, 1, true, 150, {1, 1, 8, 0}, kept)")),
             joined(A[:150:2], -1),
         ),
+        (on_310.add(KEEP.format(PATTERN.format("true, 150, {1, 1, 8, 1}"))), joined(A[:150][BITS[:150]], -1)),
     ],
     ids=lambda value: getattr(value, "code", "")[-60:],
 )

@@ -145,6 +145,11 @@ uint64_t CompactLanes(const VectorCall& call) {
   Stream src = instruction.StreamOf("src", call.src0),
          pattern = instruction.StreamOf("the pattern", call.src1);
   pattern.lane_bits = 1;
+  // The 310P's older instruction reads its pattern without gaps for any stride but 0. The manual speaks of
+  // blocks for all chips, but TIK's check_vreduce_src1_overflow says so, and the vendor's operators rely on
+  // it.
+  if (core.Is(Architecture::k310p) && pattern.repeat_stride != 0)
+    pattern.repeat_stride = pattern.RepeatBytes();
   instruction.Read(src);
   if (!built_in) instruction.Read(pattern);
 

@@ -117,8 +117,11 @@ def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> cannery.sim.Kernel:
     key = (spec.full_name, soc, *row.values())
     if key not in _kernels:
         source = package_of(spec).built / "op_kernel" / f"{spec.name}.cpp"
+        defines = kernel_defines(row)
+        if spec.independent_repeats:
+            defines["NO_OVERLAP_IN_MULTI_REPEAT"] = "1"
         _kernels[key] = cannery.sim.compile(
-            source, spec.entry, soc=soc, defines=kernel_defines(row), auto_sync=spec.auto_sync
+            source, spec.entry, soc=soc, defines=defines, auto_sync=spec.auto_sync
         )
     return _kernels[key]
 

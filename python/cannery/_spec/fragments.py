@@ -8,7 +8,15 @@ from cannery._spec.table import Table
 
 FORMAT_VERSION = 1
 _SECTIONS = ("types", "inputs", "outputs", "attributes", "rules", "checks", "samples")
-_FRAGMENT_KEYS = ("include", "chips", "tolerance", "auto_sync", "arguments", *_SECTIONS)
+_FRAGMENT_KEYS = (
+    "include",
+    "chips",
+    "tolerance",
+    "auto_sync",
+    "independent_repeats",
+    "arguments",
+    *_SECTIONS,
+)
 _MAX_DEPTH = 20
 
 

@@ -46,6 +46,7 @@ def read_spec(path: Path, package: str = "cannery") -> Spec:
         chips=files.holder("chips").items("chips", str, among=CHIPS),
         tolerance=files.holder("tolerance").get("tolerance", float, 0.0),
         auto_sync=files.holder("auto_sync").get("auto_sync", bool, True),
+        independent_repeats=files.holder("independent_repeats").get("independent_repeats", bool, False),
         types=types,
         inputs=inputs,
         outputs=tuple(

@@ -155,6 +155,7 @@ class Spec:
     chips: tuple[str, ...]
     tolerance: float
     auto_sync: bool
+    independent_repeats: bool
     types: dict[str, TypeVariable]
     inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]

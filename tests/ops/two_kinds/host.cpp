@@ -43,7 +43,7 @@ extern "C" int plan_depths(DepthTiling* tiling, int batches, int points, int box
   Plan plan;
   tiling->formula = {kXywhr, clamped != 0};
   tiling->cuts = CutPairs(batches, points, boxes, chip, plan);
-  tiling->pairs = PlanPairMatrix({{3, 2, {0, 0}, {0, 0}}, BoxSizes(kXywhr), {2, 2}}, tiling->cuts, chip);
+  tiling->pairs = PlanPairMatrix({{3, 2, {0, 0}, {0, 0}}, BoxSizes(kXywhr), {2, 4}}, tiling->cuts, chip);
   return plan.blocks;
 }
 

@@ -52,9 +52,9 @@ struct DepthFormula {
   __aicore__ inline void operator()(Lanes v, typename Lanes::Value& out, const TestPoint<Field>& point,
                                     const Box<Field>& box) const {
     XyLanes<Lanes> xy(v);
-    auto offset = xy.Even(), spare = xy.Odd();
-    xy.Sub(offset, point.at, box.centre);
-    xy.Unrotate(offset, offset, box.heading, spare);
+    auto offset = xy.Even(), apart = xy.Odd(), spare = xy.Odd();
+    xy.Sub(apart, point.at, box.centre);
+    xy.Unrotate(offset, apart, box.heading, spare);
     xy.Abs(offset, offset);
     xy.Sub(offset, box.half, offset);
     v.Min(out, offset.x, offset.y);
