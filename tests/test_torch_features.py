@@ -28,6 +28,8 @@ CONSTANT = {
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[0],
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, b[:, 0], 1.0, max_keep=3),
     "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(a, b[:, 0], 0.2, 6, score_threshold=1)[0],
+    "points_in_boxes": cannery.points_in_boxes,
+    "locate_points": cannery.locate_points,
     "histc": lambda a, b: cannery.histc(a, 5),
     "histc_bounded": lambda a, b: cannery.histc(a, 5, b.min(), 2),
 }

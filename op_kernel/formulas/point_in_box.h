@@ -69,7 +69,11 @@ __aicore__ inline void PointInBox(Lanes v, typename Lanes::Mask& inside, typenam
   // Subtracting the centre first makes the distance from the origin irrelevant.
   xy.Sub(offset, point.at, box.centre);
   if (layout.corners) xy.Sub(offset, offset, box.residue);
-  xy.Unrotate(offset, offset, box.heading, spare);
+  // This is Unrotate in place, which leaves room for longer tiles.
+  xy.Mul(spare, Swapped(offset), Splat(box.heading.y));
+  xy.Mul(offset, offset, Splat(box.heading.x));
+  v.Add(offset.x, offset.x, spare.x);
+  v.Also().Sub(offset.y, offset.y, spare.y);
   xy.Abs(offset, offset);
   v.LessEqual(inside, offset.x, box.half.x);
   v.LessEqual(within, offset.y, box.half.y);

@@ -2,8 +2,10 @@
 // whole registers, so a point is tested against one leaf only.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "covered_cells.h"
 #include "framework/cpu/box/prepared_shapes.h"
 #include "framework/cpu/common/interruption.h"
 #include "op_kernel/formulas/box_shape.h"
@@ -22,6 +24,7 @@ class ContainerTree {
  public:
   using Group = Box<Value>;
   using Leaves = simd::Vector<int32_t, kLanes>;
+  static constexpr int kGroupBoxes = kLanes;
 
   // The tree is only as deep as pays for `point_count` points. It may be a single leaf.
   ContainerTree(const T* boxes, int32_t count, const BoxLayout& layout, T margin, int64_t point_count)
@@ -33,19 +36,23 @@ class ContainerTree {
       ContainerBounds(Lanes(), bounds[group].low, bounds[group].high, groups_[group], layout);
     }
     Level level = Root(bounds, count);
+    Cover(level.members, point_count);
     const size_t most_members = kMaxCopies * level.members.size();
     while (point_count >> depth_ >= kPointsPerSplit && level.members.size() < most_members && Split(level)) {
       StopIfInterrupted();
       ++depth_;
     }
+    cuts_.resize(std::max<size_t>(cuts_.size(), 2 * kLanes));
     Pack(level);
   }
+
+  const CoveredCells<T>& cells() const { return *cells_; }
 
   // The leaves of a register of points.
   CANNERY_INLINE Leaves LeavesOf(const Xy<Value>& points) const {
     Integers node = Integers{} + 1;
     for (int level = 0; level < depth_; ++level) {
-      const Value cut = simd::Gather(cuts_.data(), __builtin_convertvector(node, Leaves));
+      const Value cut = CutsAt(node, level);
       const Value along = (reinterpret_cast<Integers>(cut) & 1) != 0 ? points.y : points.x;
       node += node - (along > cut);  // A true comparison is -1.
     }
@@ -60,6 +67,11 @@ class ContainerTree {
   // rise within a leaf.
   CANNERY_INLINE int32_t LowestIndex(int32_t group, uint32_t bits) const {
     return indices_[int64_t{group} * (kLanes + 1) + LowestBit(bits | 1u << kLanes)];
+  }
+
+  // Whether a group is full, and its indices have no gaps.
+  CANNERY_INLINE bool IsConsecutive(int32_t group) const {
+    return LowestIndex(group, 1u << (kLanes - 1)) == LowestIndex(group, 1) + kLanes - 1;
   }
 
  private:
@@ -77,6 +89,26 @@ class ContainerTree {
     std::vector<Member> members;
     std::vector<size_t> starts;
   };
+
+  // The first nodes fit two registers, and permuting those is several times faster than a gather.
+  CANNERY_INLINE Value CutsAt(Integers nodes, [[maybe_unused]] int level) const {
+#ifndef __clang__  // It has no permutation by indices that are known only at run time.
+    if (1 << level <= kLanes) {
+      return __builtin_shuffle(Lanes::Load(cuts_.data()), Lanes::Load(cuts_.data() + kLanes), nodes);
+    }
+#endif
+    return simd::Gather(cuts_.data(), __builtin_convertvector(nodes, Leaves));
+  }
+
+  void Cover(const std::vector<Member>& members, int64_t point_count) {
+    Bounds<T> area = BoundsTree<T>::Nowhere();
+    for (const auto& [low, high, index] : members) {
+      area = {{std::min(area.low.x, low[0]), std::min(area.low.y, low[1])},
+              {std::max(area.high.x, high[0]), std::max(area.high.y, high[1])}};
+    }
+    cells_.emplace(area, point_count);
+    for (const auto& [low, high, index] : members) cells_->Cover({{low[0], low[1]}, {high[0], high[1]}});
+  }
 
   // Leaves out the boxes that can hold nothing.
   static Level Root(const std::vector<Bounds<Value>>& bounds, int32_t count) {
@@ -183,6 +215,7 @@ class ContainerTree {
     groups_ = std::move(packed);
   }
 
+  std::optional<CoveredCells<T>> cells_;
   std::vector<Group> groups_;
   std::vector<int32_t> indices_;  // Each group's indices, followed by -1.
   std::vector<int32_t> first_groups_;

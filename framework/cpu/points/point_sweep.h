@@ -13,34 +13,40 @@ struct SimdMaskLanes : SimdLanes<T> {
   static CANNERY_INLINE void And(Mask& d, Mask other) { d &= other; }
 };
 
-// A run of points of one batch, with the leaf of each.
+// A run of points of one batch. Its candidates are those that lie in covered cells; no box holds the others.
 template <class T, bool kCorners, bool kVolume, bool kBottom>
 class PointRun {
   using Lanes = SimdMaskLanes<T>;
   static constexpr int kLanes = Lanes::kCount;
 
  public:
-  static constexpr int kMaxPoints = 256;
+  static constexpr int kMaxPoints = 512;
 
   PointRun(const ContainerTree<T>& tree, const T* points, int columns, int count)
       : tree_(tree), points_(points), columns_(columns), count_(count) {
-    typename ContainerTree<T>::Leaves lane = {};
-    for (int k = 0; k < kLanes; ++k) lane[k] = k;
-    for (int first = 0; first < count; first += kLanes) {
-      const auto wanted = lane + first;
-      const auto offsets = (wanted < count ? wanted : count - 1) * columns;
-      const auto leaves = tree.LeavesOf({simd::Gather(points, offsets), simd::Gather(points + 1, offsets)});
-      std::memcpy(leaves_ + first, &leaves, sizeof leaves);
+    const CoveredCells<T>& map = tree.cells();
+    int32_t cells[kMaxPoints];
+    MapPoints(cells, count, [](int point) { return point; }, [&](const auto& at) { return map.CellsOf(at); });
+    int candidates = 0;
+    for (int point = 0; point < count; ++point) {
+      candidates_[candidates] = point;
+      candidates += map.IsCovered(cells[point]);
     }
+    candidate_count_ = candidates;
+    MapPoints(
+        leaves_, candidates, [&](int k) { return candidates_[k]; },
+        [&](const auto& at) { return tree.LeavesOf(at); });
   }
 
   const ContainerTree<T>& tree() const { return tree_; }
   int count() const { return count_; }
+  int candidate_count() const { return candidate_count_; }
 
-  // Calls visit(group, bits) for the groups of a point's leaf, in order, with a bit for each box that holds
-  // the point. It goes on while `visit` returns true.
+  // Calls visit(point, group, bits) for the groups of a candidate's leaf, in order, with a bit for each box
+  // that holds it. It goes on while `visit` returns true.
   template <class Visit>
-  CANNERY_INLINE void Test(int point, const Visit& visit) const {
+  CANNERY_INLINE void Test(int candidate, const Visit& visit) const {
+    const int point = candidates_[candidate];
     BoxLayout layout = {};
     layout.corners = kCorners;
     layout.volume = kVolume;
@@ -48,21 +54,41 @@ class PointRun {
     const T* at = points_ + point * columns_;
     const Point<typename Lanes::Value> wide = {{Lanes::Broadcast(at[0]), Lanes::Broadcast(at[1])},
                                                Lanes::Broadcast(kVolume ? at[2] : 0)};
-    const int32_t end = tree_.FirstGroup(leaves_[point] + 1);
-    for (int32_t group = tree_.FirstGroup(leaves_[point]);; ++group) {
+    const int32_t end = tree_.FirstGroup(leaves_[candidate] + 1);
+    for (int32_t group = tree_.FirstGroup(leaves_[candidate]);; ++group) {
       auto inside = Lanes::NewMask(), within = Lanes::NewMask();
       PointInBox(Lanes(), inside, within, wide, tree_.GroupAt(group), layout);
       // Most leaves are one group. Asking that first spares a branch on the bits, which is hard to predict.
-      if (group + 1 == end) return void(visit(group, Lanes::Bits(inside)));
-      if (!visit(group, Lanes::Bits(inside))) return;
+      if (group + 1 == end) return void(visit(point, group, Lanes::Bits(inside)));
+      if (!visit(point, group, Lanes::Bits(inside))) return;
     }
   }
 
  private:
+  // out[k] = map(x and y of point_at(k)), where `map` takes and gives whole registers. Copying the
+  // coordinates one by one is faster than gathering them.
+  template <class PointAt, class Map>
+  CANNERY_INLINE void MapPoints(int32_t* out, int count, const PointAt& point_at, const Map& map) const {
+    T x[kMaxPoints + kLanes], y[kMaxPoints + kLanes];
+    for (int k = 0; k < count; ++k) {
+      const T* at = points_ + point_at(k) * columns_;
+      x[k] = at[0];
+      y[k] = at[1];
+    }
+    Lanes::Store(x + count, Lanes::Broadcast(0));
+    Lanes::Store(y + count, Lanes::Broadcast(0));
+    for (int first = 0; first < count; first += kLanes) {
+      const auto mapped = map(Xy<typename Lanes::Value>{Lanes::Load(x + first), Lanes::Load(y + first)});
+      std::memcpy(out + first, &mapped, sizeof mapped);
+    }
+  }
+
   const ContainerTree<T>& tree_;
   const T* const points_;
   const int columns_;
   const int count_;
+  int candidate_count_;
+  int32_t candidates_[kMaxPoints];
   int32_t leaves_[kMaxPoints];
 };
 

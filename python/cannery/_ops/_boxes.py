@@ -50,7 +50,7 @@ def promoted_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
     return a.to(dtype), b.to(dtype)
 
 
-def broadcast_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
+def broadcast_pair(a: Tensor, b: Tensor, names: str = "a and b") -> tuple[Tensor, Tensor]:
     """Views of both with the same leading sizes. Too few axes are left for the spec to refuse."""
     if a.dim() < 2 or b.dim() < 2 or (a.dim() == 2 and b.dim() == 2):
         return a, b
@@ -58,7 +58,7 @@ def broadcast_pair(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:
         return a, b
     if not all(m == 1 or n == 1 or m == n for m, n in zip(a.shape[-3::-1], b.shape[-3::-1], strict=False)):
         raise ValueError(
-            f"a and b must have leading sizes that broadcast, got shapes {list(a.shape)} and {list(b.shape)}"
+            f"{names} must have leading sizes that broadcast, got shapes {list(a.shape)} and {list(b.shape)}"
         )
     leading = torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     return a.expand(*leading, -1, -1), b.expand(*leading, -1, -1)

@@ -1,10 +1,9 @@
 """What the point calls do to their arguments before the checks of their specs."""
 
-import torch
 from torch import Tensor
 
 from cannery._operator import Operator
-from cannery._ops._boxes import Z_ORIGINS, checked_angles, checked_format, computed_type
+from cannery._ops._boxes import Z_ORIGINS, broadcast_pair, checked_angles, checked_format, computed_type
 from cannery._options import checked_number, require_choice
 from cannery._tensors import MAX_NPU_RANK, require_real
 
@@ -38,21 +37,8 @@ def run_on_points(
     if points.shape[-1] > _MAX_COLUMNS:
         points = points[..., :3]
     dtype = computed_type(points, boxes)
-    points, boxes = _broadcast(points.detach().to(dtype), boxes.detach().to(dtype))
+    points, boxes = broadcast_pair(points.detach().to(dtype), boxes.detach().to(dtype), "points and boxes")
     if points.dim() > MAX_NPU_RANK:
         result = operator(points.flatten(0, -3), boxes.flatten(0, -3), *attributes)
         return result.unflatten(0, points.shape[:-2])
     return operator(points, boxes, *attributes)
-
-
-def _broadcast(points: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
-    ours, theirs = points.shape[:-2], boxes.shape[:-2]
-    if ours == theirs:
-        return points, boxes
-    if any(m != n and m != 1 and n != 1 for m, n in zip(ours[::-1], theirs[::-1], strict=False)):
-        raise ValueError(
-            "the leading sizes of points and boxes must broadcast, "
-            f"got shapes {list(points.shape)} and {list(boxes.shape)}"
-        )
-    leading = torch.broadcast_shapes(ours, theirs)
-    return points.expand(*leading, -1, -1), boxes.expand(*leading, -1, -1)
