@@ -46,6 +46,8 @@ def test_a_plain_call_stays_out_of_the_dispatcher():
 
 LONG_CALLS = {
     "match_boxes": lambda boxes: cannery.match_boxes(boxes, boxes, "xywhr"),
+    "overlapping_pairs": lambda boxes: cannery.overlapping_pairs(boxes, boxes, "xywhr", threshold=0.99),
+    "locate_points": lambda boxes: cannery.locate_points(boxes.repeat(9, 1), boxes, "xywhr", margin=-0.999),
     "nms_rotated": lambda boxes: cannery.nms_rotated(boxes, boxes[:, 0], 0.999, "xywhr"),
     "nms_rotated_padded": lambda boxes: cannery.nms_rotated_padded(
         boxes.expand(2, -1, -1), boxes[:, 0].expand(2, -1), 0.999, len(boxes), "xywhr"

@@ -24,6 +24,9 @@ CALLS = {
     "pair_sum": cannery.pair_sum,
     "pair_argmax": lambda a, b: cannery.pair_argmax(b, (9 * b).int(), a, a.int())[1],
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[3],
+    "overlapping_pairs": lambda a, b: cannery.overlapping_pairs(a, b, threshold=0.2)[1],
+    "points_in_boxes": lambda a, b: cannery.points_in_boxes(a, b, margin=0.1),
+    "locate_points": lambda a, b: cannery.locate_points(a[:, :2], b[:, :5], "xywhr"),
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, a[:, 2], 0.4),
     "nms_rotated with labels": lambda a, b: cannery.nms_rotated(
         a, a[:, 2], 0.3, labels=a[:, 5].long(), max_keep=9

@@ -112,6 +112,17 @@ def may_vary(number: float) -> bool:
     return not has_static_value(number)
 
 
+def size_from(count: torch.Tensor) -> Any:
+    """A one-element `count` as a size, in a form that every tracer takes. The host waits for it."""
+    if torch.jit.is_tracing():
+        return count[0]
+    size = count.item()
+    if _SLICES_NEED_KNOWN_RANGE and is_compiling():
+        torch._check_is_size(size)
+    torch._check(size >= 0)
+    return size
+
+
 def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:
     """values[:count] for a one-element `count`, in a form that every tracer takes. The host waits for it."""
     if torch.jit.is_tracing():

@@ -51,6 +51,8 @@ CALLS = {
     "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(
         torch.stack([a, b]), b[:, :2].T, 0.3, 8, labels=indices(a).expand(2, -1) % 2, score_threshold=1.2
     ),
+    "points_in_boxes": cannery.points_in_boxes,
+    "locate_points": cannery.locate_points,
     "histc": lambda a, b: (
         cannery.histc(a, 9, 1, 2),
         cannery.histc(a, 5, b[0, 0] - 1, b[0, 0] + 1),
@@ -80,6 +82,7 @@ def test_a_public_call_replays_on_new_values(call):
     ("call", "reason"),
     [
         (lambda boxes: cannery.nms_rotated(boxes, boxes[:, 0], 0.5), "nms_rotated .*how many boxes"),
+        (lambda boxes: cannery.overlapping_pairs(boxes, boxes), "overlapping_pairs .*how many pairs"),
         (lambda boxes: cannery.histc(boxes, 10), "histc .*give min and max"),
     ],
 )
