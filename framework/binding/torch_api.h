@@ -54,10 +54,12 @@ class TorchApi {
     for (int32_t axis = 0; axis < output.rank; ++axis) {
       PyTuple_SetItem(shape.ptr(), axis, PyLong_FromLongLong(output.shape[axis]));
     }
-    const auto create = like.attr(zeroed ? new_zeros_ : new_empty_);
-    // A keyword makes torch's call a third slower.
-    nb::object tensor =
-        output.type == like_type ? create(shape) : create(shape, "dtype"_a = DtypeOf(output.type));
+    const nb::object create = like.attr(zeroed ? new_zeros_ : new_empty_);
+    // A keyword, or the sizes as one tuple, makes torch's call a third slower.
+    nb::object tensor = output.type == like_type && output.rank > 0
+                            ? nb::steal(PyObject_CallObject(create.ptr(), shape.ptr()))
+                            : create(shape, "dtype"_a = DtypeOf(output.type));
+    if (!tensor.is_valid()) throw nb::python_error();
     output.data = PyLong_AsVoidPtr(CallMethod(tensor, data_ptr_).ptr());
     return tensor;
   }

@@ -1,4 +1,4 @@
-"""Holds the results of a run with cannery to those of a run with compiled mmcv, and prints the differences."""
+"""Holds the results of a run with cannery to those of one with compiled mmcv, and prints the gaps."""
 
 import json
 import sys

@@ -13,7 +13,7 @@ from torch._C import (
     _len_torch_dispatch_stack,
 )
 from torch.autograd import forward_ad, profiler
-from torch.compiler import is_compiling
+from torch.compiler import is_compiling, is_dynamo_compiling
 
 OLDEST_TORCH = "2.7.1"
 
@@ -28,10 +28,10 @@ _EXPORTER_HAS_CUSTOM_NODES = torch.__version__ >= "2.8"
 
 def calls_are_intercepted() -> bool:
     """Whether a compiler, mode, transform, tracer or profiler has to see this thread's calls."""
-    return bool(
-        is_compiling()
+    return (
+        is_dynamo_compiling()
         or _is_torch_function_mode_enabled()
-        or _len_torch_dispatch_stack()
+        or _len_torch_dispatch_stack() > 0
         or _are_functorch_transforms_active()
         or forward_ad._current_level >= 0
         or _is_tracing()
@@ -93,7 +93,7 @@ def is_known(condition: Any) -> bool:
 
     An older torch.compile cannot ask, and gets False.
     """
-    if torch.compiler.is_dynamo_compiling():
+    if is_dynamo_compiling():
         if not DYNAMO_TRACES_KNOWN_CONDITIONS:
             return False
     elif isinstance(condition, bool):
@@ -105,7 +105,7 @@ def is_known(condition: Any) -> bool:
 
 def may_vary(number: float) -> bool:
     """Whether torch.compile is tracing the number as a symbol, which an operator's attribute would fix."""
-    if not torch.compiler.is_dynamo_compiling() or torch.compiler.is_exporting():
+    if not is_dynamo_compiling() or torch.compiler.is_exporting():
         return False
     from torch.fx.experimental.symbolic_shapes import has_static_value
 
