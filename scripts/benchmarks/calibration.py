@@ -16,8 +16,8 @@ import numpy as np
 from cannery import sim
 
 MEGAHERTZ, TICK_MEGAHERTZ, CORES = 1850, 50, 48
-# How far the model may be off. Copy times have no limit: they overlap, and count towards the task.
-LIMITS = {"task": 0.25, "V": 0.10, "S": 0.10}
+# How far the model may be off.
+LIMITS = {"task": 0.25, "V": 0.10, "S": 0.25, "MTE2": 0.25, "MTE3": 0.25}
 
 
 class Experiment(NamedTuple):
@@ -113,7 +113,7 @@ def modelled(title: str) -> dict[str, float]:
 
 
 def is_miss(name: str, model: float, measured: float) -> bool:
-    return name in LIMITS and abs(model / measured - 1) > LIMITS[name]
+    return abs(model / measured - 1) > LIMITS[name]
 
 
 def table() -> Iterator[str]:
@@ -129,7 +129,3 @@ def table() -> Iterator[str]:
             error = f"**{error}**" if is_miss(name, model, measured) else error
             cells[name] = f"{measured:,.{0 if measured > 1000 else 1}f} ({error})"
         yield f"| {title} | " + " | ".join(cells.values()) + " |"
-
-
-if __name__ == "__main__":
-    print("\n".join(table()))

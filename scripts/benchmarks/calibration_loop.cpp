@@ -93,7 +93,8 @@ __aicore__ inline void Loop(GM_ADDR x, GM_ADDR y, GM_ADDR z, const LoopPlan& pla
 
 // The keys are those of calibration_tasks.py.
 extern "C" __global__ __aicore__ void loop(GM_ADDR x, GM_ADDR y, GM_ADDR z, GM_ADDR tiling) {
-  GET_TILING_DATA_WITH_STRUCT(LoopPlan, plan, tiling);
+  const auto* given = reinterpret_cast<__gm__ LoopPlan*>(tiling);
+  const LoopPlan plan = {given->count, given->share, given->y_count, given->y_is_row};
   if (TILING_KEY_IS(0)) Loop<bfloat16_t, bfloat16_t>(x, y, z, plan);
   if (TILING_KEY_IS(1)) Loop<float, float>(x, y, z, plan);
   if (TILING_KEY_IS(2)) Loop<int32_t, int32_t>(x, y, z, plan);

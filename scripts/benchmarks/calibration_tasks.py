@@ -149,7 +149,7 @@ def summary(results: Sequence[Result]) -> str:
         return [
             name,
             str(len(some)),
-            f"{statistics.median(errors):.0%}",
+            f"{statistics.median(errors):.1%}",
             f"{within} ({within / len(some):.0%})",
         ]
 

@@ -35,6 +35,11 @@ def test_automatic_sync_makes_even_independent_instructions_each_pay_the_start_u
     assert vector_cycles(CHAINED, scale={"vector_startup": 2}) == 10 * (16 + 2 * startup)
 
 
+def test_without_automatic_sync_independent_instructions_share_one_start_up():
+    assert timed(0, 0).pipe_cycles["V"] == 24 + 10 * 16
+    assert timed(0, 0, barrier_always=True).pipe_cycles["V"] == 10 * (24 + 16)
+
+
 def test_reads_of_one_bank_group_take_turns():
     assert vector_cycles(CONFLICTING) - vector_cycles(CHAINED) == 10 * 16
     assert vector_cycles(ONE_GROUP) - vector_cycles(CHAINED) == 10 * 16 * 7
@@ -55,12 +60,66 @@ def test_a_second_buffer_hides_the_copies_behind_the_arithmetic():
     assert double.core_cycles[0] < 1.1 * double.pipe_cycles["V"]
 
 
-COUNTING = snippets.add("for (volatile int i = a.GetValue(0); i > 0; i = i - 1) {}")
+def scalar_loop(step):
+    return snippets.add(f"""const int n = a.GetValue(0); int x = n;
+        for (int i = 1; i <= n; ++i) x = {step};
+        d.SetValue(0, x)""")
 
 
-def test_scalar_code_without_any_call_is_not_free():
-    short, long = (COUNTING.launch(np.float32([passes]))[0].cycles for passes in (0, 1000))
-    assert long - short >= 2000
+SHORT, LONG = scalar_loop("x ^ i"), scalar_loop("((((x ^ i) >> 1 | i) * n ^ x) >> 2 & n) * x ^ i")
+DIVIDING = scalar_loop("n / i ^ x")
+
+
+def test_scalar_code_costs_by_its_instructions():
+    def cycles_a_pass(call):
+        few, many = (call.launch(np.float32([passes]))[0].cycles for passes in (100, 1100))
+        return (many - few) / 1000
+
+    short = cycles_a_pass(SHORT)
+    assert 3 <= short <= 6
+    assert cycles_a_pass(LONG) - short == pytest.approx(8, abs=2)
+    assert cycles_a_pass(DIVIDING) - short >= 16
+
+
+def timed(key, count, soc="ascend910b", defines=None, **options):
+    kernel = sim.compile(KERNELS / "timed.cpp", soc=soc, defines=defines, auto_sync=False)
+    memory = np.zeros(1 << 18, np.uint32)
+    memory[0] = count
+    return kernel.launch(memory, tiling_key=key, **options)
+
+
+def test_a_loop_waits_for_its_code_again_only_if_it_outgrows_the_cache():
+    (small, small_again), (large, large_again) = ([timed(key, turns) for turns in (1, 3)] for key in (1, 2))
+    assert small.code_bytes < 32768 < large.code_bytes
+    assert 0 < small.fetch_cycles == small_again.fetch_cycles
+    lines = large.code_bytes / 2048
+    assert large_again.fetch_cycles - large.fetch_cycles == pytest.approx(2 * lines * 280, rel=0.1)
+
+
+def test_bytes_that_l2_still_holds_load_faster():
+    def later_pass(**options):
+        one, two = (timed(3, passes, **options).cycles for passes in (1, 2))
+        return two - one
+
+    assert later_pass() == pytest.approx(2**20 / 74 + 8 * 335, rel=0.02)
+    assert later_pass(scale={"l2_size": 1e-3}) == pytest.approx(2**20 / 45 + 8 * 335, rel=0.02)
+
+
+def test_the_950_waits_in_every_repeat_of_a_strided_call_unless_it_is_promised_no_overlap():
+    promise = {"NO_OVERLAP_IN_MULTI_REPEAT": None}
+    waiting, promised = (timed(4, 8, "ascend950", defines).pipe_cycles["V"] for defines in (None, promise))
+    assert waiting - promised == 16 * 20
+    timed(4, 0, "ascend950")
+    with pytest.raises(sim.KernelError, match="NO_OVERLAP_IN_MULTI_REPEAT"):
+        timed(4, 0, "ascend950", promise)
+
+
+def test_a_part_has_its_own_cores_and_clock():
+    launch = timed(0, 0, blocks=48, part="Ascend910B4-1")
+    assert len(launch.core_cycles) == 40
+    assert launch.cycles / launch.seconds == pytest.approx(1650e6)
+    with pytest.raises(ValueError, match="part must be one of 'Ascend910B1'"):
+        timed(0, 0, part="Ascend310P3")
 
 
 def launch_add(blocks, tiles=8, **options):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cannery::sim {
 
@@ -45,6 +46,8 @@ void MemorySystem::Price(Instruction& copy, uint32_t core, uint64_t bursts, bool
   cost.issue = costs_.copy_call;
   cost.busy = std::max({costs_.shortest_copy, bursts * costs_.shortest_burst, moving});
   cost.latency = loads ? costs_.load_latency : costs_.store_latency;
+  // A core's first load misses the TLB, and so goes to memory twice.
+  if (loads && !std::exchange(traffic.has_loaded, true)) cost.latency *= 2;
   cost.memory = cores * (memory_bytes * (loads ? 1 : costs_.write_back) / costs_.chip_bytes_per_cycle +
                          (bytes - memory_bytes) / costs_.l2_bytes_per_cycle);
   cost.shared_memory = cores * bytes * costs_.shared_slowdown / costs_.chip_bytes_per_cycle;

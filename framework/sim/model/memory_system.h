@@ -21,6 +21,7 @@ class MemorySystem {
   // chip, so each takes the others to have moved as much as itself.
   struct Traffic {
     double loaded = 0, stored = 0;
+    bool has_loaded = false;
   };
   static constexpr uint32_t kPageRequests = 1024;
 
