@@ -50,7 +50,10 @@ class Elementwise {
     // copies start before them.
     if (has_next) StartLoad();
     if (has_outputs) StartStore(computed);
-    if (has_next) LoadRowsLeft();
+    if (has_next) {
+      CopyRowsLeft(tile_, 0, inputs_);
+      input_queue_.EnQue(input_);
+    }
     if (has_outputs) FinishStore(computed);
     if (has_next) FinishLoad();
     return has_next;
@@ -88,7 +91,6 @@ class Elementwise {
     uint32_t columns;
   };
 
-  static constexpr bool kLeavesRows = __NPU_ARCH__ == 2002;
   static constexpr uint32_t kHalfRepeatLanes = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
 
   __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
@@ -207,15 +209,28 @@ class Elementwise {
     }
   }
 
-  __aicore__ inline void LoadRowsLeft() {
-    for (uint32_t i = 0; kLeavesRows && i < inputs_; ++i) {
-      if (rows_left_[i] == 0) continue;
-      const Rows rows = RowsOf(tile_, i);
-      const auto input = InputInGm(i);
-      for (uint32_t row = rows.count - rows_left_[i]; row < rows.count; ++row)
-        CopyIn(Input<uint8_t>(i)[row * rows.ub_stride], input[row * rows.gm_stride], rows.length);
+  // The scalar unit moves the end of each such row, word by word.
+  template <typename Word>
+  __aicore__ inline void CopyRowsLeftAs(const Region& region, uint32_t index) const {
+    const Rows rows = RowsOf(region, index);
+    const Tile<uint8_t> tile = TileOf(index < inputs_ ? input_ : output_, index);
+    for (uint32_t row = rows.count - rows_left_[index]; row < rows.count; ++row) {
+      const auto in_gm = GlobalAt<Word>(TileAddress(region, index) + row * rows.gm_stride);
+      const Tile<Word> in_ub = As<Word>(tile[row * rows.ub_stride]);
+      const uint32_t words = rows.length / sizeof(Word);
+      index < inputs_ ? CopyIn(in_ub, in_gm, words) : CopyOut(in_gm, in_ub, words);
     }
-    input_queue_.EnQue(input_);
+  }
+
+  // For the operands from `first` up to `end`.
+  __aicore__ inline void CopyRowsLeft(const Region& region, uint32_t first, uint32_t end) const {
+    for (uint32_t i = first; __NPU_ARCH__ == 2002 && i < end; ++i) {
+      if (rows_left_[i] == 0) continue;
+      const uint32_t bytes = plan_.walk.operands[i].element_bytes;
+      if (bytes == 1) CopyRowsLeftAs<uint8_t>(region, i);
+      if (bytes == 2) CopyRowsLeftAs<uint16_t>(region, i);
+      if (bytes > 2) CopyRowsLeftAs<uint32_t>(region, i);
+    }
   }
 
   __aicore__ inline void FinishLoad() {
@@ -242,14 +257,7 @@ class Elementwise {
   }
 
   __aicore__ inline void FinishStore(const Region& region) {
-    for (uint32_t i = inputs_; kLeavesRows && i < operands_; ++i) {
-      if (rows_left_[i] == 0) continue;
-      const Rows rows = RowsOf(region, i);
-      const auto output = GlobalAt<uint8_t>(TileAddress(region, i));
-      for (uint32_t row = rows.count - rows_left_[i]; row < rows.count; ++row)
-        CopyOut(output[row * rows.gm_stride], Output<uint8_t>(i - inputs_)[row * rows.ub_stride],
-                rows.length);
-    }
+    CopyRowsLeft(region, inputs_, operands_);
     output_queue_.FreeTensor(output_);
     count_ = 0;
   }

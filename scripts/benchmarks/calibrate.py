@@ -23,13 +23,14 @@ MARKS = {
 def draw(results: Sequence[Result], path: Path) -> None:
     figure = Figure(figsize=(6.5, 5), layout="constrained")
     axes, ends = figure.subplots(), (1, 10_000)
-    limits = ([end * factor for end in ends] for factor in (1 - TASK_LIMIT, 1 + TASK_LIMIT))
-    axes.fill_between(ends, *limits, color="#e5e7eb", label=f"within {TASK_LIMIT:.0%}")
+    low, high = ([end * factor for end in ends] for factor in (1 - TASK_LIMIT, 1 + TASK_LIMIT))
+    axes.fill_between(ends, low, high, color="#e5e7eb", label=f"within {TASK_LIMIT:.0%}")
     axes.plot(ends, ends, color="#9ca3af", linewidth=0.8)
     for op, (colour, marker) in MARKS.items():
         points = [(r.task.microseconds["task"], r.microseconds["task"]) for r in results if r.task.op == op]
         if points:
-            axes.scatter(*zip(*points, strict=True), s=18, color=colour, marker=marker, alpha=0.8, label=op)
+            measured, modelled = zip(*points, strict=True)
+            axes.scatter(measured, modelled, s=18, color=colour, marker=marker, alpha=0.8, label=op)
     axes.set(xscale="log", yscale="log", xlim=ends, ylim=ends)
     axes.set(xlabel="measured on silicon, us", ylabel="modelled, us")
     axes.minorticks_off()

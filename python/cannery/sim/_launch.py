@@ -94,12 +94,13 @@ class Launch:
         busy = ", ".join(
             f"{pipe} {cycles / cores / max(slowest, 1):.0%}" for pipe, cycles in self.pipe_cycles.items()
         )
+        fetching = self.fetch_cycles / cores / max(slowest, 1)
         lines = [
             f"{self.entry} on {self.soc}, {self.blocks} blocks: "
             f"{self.cycles:,} modelled cycles ({self.seconds * 1e6:,.1f} us)",
             f"launch {self.cycles - slowest:,}, slowest core {slowest:,}, "
             f"fastest {min(self.core_cycles):,}; busy: {busy}; "
-            f"waiting for {self.code_bytes / 1024:.0f} KiB of code {self.fetch_cycles / cores / max(slowest, 1):.0%}",
+            f"waiting for {self.code_bytes / 1024:.0f} KiB of code {fetching:.0%}",
         ]
         return "\n".join(lines + (["", *call_tree(self._sites, cores, threshold)] if self._sites else []))
 

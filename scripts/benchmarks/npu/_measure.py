@@ -77,9 +77,14 @@ def model(contender: Contender, units: int, calls: int = 1, **launch_options: An
         base, base_share = _run(contender.smaller[0], contender.soc, launch_options)[2], contender.smaller[1]
     working = base + (on_cores - base) * (1 - base_share) / (contender.share - base_share)
     chip, error = CHIPS[contender.soc], float(contender.error(result))
-    cycles = [duration * chip.cores / units for duration in (launching + working, working)]
+    cycles, without_launch = [duration * chip.cores / units for duration in (launching + working, working)]
     return Cost(
-        contender.name, *cycles, error, (launching + working) / chip.megahertz / calls, contender.share
+        contender.name,
+        cycles,
+        without_launch,
+        error,
+        (launching + working) / chip.megahertz / calls,
+        contender.share,
     )
 
 
