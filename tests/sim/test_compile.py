@@ -31,7 +31,7 @@ def errors_of(source, **options):
 
 LANGUAGE_FAULTS = {
     "__aicore__ float A(float x) { double wide = double(x); return float(wide / 3); }": "double",
-    "__aicore__ float B(uint32_t x) { return x; }": "unsigned",
+    "__aicore__ float B(uint32_t x) { return float(x); }": "unsigned",
     "__aicore__ uint64_t C(float x) { return static_cast<uint64_t>(x); }": "unsigned",
     "__aicore__ int D(int n) { return n < 2 ? n : D(n - 1) + D(n - 2); }": "recursion",
     "__aicore__ int* E() { return new int; }": "heap",
@@ -39,14 +39,21 @@ LANGUAGE_FAULTS = {
     "struct G { virtual int Get(); }; __aicore__ int H(G& g) { return g.Get(); }": "virtual",
     "int I(int x) { return x + 1; } __aicore__ int CallsI(int x) { return I(x); }": "__aicore__",
     "__aicore__ float J(uint32_t x) { return static_cast<int32_t>(x) * 0.5f + float(1.0 / 3); }": None,
+    "__aicore__ float M(uint32_t n) { return n ? (float)1.0 / n : 0; }": None,
+    "__aicore__ float O(uint32_t n) { float x = n; return x * (n + 1) + DivCeil(n, 2) + (n); }": None,
+    "__aicore__ float P(uint32_t n) { return 2 * (float)n; }": "unsigned",
+    "template <class T> __aicore__ T Q(uint32_t n) { return T(n); } template float Q(uint32_t);": "unsigned",
+    "__aicore__ float R() { return std::numeric_limits<float>::infinity(); }": None,
     "constexpr int K(int x) { return x; } __aicore__ int L(int x) { return [=] { return K(x); }(); }": None,
 }
 
 
 def test_what_the_device_compiler_refuses_is_refused_with_its_line(tmp_path):
-    source = write(tmp_path, [*LANGUAGE_FAULTS, ENTRY + " {}"], "#include <algorithm>\n" + HEAD)
+    source = write(
+        tmp_path, [*LANGUAGE_FAULTS, ENTRY + " {}"], "#include <algorithm>\n#include <limits>\n" + HEAD
+    )
     errors = errors_of(source).splitlines()
-    for line, (code, fault) in enumerate(LANGUAGE_FAULTS.items(), start=4):
+    for line, (code, fault) in enumerate(LANGUAGE_FAULTS.items(), start=5):
         about_line = "".join(error for error in errors if error.startswith(f"{source}:{line}:"))
         assert fault in about_line if fault else not about_line, code
 

@@ -43,6 +43,14 @@ def test_reductions_of_a_whole_tensor(call, dtype):
         assert result.tobytes() == expected.tobytes(), count
 
 
+TWO_BLOCKS = on_910.add("ReduceMax(d, a, b[1008], 200, true)")
+
+
+def test_the_index_of_a_maximum_takes_two_blocks_of_temporaries():
+    result = TWO_BLOCKS(A)
+    assert (result[0], result.view(np.int32)[1]) == (A[:200].max(), A[:200].argmax())
+
+
 LONG_MAXIMUM = on_910.add("""TBuf<> big; bench.pipe.InitBuffer(big, 4 * 20000); auto x = big.Get<T>();
     Duplicate(x, 0.0f, 20000); PipeBarrier<PIPE_ALL>(); x.SetValue(As<int32_t>(a).GetValue(0), 1.0f);
     PipeBarrier<PIPE_ALL>(); ReduceMax(d, x, b, 20000, true)""")

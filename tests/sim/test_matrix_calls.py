@@ -1,12 +1,15 @@
 """The high-level calls on matrices, and copies in several dimensions, against torch and NumPy."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 from torch.nn.functional import layer_norm, rms_norm
 
 from cannery.sim import KernelError
-from support.sim_snippets import Snippets
+from support.sim_snippets import KERNELS, Snippets
 
 on_910, on_950 = Snippets("matrix"), Snippets("matrix", "ascend950")
 RANDOM = np.random.default_rng(0)
@@ -114,7 +117,26 @@ def quantised(scale, offset):
     return in_half.round().clip(-128, 127).astype(np.int8)
 
 
+TOP = """TopK<T, {}, false, false, TopKMode::TOPK_{}>(d, As<int32_t>(d)[{}], a, As<int32_t>(b), {{}}, 8,
+    TopkTiling(), {})"""
+LARGEST = torch.tensor(A[:320]).view(2, 160).sort(stable=True, descending=True)
+SMALLEST = torch.tensor(A[:96]).view(3, 32).sort(stable=True)
+
+
+def top(values, indices):
+    return np.concatenate([np.float32(values[:, :8]).view(np.int32), np.int32(indices[:, :8])])
+
+
 RESULTS = [
+    (on_910, TOP.format("false", "NORMAL", 16, "{2, 160, 160}"), top(*LARGEST)),
+    (
+        on_910,
+        TOP.format("true", "NSMALL", 24, "{3, 32, 32}, false"),
+        top(
+            SMALLEST.values,
+            np.take_along_axis(B[:96].view(np.int32).reshape(3, 32), SMALLEST.indices.numpy(), 1),
+        ),
+    ),
     (on_910, SHAPE + "ReduceSum<T, Pattern::Reduce::AR>(d, a, shape, true)", X[:, :77].sum(1)),
     (on_910, SHAPE + "ReduceMax<T, Pattern::Reduce::AR, true>(d, a, shape, true)", X[:, :77].max(1)),
     (
@@ -218,7 +240,8 @@ RESULTS = [
 def test_the_result_and_nothing_beyond_it(call, expected):
     before = np.full(1024, UNTOUCHED, np.float32)
     result = call(A, B, before, expected.dtype)
-    np.testing.assert_allclose(result[: expected.size], expected.ravel(), rtol=1e-5, atol=1e-5)
+    tolerance = 1e-5 if expected.dtype.kind == "f" else 0
+    np.testing.assert_allclose(result[: expected.size], expected.ravel(), rtol=tolerance, atol=tolerance)
     assert result[expected.size :].tobytes() == before.tobytes()[expected.nbytes :]
 
 
@@ -227,6 +250,7 @@ BROKEN = {
     "SoftMax(d, a, SoftMaxTiling())": "parameter",
     "SoftMax(d, a, As<uint8_t>(b)[3968], SoftMaxTiling(), {2, 128, 2, 128})": "ub-overflow",
     "SoftMax(d, a, As<uint8_t>(a), SoftMaxTiling(), {2, 128, 2, 128})": "operand-overlap",
+    TOP.format("false", "NORMAL", 16, "{2, 40, 40}"): "parameter",
     "Sum(d, a, {17, 64, 64})": "ub-bounds",
     "Sum(a, a, {2, 64, 64})": "operand-overlap",
     "uint32_t shape[] = {2, 8}; ReduceSum<T, Pattern::Reduce::AR, true>(b, d, shape, true)": "unwritten-ub",
@@ -241,3 +265,13 @@ def test_a_broken_rule(call, rule):
     with pytest.raises(KernelError) as caught:
         call(A)
     assert caught.value.rule == rule
+
+
+def test_the_calls_run_in_the_least_room_that_the_hosts_functions_name():
+    command = [sys.executable, "-m", "cannery", "run", KERNELS / "softmax_program.asc"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    note, *numbers = done.stdout.splitlines()
+    expected = rms_norm(torch.arange(12 * 96).sin().view(12, 96), [96], eps=0).softmax(1)
+    assert note == "batches of 1 rows"
+    np.testing.assert_allclose(np.float32(numbers), expected.ravel(), rtol=1e-5)

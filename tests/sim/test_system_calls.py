@@ -94,6 +94,19 @@ RESULTS = [
         [1, 2, 3, 0],
     ),
     (on_910, put("GetSysWorkSpacePtr() == (uint8_t*)gm_a.GetPhyAddr()"), [1]),
+    (
+        on_910,
+        """auto* x = (__ubuf__ T*)d.GetPhyAddr(); DataCopyGM2UBImpl(x, gm_a.GetPhyAddr(8), {1, 1, 0, 0})""",
+        A[8:16],
+    ),
+    (
+        on_910,
+        """__ubuf__ T *to[16], *from[16]; for (int i = 0; i < 16; ++i)
+        to[i] = (__ubuf__ T*)d[8 * i].GetPhyAddr(), from[i] = (__ubuf__ T*)a[8 * i].GetPhyAddr();
+        TransDataTo5HDImpl(to, from, {false, false, 1, 0, 0})""",
+        A[:128].reshape(16, 8).T.ravel(),
+    ),
+    (on_950, "Muls(d, a, int64_t{3}, 8)", 3 * A[:8]),
     (on_910, HALVES.format(""), [INFINITE_HALF]),
     (on_910, HALVES.format("SetSaturationFlag<SaturationMode::FLOAT>(true)"), [LARGEST_HALF]),
     (on_950, HALVES.format("ResetCtrlSpr<48, 48>()"), [LARGEST_HALF]),

@@ -24,7 +24,7 @@ const char* Signature() {
   return __PRETTY_FUNCTION__;
 }
 
-template <auto kKernel, typename = decltype(kKernel)>
+template <auto kKernel, typename = std::decay_t<decltype(kKernel)>>
 class Launcher;
 
 template <auto kKernel, typename... Parameters>

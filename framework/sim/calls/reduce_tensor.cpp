@@ -20,7 +20,7 @@ class TensorReduction {
     FirstPass(src, extent);
     // Each pass with indices keeps its results, so that the winner can be traced back.
     std::vector<Tile> passes = {temporaries_};
-    const size_t least_passes = extent.repeats == 1 ? 1 : combine_ == Op::kAdd ? 2 : 3;
+    const size_t least_passes = extent.repeats == 1 ? 1 : combine_ == Op::kAdd || with_index_ ? 2 : 3;
     for (uint32_t results = extent.repeats; results > 1 || passes.size() < least_passes;) {
       const Tile from = passes.back();
       passes.push_back(with_index_ ? from[RoundUp(results * width_, from.per_block())] : from);

@@ -81,6 +81,11 @@ void* UbAddress(uintptr_t pointer) {
                                                                                         : pointer);
 }
 
+uint32_t UbOffset(const void* pointer) {
+  return static_cast<const uint8_t*>(UbAddress(reinterpret_cast<uintptr_t>(pointer))) -
+         Core::Current().ub.At(0).data;
+}
+
 void ReadGm(void* value, const void* address, uint32_t bytes) {
   AccessGm(Core::Enter("GetValue"), address, bytes, false) ? memcpy(value, address, bytes)
                                                            : memset(value, 0xff, bytes);

@@ -79,5 +79,8 @@ def edited(assembly: str, functions: Sequence[Function]) -> str:
             lambda code: _BLOCK_COUNT.sub("", code[0]) if code[1] in uncounted else code[0], assembly
         )
 
+    # The linker would keep a template of host code that the simulator's library happens to use too.
+    assembly = re.sub(r"^\t\.weak\t_Z.*\n", "", assembly, flags=re.MULTILINE)
+
     # The constructors of global variables are host code. Under another name the linker drops them.
     return _with_block_weights(assembly).replace("\t.section\t.init_array", "\t.section\t.data.constructors")

@@ -2,7 +2,7 @@
 
 import graphlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from cannery.sim._device_source import DEVICE
 from cannery.sim._dump import Function, Statement, defining_symbol
@@ -16,16 +16,20 @@ _WARNING = re.compile(
     r"^(.*?):(\d+):\d+: warning: (.* \[-W(?:double-promotion|vla|frame-larger-than=)\])$", re.MULTILINE
 )
 _CONVERSION = re.compile(r"\S+ = \(([\w ]+)\) (\S+);")
+_UNSIGNED_CAST = "the device cannot cast between float and an unsigned type; go through int32_t"
+_IMPLICIT = re.compile(r"^(.*?:\d+):\d+: warning: conversion from .*'float'", re.MULTILINE)
 _VARIABLE = re.compile(r"[A-Za-z_][\w.]*")
 # g++ turns a cast of a narrower type through int32_t into a direct one, so those cannot be told apart.
 _UNSIGNED = re.compile(r"(long )*unsigned int|uint(32|64)_t|size_t")
-# With <math.h>, the device's own abs and sqrt are those of namespace std.
-_STANDARD_LIBRARY = re.compile(r"_Z(?!St3abs|St4sqrt)(N?K?S[tabsiod]|nw|na|dl|da)")
+# With <math.h>, the device's own abs and sqrt are those of namespace std. Limits are constants.
+_STANDARD_LIBRARY = re.compile(r"_Z(?!St3abs|St4sqrt|NSt14numeric_limits)(N?K?S[tabsiod]|nw|na|dl|da)")
 _INITIALISED = re.compile(r"^(_Z\w+)[\w.\[\]]* = |^_Z\w+ \(&(_Z\w+)")
 
 
-def faults(functions: Sequence[Function], warnings: str, source: str, own_files: set[str]) -> Iterator[str]:
-    """`own_files` leaves out the system's and the simulator's."""
+def faults(
+    functions: Sequence[Function], warnings: str, source: str, own_files: set[str], warn: Callable[[str], str]
+) -> Iterator[str]:
+    """`own_files` leaves out the system's and the simulator's. `warn` gives one more option's warnings."""
     on_device = _device_symbols(functions)
     own = [function for function in functions if function.file in own_files]
     device = [function for function in own if function.symbol in on_device]
@@ -42,6 +46,7 @@ def faults(functions: Sequence[Function], warnings: str, source: str, own_files:
         before = [function for function in own if function.file == file and function.line <= int(line)]
         if before and max(before, key=lambda function: function.line).symbol in on_device:
             yield f"{file}:{line}: error: {text}"
+    yield from _casts(device, own_files, warn)
     yield from _recursion(device)
 
 
@@ -85,15 +90,31 @@ def _statement_fault(function: Function, statement: Statement, initialised: set[
         return "the device has no virtual functions"
     if "double" in function.types.values() and "double" in map(function.type_of, _VARIABLE.findall(text)):
         return "the device has no double arithmetic; write float literals as 1.0f"
-    if conversion := _CONVERSION.match(text):
-        to, source = conversion[1], function.type_of(conversion[2])
-        if (to == "float" and _UNSIGNED.fullmatch(source)) or (source == "float" and _UNSIGNED.fullmatch(to)):
-            return "the device cannot cast between float and an unsigned type; go through int32_t"
     if _STANDARD_LIBRARY.match(callee):
         return "the device has no heap and no standard library"
     if initialised and not initialised.isdisjoint(_VARIABLE.findall(text.replace(".", " "))):
         return "the device runs no code to initialise a global variable; make it constexpr"
     return None
+
+
+def _mixes_float_and_unsigned(function: Function, statement: Statement) -> bool:
+    conversion = _CONVERSION.match(statement.text)
+    types = {conversion[1], function.type_of(conversion[2])} if conversion else set()
+    return "float" in types and any(map(_UNSIGNED.fullmatch, types))
+
+
+def _casts(device: Sequence[Function], own_files: set[str], warn: Callable[[str], str]) -> Iterator[str]:
+    """The device's compiler refuses these only if they are written out. g++ can warn of the implicit ones."""
+    places = {
+        f"{statement.file}:{statement.line}": None
+        for function in device
+        for statement in function.statements
+        if statement.file in own_files and _mixes_float_and_unsigned(function, statement)
+    }
+    implicit = set(_IMPLICIT.findall(warn("-Wconversion"))) if places else set()
+    for place in places:
+        if place not in implicit:
+            yield f"{place}: error: {_UNSIGNED_CAST}"
 
 
 def _recursion(functions: Sequence[Function]) -> Iterator[str]:

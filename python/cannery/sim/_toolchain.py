@@ -193,7 +193,11 @@ def _compile(recipe: Recipe, source: DeviceSource, scratch: Path, *options: str)
     functions = _dump.read_functions(os.fsdecode(dump.read_bytes()))
     api = f"{recipe.folders[_API_FOLDER]}/"
     own_files = {file for file in source.files if not file.startswith(api)}
-    if faults := dict.fromkeys(_lint.faults(functions, warnings, source.text, own_files)):
+
+    def warn(option: str) -> str:
+        return _compiler.run(*flags, option, "-fsyntax-only", unit, folder=scratch)
+
+    if faults := dict.fromkeys(_lint.faults(functions, warnings, source.text, own_files, warn)):
         raise CompileError("\n".join(faults))
     return functions
 

@@ -11,6 +11,15 @@ template <typename Sum, typename Source>
 constexpr bool kAddsTo =
     std::is_same_v<Sum, Source> || (kTypeOf<Sum> == Type::kF32 && kTypeOf<Source> == Type::kF16);
 
+// The 950 converts a scalar to the tensor's type. Elsewhere the two types must agree.
+#if __NPU_ARCH__ == 3510
+template <typename T>
+using ScalarFor = std::enable_if_t<true, T>;
+#else
+template <typename T>
+using ScalarFor = T;
+#endif
+
 template <Op kOp, typename To, typename From>
 constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
                                           : kOp == Op::kMulCast       ? kIntegers8
@@ -77,15 +86,16 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
 
 #define CANNERY_SIM_WITH_SCALAR(Name, U, ...)                                                                 \
   template <__VA_ARGS__, bool kSetMask = true>                                                                \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, int32_t count) { \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src,                            \
+                             sim::ScalarFor<U> scalar, int32_t count) {                                       \
     CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
     static_assert(sim::kAddsTo<T, U>, #Name " cannot mix these types");                                       \
     sim::Elementwise({#Name, sim::Op::k##Name, sim::Count<kSetMask>(count), sim::Tensor(dst),                 \
                       sim::Tensor(src), sim::Immediate(scalar)});                                             \
   }                                                                                                           \
   template <__VA_ARGS__, bool kSetMask = true>                                                                \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, U scalar, sim::Mask mask,  \
-                             int64_t repeats, const UnaryRepeatParams& strides) {                             \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, sim::ScalarFor<U> scalar,  \
+                             sim::Mask mask, int64_t repeats, const UnaryRepeatParams& strides) {             \
     CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
     static_assert(sim::kAddsTo<T, U>, #Name " cannot mix these types");                                       \
     sim::Elementwise({#Name, sim::Op::k##Name, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,      \

@@ -119,6 +119,14 @@ struct MaskedChoice {
   float factor = 1;  // on the result
 };
 
+struct TopCall : MatrixCall {
+  Operand dst_indices, indices, finished;  // the last two may be absent
+  int32_t count;
+  bool takes_largest;
+  bool is_small;  // rows of 32, each with indices of its own, and results without padding
+};
+
+void TakeTop(const TopCall& call);
 void Softmax(const SoftmaxCall& call);
 // src holds a block for each row of dst.
 bool ReplaceRows(const MatrixCall& call, uint32_t marker_bits, const Operand& replacement);

@@ -131,8 +131,7 @@ CANNERY_SIM_DATA_COPY_PAD(DataCopyExtParams, DataCopyPadExtParams<T>)
 
 template <typename T, TPosition kPosition = TPosition::VECIN>
 void SetPadValue(T value) {
-  CANNERY_SIM_REQUIRE(SetPadValue, T,
-                      sim::OnThisChip(sim::From910(sim::kWords | sim::kBrain, sim::kIntegers8)));
+  CANNERY_SIM_REQUIRE(SetPadValue, T, sim::OnThisChip(sim::From910(sim::kAnyType)));
   sim::SetPadding(sim::BitsOf(value));
 }
 

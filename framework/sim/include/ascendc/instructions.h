@@ -150,6 +150,7 @@ void WriteUb(const UbRef& tensor, uint64_t index, const void* value, uint32_t by
 void* UbElement(const UbRef& tensor, uint64_t index, uint32_t bytes);
 // Where a pointer into UB points on the host. One that has been through here already stays as it is.
 void* UbAddress(uintptr_t pointer);
+uint32_t UbOffset(const void* pointer);
 void ReadGm(void* value, const void* address, uint32_t bytes);
 void WriteGm(void* address, const void* value, uint32_t bytes);
 // These two pass the data cache by.

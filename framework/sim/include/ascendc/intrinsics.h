@@ -1,6 +1,8 @@
-// The device compiler's own names for what AscendC also offers. Older kernels use them.
+// The device compiler's own names for what AscendC also offers, and AscendC's inner functions on pointers
+// into UB. Older kernels use both.
 #pragma once
 
+#include "data_copy.h"
 #include "sync.h"
 #include "utilities.h"
 
@@ -11,6 +13,18 @@ struct SystemValue {
   operator int64_t() const { return kRead(); }
 };
 
+template <typename T>
+CANNERY_SIM_CALL AscendC::LocalTensor<T> TensorAt(const T* in_ub) {
+  return AscendC::LocalTensor<T>(UbRef{UbOffset(in_ub), UINT32_MAX, UbRef::kFixedAddress});
+}
+
+template <typename T>
+AscendC::GlobalTensor<T> GmTensorAt(const T* in_gm) {
+  AscendC::GlobalTensor<T> tensor;
+  tensor.SetGlobalBuffer(const_cast<T*>(in_gm));
+  return tensor;
+}
+
 }  // namespace cannery::sim
 
 inline constexpr cannery::sim::SystemValue<cannery::sim::BlockIndex> block_idx;
@@ -20,6 +34,8 @@ inline int64_t get_block_num() { return block_num; }
 inline int64_t get_subblockid() { return 0; }
 inline int64_t get_subblockdim() { return 1; }
 inline int64_t get_rsvd_cnt() { return cannery::sim::KeptLanes(); }
+inline uint64_t sbitset0(uint64_t word, int64_t bit) { return word & ~(uint64_t{1} << bit); }
+inline uint64_t sbitset1(uint64_t word, int64_t bit) { return word | uint64_t{1} << bit; }
 inline void trap() { cannery::sim::Abort("the kernel called trap"); }
 
 inline void set_flag(pipe_t from, pipe_t to, int32_t id) {
@@ -34,3 +50,27 @@ inline void set_mask_count() { AscendC::SetMaskCount(); }
 inline void set_mask_norm() { AscendC::SetMaskNorm(); }
 inline void set_vector_mask(uint64_t high, uint64_t low) { cannery::sim::SetMaskBits(high, low); }
 inline void set_atomic_none() { cannery::sim::ClearAtomic(); }
+
+namespace AscendC {
+
+template <typename T>
+void DataCopyGM2UBImpl(T* dst, T* src, const DataCopyParams& params) {
+  DataCopy(sim::TensorAt(dst), sim::GmTensorAt(src), params);
+}
+
+template <typename T>
+void DataCopyUB2GMImpl(T* dst, T* src, const DataCopyParams& params) {
+  DataCopy(sim::GmTensorAt(dst), sim::TensorAt(src), params);
+}
+
+template <typename T, typename Params, typename Padding>
+void DataCopyPadGm2UBImpl(T* dst, T* src, const Params& params, const Padding& padding) {
+  DataCopyPad(sim::TensorAt(dst), sim::GmTensorAt(src), params, padding);
+}
+
+template <typename T, typename Params>
+void DataCopyPadUB2GMImpl(T* dst, T* src, const Params& params) {
+  DataCopyPad(sim::GmTensorAt(dst), sim::TensorAt(src), params);
+}
+
+}  // namespace AscendC

@@ -3,10 +3,9 @@
 
 #include "functions.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "kernel_tiling/modes.h"
 
 namespace AscendC {
-
-enum class ReducePattern : uint32_t { AR, RA };
 
 struct LayerNormConfig {
   bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false, isOutputRstd = true;

@@ -172,7 +172,7 @@ struct RowsOf {
     } else if constexpr (std::is_class_v<List>) {
       return list[row].SimRef();
     } else {
-      return {static_cast<uint32_t>((uint64_t)list[row]), UINT32_MAX, UbRef::kFixedAddress};
+      return {UbOffset((const void*)list[row]), UINT32_MAX, UbRef::kFixedAddress};
     }
   }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "compound_calls.h"
+#include "kernel_tiling/kernel_tiling.h"
+#include "kernel_tiling/modes.h"
 #include "operands.h"
 
 namespace AscendC {
@@ -96,6 +98,39 @@ CANNERY_SIM_CALL void Extract(const LocalTensor<T>& scores, const LocalTensor<ui
                               const LocalTensor<T>& records, int32_t repeats) {
   CANNERY_SIM_REQUIRE_RECORDS(Extract);
   sim::SplitRecords(sim::Tensor(scores), sim::Tensor(indices), sim::Tensor(records), repeats);
+}
+
+struct TopKInfo {
+  int32_t outter = 1, inner, n;
+};
+
+template <typename T, bool kHasIndices = false, bool kHasFinished = false, bool kReuseSource = false,
+          TopKMode kMode = TopKMode::TOPK_NORMAL>
+CANNERY_SIM_CALL void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& dst_indices,
+                           const LocalTensor<T>& src, const LocalTensor<int32_t>& indices,
+                           const LocalTensor<bool>& finished, const LocalTensor<uint8_t>& temporaries,
+                           int32_t k, const TopkTiling&, const TopKInfo& shape, bool takes_largest = true) {
+  CANNERY_SIM_REQUIRE_RECORDS(TopK);
+  sim::TakeTop({{"TopK",
+                 sim::Tensor(dst),
+                 sim::Tensor(src),
+                 temporaries.SimRef(),
+                 {uint32_t(shape.outter), uint32_t(shape.n), uint32_t(shape.inner)}},
+                sim::Tensor(dst_indices),
+                kHasIndices ? sim::Tensor(indices) : sim::Operand{},
+                kHasFinished ? sim::TensorAs<uint8_t>(finished) : sim::Operand{},
+                k,
+                takes_largest,
+                kMode == TopKMode::TOPK_NSMALL});
+}
+
+template <typename T, bool kHasIndices = false, bool kHasFinished = false, bool kReuseSource = false,
+          TopKMode kMode = TopKMode::TOPK_NORMAL>
+void TopK(const LocalTensor<T>& dst, const LocalTensor<int32_t>& dst_indices, const LocalTensor<T>& src,
+          const LocalTensor<int32_t>& indices, const LocalTensor<bool>& finished, int32_t k,
+          const TopkTiling& tiling, const TopKInfo& shape, bool takes_largest = true) {
+  TopK<T, kHasIndices, kHasFinished, kReuseSource, kMode>(dst, dst_indices, src, indices, finished, {}, k,
+                                                          tiling, shape, takes_largest);
 }
 
 #undef CANNERY_SIM_REQUIRE_RECORDS

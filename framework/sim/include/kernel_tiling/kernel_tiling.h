@@ -7,63 +7,59 @@
 namespace AscendC {
 namespace tiling {
 
-#define CANNERY_SIM_SOFTMAX_FIELDS                                                                     \
-  uint32_t srcM = 0, srcK = 0, srcSize = 0, outMaxM = 0, outMaxK = 0, outMaxSize = 0, splitM = 0,      \
-           splitK = 0, splitSize = 0, reduceM = 0, reduceK = 0, reduceSize = 0, rangeM = 0, tailM = 0, \
-           tailSplitSize = 0, tailReduceSize = 0
+// U is applied to each uint32_t field and F to each float, here and in the host's tiling/tiling_api.h.
+// clang-format off
+#define CANNERY_SIM_SOFTMAX_FIELDS(U, F) \
+  U(srcM) U(srcK) U(srcSize) U(outMaxM) U(outMaxK) U(outMaxSize) U(splitM) U(splitK) U(splitSize) \
+  U(reduceM) U(reduceK) U(reduceSize) U(rangeM) U(tailM) U(tailSplitSize) U(tailReduceSize)
+#define CANNERY_SIM_RMS_NORM_FIELDS(U, F) \
+  U(bLength) U(sLength) U(hLength) U(originalHLength) F(reciprocalOfHLength) U(mainBshLength) \
+  U(mainBsLength) U(mainBsLengthAlign) U(loopRound) U(inputTailPos) U(tailBshLength) U(tailBsLength)
+#define CANNERY_SIM_LAYER_NORM_FIELDS(U, F) \
+  U(bLength) U(sLength) U(hLength) U(originalHLength) U(inputXSize) U(meanVarSize) U(numberOfTmpBuf) \
+  U(meanTmpTensorPos) U(meanTmpTensorSize) U(varianceTmpTensorPos) U(varianceTmpTensorSize) \
+  U(tmpBufSize) U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) \
+  U(inputRoundSize) U(inputTailSize) U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) \
+  U(meanVarTailPos) U(bshCurLength) U(bsCurLength) F(lastDimValueBack)
+#define CANNERY_SIM_SEPARATE_NORM_FIELDS(U, F) \
+  U(aLength) U(rLength) U(halfAddRepeatTimes) U(rHeadLength) F(k2Rec) F(k2RRec) U(inputXSize) \
+  U(meanVarSize) U(numberOfTmpBuf) U(varianceTmpTensorPos) U(varianceTmpTensorSize) U(tmpBufSize) \
+  U(oneTmpSize) U(firstTmpStartPos) U(secondTmpStartPos) U(thirdTmpStartPos) U(loopRound) \
+  U(inputRoundSize) U(inputTailSize) U(inputTailPos) U(meanVarRoundSize) U(meanVarTailSize) \
+  U(meanVarTailPos) U(arCurLength) U(aCurLength) F(rValueBack)
+#define CANNERY_SIM_PAD_FIELDS(U, F) \
+  U(srcHeight) U(srcWidth) U(srcOriWidth) U(widthWithoutLastBlock) U(blocksPerRow) U(heightTiling) \
+  U(heightFractal) U(heightFractalTail) U(mainLoopOffset) U(tailBlockOffset) U(tmpBuffer1BlockNum) \
+  U(tmpBuffer1RowNum) U(tmpBuffer2Offset) U(widthTiling) U(widthFractal) U(widthFractalTail) \
+  U(widthFractalTailAlingned) U(brcbTiling) U(brcbFractal) U(brcbFractalTail) U(maxRepeatTimes) \
+  U(brcbTilingRepeatTimes) U(brcbTilingRepeatTimesTail) U(brcbFractalTailRepeatTimes) \
+  U(brcbFractalTailRepeatTimesTail) U(reserved)
+#define CANNERY_SIM_UNPAD_FIELDS(U, F) \
+  U(srcHeight) U(srcWidth) U(tmpBuffer1BlockNum) U(tmpBuffer1RowNum) U(tmpBuffer2Offset) U(widthTiling) \
+  U(widthFractal) U(widthFractalTail)
+// CANN has two fields of 16 bits in the place of each of the last four.
+#define CANNERY_SIM_TOP_K_FIELDS(U, F) \
+  U(tmpLocalSize) U(allDataSize) U(innerDataSize) U(sortRepeat) U(mrgSortRepeat) U(kAlignFourBytes) \
+  U(kAlignTwoBytes) U(maskOffset) U(maskVreducev2FourBytes) U(maskVreducev2TwoBytes) \
+  U(mrgSortSrc1offset) U(mrgSortSrc2offset) U(mrgSortSrc3offset) U(mrgSortTwoQueueSrc1Offset) \
+  U(mrgFourQueueTailPara1) U(mrgFourQueueTailPara2) U(srcIndexOffset) U(copyUbToUbBlockCount) \
+  U(topkMrgSrc1MaskSizeOffset) U(topkNSmallSrcIndexOffset) U(vreduceValMask0) U(vreduceValMask1) \
+  U(vreduceIdxMask0) U(vreduceIdxMask1) U(vreducehalfValMask01) U(vreducehalfValMask23) \
+  U(vreducehalfValMask45) U(vreducehalfValMask67)
 
-struct SoftMaxTiling {
-  CANNERY_SIM_SOFTMAX_FIELDS;
-};
-
-struct LogSoftMaxTiling {
-  CANNERY_SIM_SOFTMAX_FIELDS;
-};
-
-#undef CANNERY_SIM_SOFTMAX_FIELDS
-
-struct RmsNormTiling {
-  uint32_t bLength = 0, sLength = 0, hLength = 0, originalHLength = 0;
-  float reciprocalOfHLength = 0;
-  uint32_t mainBshLength = 0, mainBsLength = 0, mainBsLengthAlign = 0, loopRound = 0, inputTailPos = 0,
-           tailBshLength = 0, tailBsLength = 0;
-};
-
-struct LayerNormTiling {
-  uint32_t bLength = 0, sLength = 0, hLength = 0, originalHLength = 0, inputXSize = 0, meanVarSize = 0,
-           numberOfTmpBuf = 0, meanTmpTensorPos = 0, meanTmpTensorSize = 0, varianceTmpTensorPos = 0,
-           varianceTmpTensorSize = 0, tmpBufSize = 0, oneTmpSize = 0, firstTmpStartPos = 0,
-           secondTmpStartPos = 0, thirdTmpStartPos = 0, loopRound = 0, inputRoundSize = 0, inputTailSize = 0,
-           inputTailPos = 0, meanVarRoundSize = 0, meanVarTailSize = 0, meanVarTailPos = 0, bshCurLength = 0,
-           bsCurLength = 0;
-  float lastDimValueBack = 0;
-};
-
-struct LayerNormSeparateTiling {
-  uint32_t aLength = 0, rLength = 0, halfAddRepeatTimes = 0, rHeadLength = 0;
-  float k2Rec = 0, k2RRec = 0;
-  uint32_t inputXSize = 0, meanVarSize = 0, numberOfTmpBuf = 0, varianceTmpTensorPos = 0,
-           varianceTmpTensorSize = 0, tmpBufSize = 0, oneTmpSize = 0, firstTmpStartPos = 0,
-           secondTmpStartPos = 0, thirdTmpStartPos = 0, loopRound = 0, inputRoundSize = 0, inputTailSize = 0,
-           inputTailPos = 0, meanVarRoundSize = 0, meanVarTailSize = 0, meanVarTailPos = 0, arCurLength = 0,
-           aCurLength = 0;
-  float rValueBack = 0;
-};
-
-struct PadTiling {
-  uint32_t srcHeight = 0, srcWidth = 0, srcOriWidth = 0, widthWithoutLastBlock = 0, blocksPerRow = 0,
-           heightTiling = 0, heightFractal = 0, heightFractalTail = 0, mainLoopOffset = 0,
-           tailBlockOffset = 0, tmpBuffer1BlockNum = 0, tmpBuffer1RowNum = 0, tmpBuffer2Offset = 0,
-           widthTiling = 0, widthFractal = 0, widthFractalTail = 0, widthFractalTailAlingned = 0,
-           brcbTiling = 0, brcbFractal = 0, brcbFractalTail = 0, maxRepeatTimes = 0,
-           brcbTilingRepeatTimes = 0, brcbTilingRepeatTimesTail = 0, brcbFractalTailRepeatTimes = 0,
-           brcbFractalTailRepeatTimesTail = 0, reserved = 0;
-};
-
-struct UnPadTiling {
-  uint32_t srcHeight = 0, srcWidth = 0, tmpBuffer1BlockNum = 0, tmpBuffer1RowNum = 0, tmpBuffer2Offset = 0,
-           widthTiling = 0, widthFractal = 0, widthFractalTail = 0;
-};
+#define CANNERY_SIM_UNSIGNED(name) uint32_t name = 0;
+#define CANNERY_SIM_FLOAT(name) float name = 0;
+struct SoftMaxTiling { CANNERY_SIM_SOFTMAX_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct LogSoftMaxTiling { CANNERY_SIM_SOFTMAX_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct RmsNormTiling { CANNERY_SIM_RMS_NORM_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct LayerNormTiling { CANNERY_SIM_LAYER_NORM_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct LayerNormSeparateTiling { CANNERY_SIM_SEPARATE_NORM_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct PadTiling { CANNERY_SIM_PAD_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct UnPadTiling { CANNERY_SIM_UNPAD_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+struct TopkTiling { CANNERY_SIM_TOP_K_FIELDS(CANNERY_SIM_UNSIGNED, CANNERY_SIM_FLOAT) };
+#undef CANNERY_SIM_FLOAT
+#undef CANNERY_SIM_UNSIGNED
+// clang-format on
 
 // The cube is not simulated, but vector kernels often share a tiling struct with a kernel that uses it.
 // A kernel's own -D M or -D N must not reach the fields.
@@ -92,4 +88,5 @@ using AscendC::tiling::PadTiling;
 using AscendC::tiling::RmsNormTiling;
 using AscendC::tiling::SoftMaxTiling;
 using AscendC::tiling::TCubeTiling;
+using AscendC::tiling::TopkTiling;
 using AscendC::tiling::UnPadTiling;
