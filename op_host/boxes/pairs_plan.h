@@ -22,6 +22,11 @@ struct PairSizes {
 using LayOutPairs = std::function<void(Arena, const PairsTiling&)>;
 using LayOutAligned = std::function<void(Arena, const AlignedTiling&)>;
 
+// The floats of UB, less an odd rest. What a kernel allocates after the engine is then even.
+inline uint32_t EvenUbFloats(const Chip& chip) {
+  return RoundDown(chip.ub_bytes / sizeof(float), kBankLanes);
+}
+
 // The floats that the engine's arena needs, if the kernel lays `borrowed` over its spare part.
 inline uint32_t EngineFloats(const PairsTiling& tiling, const LayOutPairs& borrowed) {
   return ScratchFloats([&](Arena& arena) {
@@ -47,7 +52,7 @@ inline bool FitsSpare(const PairsTiling& tiling, const LayOutPairs& borrowed) {
 // TableLanesOf, leaves room for longer grids.
 inline PairsTiling PlanPairs(const PairSizes& sizes, uint32_t table_lanes, const Chip& chip,
                              const LayOutPairs& own, const LayOutPairs& borrowed) {
-  const uint32_t ub_floats = chip.ub_bytes / sizeof(float);
+  const uint32_t ub_floats = EvenUbFloats(chip);
   PairsTiling tiling = {sizes.a, sizes.b, sizes.formula_tiles, table_lanes, 0, 0, 0, 0};
   const auto fits = [&](uint32_t grid_rows, uint32_t list_lanes) {
     tiling.grid_rows = grid_rows;
@@ -71,7 +76,7 @@ inline PairsTiling PlanPairs(const PairSizes& sizes, uint32_t table_lanes, const
 inline AlignedTiling PlanAligned(const PairSizes& sizes, uint64_t pairs, const Chip& chip, Plan& plan,
                                  const LayOutAligned& own) {
   constexpr uint64_t kCyclesPerAlignedPair = 7;
-  const uint32_t ub_floats = chip.ub_bytes / sizeof(float);
+  const uint32_t ub_floats = EvenUbFloats(chip);
   AlignedTiling tiling = {sizes.a, sizes.formula_tiles, 0, 0, 0, 0, pairs};
   const auto fits = [&](uint32_t lanes) {
     tiling.tile_lanes = lanes;

@@ -29,11 +29,17 @@ class BlockWriter {
 
   // Stores `zeros`, a tile of `lanes`, all over the block.
   __aicore__ inline void StoreZeros(const Tile<float>& zeros, uint32_t lanes) const {
-    const uint32_t whole = packed_ ? columns_ : RoundDown(columns_, kShortestStore);
-    FillRows(0, rows_, 0, whole, zeros, lanes);
-    if (whole == columns_) return;
-    AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros that the last block of each row overlaps
-    FillRows(0, rows_, columns_ - kShortestStore, kShortestStore, zeros, lanes);
+    // Whole rows are one stretch of GM. On ascend310p, the last block of a stretch overlaps the one before.
+    const uint32_t length = packed_ ? rows_ * columns_ : columns_, whole = RoundDown(length, kShortestStore);
+    if (packed_) {
+      for (uint32_t first = 0; first < whole; first += lanes)
+        CopyOut(out_[first], zeros, Min(lanes, whole - first));
+    } else {
+      FillRows(out_, rows_, whole, zeros, lanes);
+    }
+    if (whole == length) return;
+    AscendC::PipeBarrier<PIPE_MTE3>();  // for the zeros that the last blocks overlap
+    FillRows(out_[length - kShortestStore], packed_ ? 1 : rows_, kShortestStore, zeros, lanes);
   }
 
   // Stores NaN for every pair with a shape that CullFinite has hidden, and 0 for all others. Not on
@@ -55,12 +61,13 @@ class BlockWriter {
     bool finite = finite_rows.Has(0);
     for (uint32_t first = 0, end; first < rows_; first = end, finite = !finite) {
       end = finite_rows.EndOfRun(first, finite);
-      FillRows(first, end, 0, columns_, finite ? scratch.finite_rows : scratch.nan_rows, kBlockShapes);
+      FillRows(out_[first * out_pitch_], end - first, columns_,
+               finite ? scratch.finite_rows : scratch.nan_rows, kBlockShapes);
     }
     WaitFor<AscendC::HardEvent::MTE3_V>();  // for the rows to be stored, before the arena is used again
   }
 
-  // Stores each hit over the 0 in its place.
+  // Stores each hit over the 0 in its place. A run of neighbours shares one copy.
   __aicore__ inline void StoreHits(const PairHits& hits, const PairsTiling& tiling) const {
     if (hits.count == 0) return;
     const Tile<float> blocks = TakeHitBlocks(hits.spare, tiling);
@@ -83,9 +90,21 @@ class BlockWriter {
 #else
     SpreadToBlocks(blocks, hits.values, count);
     WaitFor<AscendC::HardEvent::V_MTE3>();  // for the vector unit to fill the blocks
-    const AscendC::DataCopyExtParams one_float(1, sizeof(float), 0, 0, 0);
-    for (uint32_t hit = 0; hit < count; ++hit) {
-      AscendC::DataCopyPad(out_[OffsetOf(places.GetValue(hit))], blocks[hit * kBlockLanes], one_float);
+    const AscendC::GlobalTensor<float> out = out_;
+    const uint64_t out_pitch = out_pitch_;
+    const HitStep step(rows_ > columns_, out_pitch, 1);
+    uint32_t first = 0, first_place = places.GetValue(0), expected = first_place + step.places;
+    for (uint32_t hit = 1; hit <= count; ++hit) {
+      const uint32_t place = hit < count ? places.GetValue(hit) : UINT32_MAX;
+      if (place != expected) {
+        const AscendC::DataCopyExtParams run(static_cast<uint16_t>(hit - first), sizeof(float), 0, step.gap,
+                                             0);
+        AscendC::DataCopyPad(out[first_place / kPlacesPerRow * out_pitch + first_place % kPlacesPerRow],
+                             blocks[first * kBlockLanes], run);
+        first = hit;
+        first_place = place;
+      }
+      expected = place + step.places;
     }
 #endif
     WaitFor<AscendC::HardEvent::MTE3_V>();  // for the blocks to be stored, before the arena is used again
@@ -109,12 +128,11 @@ class BlockWriter {
   }
 
   // Stores the same values into some rows. `values` repeats them through its `lanes`, every fill_pitch_.
-  __aicore__ inline void FillRows(uint32_t first, uint32_t end, uint32_t first_column, uint32_t columns,
+  __aicore__ inline void FillRows(const AscendC::GlobalTensor<float>& out, uint32_t rows, uint32_t columns,
                                   const Tile<float>& values, uint32_t lanes) const {
-    const uint32_t step = lanes / fill_pitch_, fewest = columns < kShortestStore ? kShortestStore : 1;
-    for (uint32_t row = first, rows; row < end; row += rows) {
-      rows = PlaceCut(step, end - row, fewest);
-      StoreRows(out_[row * out_pitch_ + first_column], values, rows, columns, fill_pitch_);
+    const uint32_t step = lanes / fill_pitch_;
+    for (uint32_t row = 0; row < rows; row += step) {
+      StoreRows(out[row * out_pitch_], values, Min(step, rows - row), columns, fill_pitch_);
     }
   }
 

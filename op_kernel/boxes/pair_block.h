@@ -59,4 +59,19 @@ struct PairHits {
 };
 constexpr uint32_t kPlacesPerRow = kBlockShapes;
 
+// From a hit to its neighbour along the block's longer side. Anchors in spatial order give long runs of such
+// hits, and one copy can move a run, in under half the time of a copy each.
+struct HitStep {
+  // The strides are those of a matrix of floats in GM.
+  __aicore__ inline HitStep(bool rows_are_longer, uint64_t row_stride, uint64_t column_stride) {
+    const uint64_t gap_floats = (rows_are_longer ? row_stride : column_stride) - 1;
+    const bool fits = gap_floats < UINT32_MAX / sizeof(float);
+    places = !fits ? 0 : rows_are_longer ? kPlacesPerRow : 1;
+    gap = fits ? static_cast<uint32_t>(gap_floats * sizeof(float)) : 0;
+  }
+
+  uint32_t places;  // 0 if no copy can take this step.
+  uint32_t gap;     // The bytes of GM between two neighbours.
+};
+
 }  // namespace cannery

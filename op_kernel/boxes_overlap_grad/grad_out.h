@@ -34,15 +34,19 @@ class GradOut {
   // Fetches the gradients of `count` hits of a block that starts at the offset `corner`, each into the first
   // lane of a block of UB.
   __aicore__ inline void FetchHits(const Tile<float>& blocks, uint64_t corner, const uint32_t* places,
-                                   uint32_t count) const {
+                                   uint32_t count, bool rows_are_longer) const {
     const AscendC::GlobalTensor<float> grad = grad_[corner];
     const uint64_t row_stride = view_.row_stride, column_stride = view_.column_stride;
-    const AscendC::DataCopyExtParams one_float(1, sizeof(float), 0, 0, 0);
+    const HitStep step(rows_are_longer, row_stride, column_stride);
     const AscendC::DataCopyPadExtParams<float> no_padding;
-    for (uint32_t hit = 0; hit < count; ++hit) {
-      const uint32_t row = places[hit] / kPlacesPerRow, column = places[hit] % kPlacesPerRow;
-      AscendC::DataCopyPad(blocks[hit * kBlockLanes], grad[row * row_stride + column * column_stride],
-                           one_float, no_padding);
+    for (uint32_t first = 0, end; first < count; first = end) {
+      const uint32_t place = places[first];
+      for (end = first + 1; end < count && places[end] == place + (end - first) * step.places;) ++end;
+      AscendC::DataCopyPad(
+          blocks[first * kBlockLanes],
+          grad[place / kPlacesPerRow * row_stride + place % kPlacesPerRow * column_stride],
+          AscendC::DataCopyExtParams(static_cast<uint16_t>(end - first), sizeof(float), step.gap, 0, 0),
+          no_padding);
     }
   }
 

@@ -66,7 +66,8 @@ class HitSummer {
       chunk.places[hit + 1] = static_cast<uint32_t>(both >> 32);
     }
     if (count % 2 != 0) chunk.places[count - 1] = hits.places.GetValue(first + count - 1);
-    block_.grad_out.FetchHits(chunk.grad_out, corner_, chunk.places, count);
+    block_.grad_out.FetchHits(chunk.grad_out, corner_, chunk.places, count,
+                              block_.walk.rows().count > block_.walk.columns().count);
   }
 
   // Fills a block with each derivative of each hit.

@@ -2,6 +2,7 @@
 // on SIMD registers.
 #pragma once
 
+#include "copy.h"
 #include "kernel_operator.h"
 #include "ordered.h"
 #include "sizes.h"
@@ -117,9 +118,18 @@ class TileLanes : public TileVerbs<true> {
     Sub(d, d, c);
   }
 
-  // Lets a formula skip work if no lane is at most the scalar. On a tile the test would cost more than it
-  // saves, so the answer is always yes.
-  __aicore__ inline bool MayBeAtMost(In, float) const { return true; }
+  // Whether some lane is at most the scalar, so that a formula can skip work if none is. The scalar unit has
+  // to wait for the answer, which costs as much as eight operations. Takes 1 odd temporary.
+  __aicore__ inline bool MayBeAtMost(In a, float s) const {
+    const Mask at_most = TileLanes(*this).NewMask();
+    ordered::CompareScalar(at_most, a, s, AscendC::CMPMODE::LE, count_);
+    WaitFor<AscendC::HardEvent::V_S>();  // for the mask
+    const Tile<uint64_t> words = As<uint64_t>(at_most);
+    uint64_t any = 0;
+    for (uint32_t word = 0, end = count_ / kRepeatLanes; word < end && any == 0; ++word)
+      any = words.GetValue(word);
+    return any != 0;
+  }
 
   // d = m ? a : b
   __aicore__ inline void Select(In d, const Mask& m, In a, In b) const {

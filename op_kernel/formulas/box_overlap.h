@@ -134,10 +134,9 @@ __aicore__ inline void SharedArea(Lanes v, typename Lanes::Value& area, Pose<typ
   using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
   Window<typename Lanes::Value> window{xy.Odd(), xy.Even(), xy.Even()};
-  FindWindow(v, window, pose, half_a, half_b);
-
   auto scale = v.Odd();
-  v.Mul(area, window.sides.x, window.sides.y);
+  FindWindow(v, window, pose, half_a, half_b);
+  v.Also().Mul(area, window.sides.x, window.sides.y);
   v.Also().Mul(scale, window.abs_rotation.x, window.abs_rotation.y);
   auto& cut = pose.offset;
   CutCorners(v, cut, window, half_b, pose.rotation);
@@ -185,7 +184,7 @@ __aicore__ inline void OverlapRatio(Lanes v, typename Lanes::Value& out, const F
   if (measure == Measure::kOverlap) {
     v.Muls(out, out, SizeUnit(volume));
   } else {
-    v.Maxs(divisor, measure == Measure::kIou ? sum : divisor, 2 * kSmallestNormal<Scalar>);
+    v.Also().Maxs(divisor, measure == Measure::kIou ? sum : divisor, 2 * kSmallestNormal<Scalar>);
     if (measure == Measure::kIou) v.Sub(divisor, divisor, out);
     v.Div(out, out, divisor);
     v.Mins(out, out, 1.0f);  // The NPU's quotient may be one unit too large.
