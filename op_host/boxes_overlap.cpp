@@ -9,8 +9,8 @@ namespace boxes_overlap {
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapTiling& tiling) {
   tiling = BoxesOverlapTiling();
   tiling.layout = LayoutOf(call);
-  tiling.measure = MeasureOf(call.mode);
-  const PairSizes sizes = OverlapSizes(tiling.layout);
+  tiling.measure = AnyMeasureOf(call.mode);
+  const PairSizes sizes = MeasureSizes(tiling.layout, tiling.measure);
   if (call.aligned) {
     plan.tiling_key = tiling.layout.quadrilateral ? BOXES_OVERLAP_QUADS_ALIGNED : BOXES_OVERLAP_ALIGNED;
     tiling.aligned = PlanStoreAligned(sizes, Numel(call.out.shape), chip, plan);

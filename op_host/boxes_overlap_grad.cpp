@@ -9,12 +9,16 @@ namespace cannery {
 namespace boxes_overlap_grad {
 namespace {
 
-PairSizes GradientSizes(const BoxLayout& layout) {
-  return {BoxSizes(layout), BoxSizes(layout), kPairGradTiles};
+PairSizes GradientSizes(const BoxesOverlapGradTiling& tiling) {
+  constexpr TileBudget kGiouGradTiles = {18, 32}, kDiouGradTiles = {15, 29};
+  const TileBudget tiles = tiling.measure == Measure::kGiou   ? kGiouGradTiles
+                           : tiling.measure == Measure::kDiou ? kDiouGradTiles
+                                                              : kPairGradTiles;
+  return {BoxSizes(tiling.layout), BoxSizes(tiling.layout), tiles};
 }
 
 void PlanAlignedGradient(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGradTiling& tiling) {
-  tiling.aligned = PlanAligned(GradientSizes(tiling.layout), Numel(call.grad.shape), chip, plan,
+  tiling.aligned = PlanAligned(GradientSizes(tiling), Numel(call.grad.shape), chip, plan,
                                [](Arena own, const AlignedTiling& aligned) {
                                  WriterScratch(own, aligned.shape.columns, aligned.tile_lanes);
                                });
@@ -54,7 +58,7 @@ void PlanPairwiseGradient(const Call& call, const Chip& chip, Plan& plan, BoxesO
   // The extra block puts the derivatives of one box into different banks.
   tiling.sum_pitch = RoundUp(sums, kBankLanes) + kBlockLanes;
   tiling.pairs = PlanPairs(
-      GradientSizes(tiling.layout), TableLanesOf(cuts), chip,
+      GradientSizes(tiling), TableLanesOf(cuts), chip,
       [&](Arena own, const PairsTiling&) { TakeBlockSums(own, tiling.grads, tiling.sum_pitch); },
       [&](Arena spare, const PairsTiling& pairs) {
         HitSumScratch(SpareBesideHits(spare, pairs), tiling.grads);
@@ -72,7 +76,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, BoxesOverlapGrad
   tiling = BoxesOverlapGradTiling();
   tiling.grad_out = ViewOfGradOut(call.grad, call.aligned);
   tiling.layout = LayoutOf(call);
-  tiling.measure = MeasureOf(call.mode);
+  tiling.measure = AnyMeasureOf(call.mode);
   tiling.grads = GradsOf(tiling.layout);
   (call.aligned ? PlanAlignedGradient : PlanPairwiseGradient)(call, chip, plan, tiling);
   return Status::Ok();

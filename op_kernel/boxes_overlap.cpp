@@ -1,6 +1,6 @@
 #include "boxes/pair_matrix.h"
 #include "boxes_overlap_tiling.h"
-#include "formulas/box_shape.h"
+#include "formulas/box_measure.h"
 #include "formulas/quad_shape.h"
 
 extern "C" __global__ __aicore__ void cannery_boxes_overlap(GM_ADDR a, GM_ADDR b, GM_ADDR out,
@@ -11,10 +11,10 @@ extern "C" __global__ __aicore__ void cannery_boxes_overlap(GM_ADDR a, GM_ADDR b
   GET_TILING_DATA(plan, tiling);
   AscendC::TPipe pipe;
   const cannery::MatrixTensors tensors{GlobalAt<float>(a), GlobalAt<float>(b), GlobalAt<float>(out)};
-  const cannery::OverlapFormula formula{plan.layout, plan.measure};
+  const cannery::MeasureFormula formula{{plan.layout, plan.measure}};
   const cannery::QuadOverlapFormula of_quads{plan.layout, plan.measure};
   if (TILING_KEY_IS(BOXES_OVERLAP_PAIRWISE)) {
-    cannery::PairMatrix<cannery::OverlapFormula>(pipe, tensors, plan.pairs, plan.cuts, formula).Run();
+    cannery::PairMatrix<cannery::MeasureFormula>(pipe, tensors, plan.pairs, plan.cuts, formula).Run();
   } else if (TILING_KEY_IS(BOXES_OVERLAP_ALIGNED)) {
     cannery::StoreAligned(pipe, tensors, plan.aligned, formula);
   } else if (TILING_KEY_IS(BOXES_OVERLAP_QUADS_PAIRWISE)) {

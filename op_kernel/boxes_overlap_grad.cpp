@@ -24,7 +24,7 @@ __aicore__ inline void PairwiseGradient(AscendC::TPipe& pipe, const BoxesOverlap
                                         const GradientSide& a, const GradientSide& b, const GradOut& grad_out,
                                         GM_ADDR workspace) {
   const BlockCuts& cuts = tiling.cuts;
-  const OverlapFormula formula{tiling.layout, tiling.measure};
+  const MeasureFormula formula{{tiling.layout, tiling.measure}};
   const PartialSums of_a(workspace, tiling.a, tiling.grads, cuts.batches, cuts.rows, cuts.columns);
   const PartialSums of_b(workspace, tiling.b, tiling.grads, cuts.batches, cuts.columns, cuts.rows);
   Arena own_arena(pipe, tiling.pairs.own_floats);
@@ -59,7 +59,7 @@ __aicore__ inline void PairwiseGradient(AscendC::TPipe& pipe, const BoxesOverlap
 __aicore__ inline void AlignedGradient(AscendC::TPipe& pipe, const BoxesOverlapGradTiling& tiling,
                                        const GradientSide& a, const GradientSide& b,
                                        const GradOut& grad_out) {
-  const OverlapFormula formula{tiling.layout, tiling.measure};
+  const MeasureFormula formula{{tiling.layout, tiling.measure}};
   Arena own_arena(pipe, tiling.aligned.own_floats);
   const WriterScratch writer_scratch(own_arena, tiling.aligned.shape.columns, tiling.aligned.tile_lanes);
   AlignedPairs<BoxShape> pairs(pipe, tiling.aligned, formula.a_shape(), a.boxes, b.boxes);

@@ -1,6 +1,7 @@
 #include "box/overlap_formulas.h"
 #include "box/pair_matrix.h"
 #include "boxes_overlap_call.h"
+#include "op_kernel/formulas/box_measure.h"
 
 namespace cannery::boxes_overlap {
 namespace {
@@ -16,10 +17,13 @@ void RunAs(const Call& call, const Formula& formula, int threads) {
 }  // namespace
 
 Status Run(const Call& call, int threads) {
-  WithOverlapFormula(LayoutOf(call), MeasureOf(call.mode), [&](const auto& formula) {
+  const auto run = [&](const auto& formula) {
     call.a.type == DType::kFloat64 ? RunAs<double>(call, formula, threads)
                                    : RunAs<float>(call, formula, threads);
-  });
+  };
+  const Measure measure = AnyMeasureOf(call.mode);
+  HasPenalty(measure) ? run(MeasureFormula{{LayoutOf(call), measure}})
+                      : WithOverlapFormula(LayoutOf(call), measure, run);
   return Status::Ok();
 }
 

@@ -24,7 +24,7 @@ void DifferentiateAligned(const BoxDifferentiator<T>& differentiator, const Grad
 
 template <class T>
 void RunAs(const Call& call, int threads) {
-  const BoxDifferentiator<T> differentiator({LayoutOf(call), MeasureOf(call.mode)});
+  const BoxDifferentiator<T> differentiator(MeasureFormula{{LayoutOf(call), AnyMeasureOf(call.mode)}});
   const GradientSide<T> a(call.a, call.a_grad, true), b(call.b, call.b_grad, false);
   const GradOutView view = ViewOfGradOut(call.grad, call.aligned);
   const T* grad_out = call.grad.As<T>();

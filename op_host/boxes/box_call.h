@@ -48,4 +48,10 @@ Measure MeasureOf(Mode mode) {
   return mode == Mode::kIou ? Measure::kIou : mode == Mode::kIof ? Measure::kIof : Measure::kOverlap;
 }
 
+// For calls whose mode may also be giou or diou.
+template <class Mode>
+Measure AnyMeasureOf(Mode mode) {
+  return mode == Mode::kGiou ? Measure::kGiou : mode == Mode::kDiou ? Measure::kDiou : MeasureOf(mode);
+}
+
 }  // namespace cannery

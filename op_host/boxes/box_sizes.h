@@ -26,4 +26,12 @@ inline PairSizes OverlapSizes(const BoxLayout& layout) {
   return {BoxSizes(layout), BoxSizes(layout), kOverlapTiles};
 }
 
+// For MeasureFormula.
+inline PairSizes MeasureSizes(const BoxLayout& layout, Measure measure) {
+  PairSizes sizes = OverlapSizes(layout);
+  if (measure == Measure::kGiou) sizes.formula_tiles = {layout.volume ? 10u : 9u, 10};
+  if (measure == Measure::kDiou) sizes.formula_tiles = {layout.volume ? 7u : 6u, 7};
+  return sizes;
+}
+
 }  // namespace cannery

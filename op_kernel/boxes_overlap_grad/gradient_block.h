@@ -7,7 +7,7 @@
 namespace cannery {
 
 struct GradientBlock {
-  const OverlapFormula& formula;
+  const MeasureFormula& formula;
   uint32_t grads;
   const GradOut& grad_out;
   const BlockWalk& walk;

@@ -4,8 +4,8 @@
 #include "../common/copy.h"
 #include "scratch.h"
 
-#include "../formulas/box_gradient.h"
-#include "../formulas/box_shape.h"
+#include "../formulas/box_enclosure_gradient.h"
+#include "../formulas/box_measure.h"
 
 namespace cannery {
 
@@ -13,7 +13,7 @@ struct PairGrads {
   // The results keep the tiles that they take from `v`. The copy of `grad_out` from GM may still be running.
   template <class Lanes, class Field>
   __aicore__ inline void Compute(Lanes& v, const Box<Field>& a, const Box<Field>& b,
-                                 const Tile<float>& grad_out, const OverlapFormula& formula) {
+                                 const Tile<float>& grad_out, const MeasureFormula& formula) {
     Tile<float> area = v.Odd();
     for (uint32_t grad = 0; grad < kFootprintGrads; ++grad) of_b[grad] = v.Odd();
     for (uint32_t grad = kByLogSideX; grad < kFootprintGrads; ++grad) of_a[grad] = v.Odd();
@@ -24,7 +24,11 @@ struct PairGrads {
     of_a[kByLogHeight] = v.Odd();
     no_grad = v.NewMask();
     WaitFor<AscendC::HardEvent::MTE2_V>();  // for grad_out to arrive
-    MeasureGrads(v, of_a, of_b, no_grad, area, a, b, grad_out, formula.layout, formula.measure);
+    if (HasPenalty(formula.measure)) {
+      PenalisedIouGrads(v, of_a, of_b, no_grad, area, a, b, grad_out, formula.layout, formula.measure);
+    } else {
+      MeasureGrads(v, of_a, of_b, no_grad, area, a, b, grad_out, formula.layout, formula.measure);
+    }
   }
 
   // MeasureGrads describes these three.

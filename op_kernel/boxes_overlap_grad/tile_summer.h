@@ -25,7 +25,7 @@ class TileSummer {
   }
 
  private:
-  const OverlapFormula& formula_;
+  const MeasureFormula& formula_;
   const TileSums sums_;
 };
 

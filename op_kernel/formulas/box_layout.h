@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "../common/host_device.h"
+
 namespace cannery {
 
 struct BoxLayout {
@@ -23,5 +25,10 @@ constexpr uint32_t kQuadColumns = 8;
 constexpr uint32_t kQuadFields = 11;
 
 enum class Measure : uint32_t { kOverlap, kIou, kIof, kGiou, kDiou };
+
+// Whether the measure is the IoU less a penalty, which makes it negative for boxes apart.
+CANNERY_HOST_DEVICE bool HasPenalty(Measure measure) {
+  return measure == Measure::kGiou || measure == Measure::kDiou;
+}
 
 }  // namespace cannery

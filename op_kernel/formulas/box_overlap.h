@@ -34,6 +34,18 @@ __aicore__ inline void AbsRotation(Lanes v, Xy<typename Lanes::Value>& abs_rotat
   v.Mins(abs_rotation.x, abs_rotation.x, 1.0f);
 }
 
+// From a's centre to b's. Subtracting the centres first makes the distance from the origin irrelevant.
+template <class Lanes, class Field>
+__aicore__ inline void CentreOffset(Lanes& v, Xy<typename Lanes::Value>& offset,
+                                    Xy<typename Lanes::Value>& spare, const Box<Field>& a,
+                                    const Box<Field>& b, bool corners) {
+  XyLanes<Lanes> xy(v);
+  xy.Sub(offset, b.centre, a.centre);
+  if (!corners) return;
+  xy.Also().Sub(spare, b.residue, a.residue);
+  xy.Add(offset, offset, spare);
+}
+
 // Box b as box a sees it.
 template <class Value>
 struct Pose {
@@ -46,13 +58,7 @@ __aicore__ inline void FindPose(Lanes v, Pose<typename Lanes::Value>& pose, cons
                                 const Box<Field>& b, bool corners) {
   XyLanes<Lanes> xy(v);
   auto apart = xy.Odd(), odd_spare = xy.Odd(), even_spare = xy.Even();
-  // Subtracting the centres first makes the distance from the origin irrelevant.
-  xy.Sub(apart, b.centre, a.centre);
-  if (corners) {
-    auto& residues_apart = pose.offset;
-    xy.Also().Sub(residues_apart, b.residue, a.residue);
-    xy.Add(apart, apart, residues_apart);
-  }
+  CentreOffset(v, apart, pose.offset, a, b, corners);
   // The products are not fused with their sum, so that equal angles give a sine of exactly 0.
   xy.template Unrotate<false>(pose.rotation, b.heading, a.heading, even_spare);
   xy.Unrotate(pose.offset, apart, a.heading, odd_spare);

@@ -31,7 +31,7 @@ def pair_gradients(a, b, box_format, *, step=STEP, **options):
 def exact_gradients(a, b, grad, box_format, *, aligned=False, **options):
     """The gradients of a and b for the incoming `grad`; then, as their scale, the sums of absolute values."""
     a, b, grad = (_widen(x) for x in (a, b, grad))
-    near = (exact_overlap(a, b, box_format, aligned=aligned, **options) > 0) & (grad != 0)
+    near = (exact_overlap(a, b, box_format, aligned=aligned, **options) != 0) & (grad != 0)
     *batch, last = np.nonzero(near)
     of_a, of_b = ((*batch, last),) * 2 if aligned else (tuple(batch), (*batch[:-1], last))
     terms = pair_gradients(a[of_a], b[of_b], box_format, **options) * grad[near].astype(np.float64)[:, None]

@@ -1,5 +1,6 @@
 """Exact box geometry by polygon clipping in extended precision. It shares nothing with the kernels."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -68,15 +69,54 @@ def _clip(polygons, normal, limit):
     return np.take_along_axis(points.reshape(len(polygons), -1, 2), order[..., None], 1)
 
 
-def _shared_area(a, b):
-    along, across = _axes(b)
-    along, across = along * b.sides[:, :1] / 2, across * b.sides[:, 1:] / 2
+def _corners(solids, origin):
+    along, across = _axes(solids)
+    along, across = along * solids.sides[:, :1] / 2, across * solids.sides[:, 1:] / 2
     corners = np.stack([along + across, across - along, -along - across, along - across], 1)
-    polygons = corners + (b.centre - a.centre)[:, None]
+    return corners + (solids.centre - origin)[:, None]
+
+
+def _shared_area(a, b):
+    polygons = _corners(b, a.centre)
     for axis, side in zip(_axes(a), a.sides.T, strict=True):
         polygons = _clip(_clip(polygons, axis, side / 2), -axis, side / 2)
     x, y = np.moveaxis(polygons - polygons[:, :1], -1, 0)
     return np.abs((x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)).sum(1)) / 2
+
+
+def _ratio(part, whole):
+    return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
+
+
+def _hull_area(points):
+    """By trapezia. Above each point, the hull reaches as far as some segment between two of the points."""
+    x, y = np.moveaxis(np.take_along_axis(points, points[..., :1].argsort(1), 1), -1, 0)
+    low, high = y.copy(), y.copy()
+    for left, between, right in itertools.combinations(range(x.shape[1]), 3):
+        share = _ratio(x[:, between] - x[:, left], x[:, right] - x[:, left])
+        reached = y[:, left] + share * (y[:, right] - y[:, left])
+        low[:, between], high[:, between] = (
+            np.minimum(low[:, between], reached),
+            np.maximum(high[:, between], reached),
+        )
+    return (np.diff(x) * ((high - low)[:, 1:] + (high - low)[:, :-1])).sum(1) / 2
+
+
+def _shared_ratio(a, b, mode):
+    shared = _shared_area(a, b) * np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
+    union = a.size() + b.size() - shared
+    return shared / {"overlap": 1, "iof": a.size(), "iou": union, "giou": union, "diou": union}[mode]
+
+
+def _penalty(a, b, iou, mode, volume):
+    """What GIoU or DIoU subtracts from the IoU."""
+    points = np.concatenate([_corners(a, a.centre), _corners(b, a.centre)], 1)
+    height = np.maximum(a.top, b.top) - np.minimum(a.bottom, b.bottom)
+    if mode == "giou":
+        hull = _hull_area(points) * height
+        return _ratio(hull - (a.size() + b.size()) / (1 + iou), hull)
+    distance = ((b.centre - a.centre) ** 2).sum(1) + (b.top + b.bottom - a.top - a.bottom) ** 2 / 4
+    return _ratio(distance, (np.ptp(points, axis=1) ** 2).sum(1) + volume * height**2)
 
 
 def _paired(a, b, aligned):
@@ -96,12 +136,13 @@ def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventi
     near = finite & (a.size() > 0) & (b.size() > 0)
     for axis in (0, 1):
         near &= np.abs(a.centre[..., axis] - b.centre[..., axis]) <= reach
-    result = np.where(finite, 0.0, np.nan)
+    result = np.where(finite, WIDE(0), np.nan)
     if near.any():
-        a, b = a.take(near), b.take(near)
-        shared = _shared_area(a, b) * np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
-        result[near] = shared / {"overlap": 1, "iof": a.size(), "iou": a.size() + b.size() - shared}[mode]
-    return result
+        result[near] = _shared_ratio(a.take(near), b.take(near), mode)
+    if mode in ("giou", "diou"):
+        volume = conventions.get("volume", False)
+        result[finite] -= _penalty(a.take(finite), b.take(finite), result[finite], mode, volume)
+    return result.astype(np.float64)
 
 
 def iou_tolerance(a, b, box_format, *, aligned=False):

@@ -57,10 +57,17 @@ def test_refusals_of_every_call_on_two_lists(backend, change, error, message):
     [
         (BEV_CALLS, {"a": FLAT, "b": FLAT}, ValueError, "box_format must be given .*'xywhr'.* or 'xyxyr'"),
         (
-            BEV_CALLS[::2],
+            BEV_CALLS[2:],
             {"mode": "giou"},
             ValueError,
             "mode must be one of 'overlap', 'iou', 'iof', got 'giou'",
+        ),
+        (BEV_CALLS[:1], {"mode": "ciou"}, ValueError, "mode must be one of .*'giou', 'diou', got 'ciou'"),
+        (
+            BEV_CALLS[:1],
+            {"a": torch.ones(4, 8), "b": torch.ones(4, 8), "box_format": "xyxyxyxy", "mode": "diou"},
+            ValueError,
+            "mode must be overlap, iou or iof for quadrilaterals, got diou",
         ),
         (BEV_CALLS[:2], {"aligned": 1}, TypeError, "aligned must be True or False, got 1"),
         (BEV_CALLS[:2], {"b": SOLID[:3], "aligned": True}, ValueError, r"aligned .* \[4, 7\] and \[3, 7\]"),

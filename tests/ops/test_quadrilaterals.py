@@ -10,7 +10,7 @@ from reference.quad_families import ALL_FAMILIES, APART, as_rows, corners_of, qu
 from reference.quad_oracle import exact_quad_overlap, quad_tolerance
 from reference.workloads import tracks
 
-CHIPS = ("cpu", "ascend910b", "ascend910b-perturbed", "ascend950")
+CHIPS = ("cpu", "ascend910b", "ascend910b-perturbed", "ascend950", "ascend310p")
 
 
 def measure(backend, a, b, mode="iou", aligned=False):
@@ -56,7 +56,7 @@ def test_a_reported_pair_that_is_apart(backend):
     assert measure(backend, a, b).item() == measure(backend, b, a).item() == 0
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend950")
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize(
     ("batches", "rows", "columns", "side"),
     [(1, 17, 65, 3), (1, 70, 5, 3), (1, 130, 257, 60), (1, 1030, 9, 40), (9, 5, 7, 3)],

@@ -1,6 +1,6 @@
 #include "box_differentiator.h"
 
-#include "op_kernel/formulas/box_gradient.h"
+#include "op_kernel/formulas/box_enclosure_gradient.h"
 #include "prepare_loops.h"
 
 namespace cannery {
@@ -46,12 +46,18 @@ class TwinPairs {
     area_ = area;
   }
 
+  template <bool kPenalised>
   CANNERY_INLINE void Finish(PairSide<T> a, PairSide<T> b, const BoxLayout& layout, Measure measure) const {
     Value of_a[kVolumeGrads] = {}, of_b[kVolumeGrads] = {};
     AreaGrads(TwinLanes<T>(), of_a, of_b, pose_, BoxesOf(a), BoxesOf(b));
     auto no_grad = TwinLanes<T>::NewMask();
-    MeasureGrads(TwinLanes<T>(), of_a, of_b, no_grad, area_, BoxesOf(a), BoxesOf(b), grad_out_, layout,
-                 measure);
+    if constexpr (kPenalised) {
+      PenalisedIouGrads(TwinLanes<T>(), of_a, of_b, no_grad, area_, BoxesOf(a), BoxesOf(b), grad_out_, layout,
+                        measure);
+    } else {
+      MeasureGrads(TwinLanes<T>(), of_a, of_b, no_grad, area_, BoxesOf(a), BoxesOf(b), grad_out_, layout,
+                   measure);
+    }
     AddTo(a, of_a, GradsOf(layout));
     AddTo(b, of_b, GradsOf(layout));
   }
@@ -76,6 +82,23 @@ class TwinPairs {
   Pose<Value> pose_;
 };
 
+// Two short loops keep the vector units busier than one long one.
+template <bool kPenalised, class T, class Fixed>
+void AddRunGrads(PairSide<T> a, PairSide<T> b, const T* grad_out, int64_t stride, int64_t count,
+                 Fixed fixed) {
+  constexpr int kAtOnce = 4;
+  const MeasureFormula formula = fixed.Get();
+  TwinPairs<T> twins[kAtOnce];
+  for (int64_t group = 0; group * simd::kLanes<T> < count;) {
+    int started = 0;
+    for (; started < kAtOnce && group * simd::kLanes<T> < count; group += 2) {
+      if (twins[started].Take(group, grad_out, stride, count)) twins[started++].Start(a, b, formula.layout);
+    }
+    for (int k = 0; k < started; ++k)
+      twins[k].template Finish<kPenalised>(a, b, formula.layout, formula.measure);
+  }
+}
+
 template <int kColumns, class T>
 void WriteWholeGroups(T* gradients, const T* boxes, const GradGroup<T>* sums, int64_t groups, bool is_a,
                       BoxShape shape) {
@@ -95,19 +118,11 @@ void WriteWholeGroups(T* gradients, const T* boxes, const GradGroup<T>* sums, in
 template <class T>
 void BoxDifferentiator<T>::AddGrads(PairSide<T> a, PairSide<T> b, const T* grad_out, int64_t stride,
                                     int64_t count) const {
-  SimdFormula<OverlapFormula>::WithConstants(formula_, [=](auto fixed) {
-    // Two short loops keep the vector units busier than one long one.
-    constexpr int kAtOnce = 4;
-    TwinPairs<T> twins[kAtOnce];
-    for (int64_t group = 0; group * simd::kLanes<T> < count;) {
-      int started = 0;
-      for (; started < kAtOnce && group * simd::kLanes<T> < count; group += 2) {
-        if (twins[started].Take(group, grad_out, stride, count))
-          twins[started++].Start(a, b, fixed.Get().layout);
-      }
-      for (int k = 0; k < started; ++k) twins[k].Finish(a, b, fixed.Get().layout, fixed.Get().measure);
-    }
-  });
+  if (HasPenalty(formula_.measure)) {
+    return AddRunGrads<true>(a, b, grad_out, stride, count, SimdFormulaAsItIs<MeasureFormula>{formula_});
+  }
+  SimdFormula<OverlapFormula>::WithConstants(
+      formula_, [=](auto fixed) { AddRunGrads<false>(a, b, grad_out, stride, count, fixed); });
 }
 
 template <class T>

@@ -1,7 +1,9 @@
 // The loops around the formulas of the gradient.
 #pragma once
 
+#include "framework/cpu/common/simd.h"
 #include "op_host/boxes/box_call.h"
+#include "op_kernel/formulas/box_measure.h"
 #include "prepared_shapes.h"
 #include "simd_box.h"
 
@@ -32,9 +34,9 @@ struct PairSide {
 template <class T>
 class BoxDifferentiator {
  public:
-  explicit BoxDifferentiator(const OverlapFormula& formula) : formula_(formula) {}
+  explicit BoxDifferentiator(const MeasureFormula& formula) : formula_(formula) {}
 
-  const OverlapFormula& formula() const { return formula_; }
+  const MeasureFormula& formula() const { return formula_; }
   int grad_count() const { return GradsOf(formula_.layout); }
 
   // Adds the derivatives of `count` pairs to the sums of both sides. Pair k has the gradient grad_out[k *
@@ -45,7 +47,7 @@ class BoxDifferentiator {
   void WriteGradients(T* gradients, const T* boxes, const GradGroup<T>* sums, int64_t count, bool is_a) const;
 
  private:
-  OverlapFormula formula_;
+  MeasureFormula formula_;
 };
 
 }  // namespace cannery

@@ -26,17 +26,6 @@ struct SimdShape<QuadShape> {
 };
 
 template <>
-struct SimdFormula<QuadOverlapFormula> {
-  template <class Loop>
-  static void WithConstants(const QuadOverlapFormula& formula, const Loop& loop) {
-    loop(Fixed{formula});
-  }
-
-  struct Fixed {
-    CANNERY_INLINE QuadOverlapFormula Get() const { return formula; }
-
-    QuadOverlapFormula formula;
-  };
-};
+struct SimdFormula<QuadOverlapFormula> : SimdFormulaAsItIs<QuadOverlapFormula> {};
 
 }  // namespace cannery

@@ -25,6 +25,8 @@ from cannery._tensors import require_real
 
 __all__ = ["boxes_iou_3d", "boxes_iou_bev", "boxes_overlap_3d", "boxes_overlap_bev"]
 
+_MODES = (*MODES, "giou", "diou")
+
 
 def _save_inputs(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
     ctx.save_for_backward(*inputs[:2])
@@ -67,7 +69,7 @@ def _overlap(
     if volume and box_format is None and (a.dim() == 0 or a.shape[-1] < 7):
         raise ValueError(f"a must have 7 columns for 3-D overlap, got shape {list(a.shape)}")
     found_format = checked_format("a", a, box_format, SHAPE_FORMATS)
-    require_choice("mode", mode, MODES)
+    require_choice("mode", mode, _MODES)
     require_choice("z_origin", z_origin, Z_ORIGINS)
     aligned = checked_flag("aligned", aligned)
     attributes = (found_format, mode, aligned, *checked_angles(clockwise, degrees), volume, z_origin)
@@ -102,13 +104,15 @@ def boxes_overlap_bev(
             (upright), "xyzwhdr" (cx, cy, cz, dx, dy, dz, angle) or "xyzxyzr". Boxes turn about their centre.
             "xyxyxyxy" is the four corners of a quadrilateral, and has no gradient. None means "xyzwhdr".
         mode: "overlap" for the area, "iou" for the area over the union, "iof" for the area over that of `a`.
+            "giou" and "diou" are the IoU less a penalty, for the empty part of the convex hull or for the
+            distance between the centres. They lie in [-1, 1], and their gradients pull boxes together.
         aligned: pair only a[..., i, :] with b[..., i, :].
         clockwise: True means corner = centre + R(+angle) * local, as in mmcv; False means R(-angle).
         degrees: angles are in degrees rather than radians.
 
     Returns:
         [..., M, N], or [..., M] if aligned; float64 if either input is, else float32. A box of zero area
-        gives 0, and a box with a NaN or infinite value gives NaN. Gradients flow to both `a` and `b`.
+        shares nothing, and one with a NaN or infinite value gives NaN. Gradients flow to both `a` and `b`.
     """
     return _overlap(a, b, box_format, mode, aligned, clockwise, degrees)
 
