@@ -107,3 +107,9 @@ def scattered_quads(count, side, seed=0):
     """Quadrilaterals of about the size of cars, convex or not, with their centres in a square."""
     rng = np.random.default_rng(seed)
     return as_rows(_plane(_stars(rng, count)) + rng.uniform(0, side, (count, 1, 2)))
+
+
+def skewed(boxes, seed=0):
+    """`xywhr` cars as convex quadrilaterals: each corner is moved by up to 0.2 along each axis."""
+    corners = corners_of(boxes)
+    return as_rows(corners + np.random.default_rng(seed).uniform(-0.2, 0.2, corners.shape))
