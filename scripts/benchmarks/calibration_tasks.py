@@ -111,7 +111,7 @@ def _launch(task: Task, shapes: Sequence[Sequence[int]], options: dict[str, Any]
         return _launch_loop(task, shapes, options)
     chip = PARTS[task.part]
     inputs = [torch.ones(shape, dtype=getattr(torch, task.types[0])) for shape in shapes]
-    return _OPERATORS[task.op].launch(chip.soc, *inputs, cores=chip.cores, part=task.part, **options)
+    return _OPERATORS[task.op].launch(chip.soc, *inputs, part=task.part, **options)
 
 
 def model(task: Task, **options: Any) -> Result:

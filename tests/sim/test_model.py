@@ -5,7 +5,9 @@ import struct
 
 import numpy as np
 import pytest
+import torch
 
+import cannery
 from cannery import sim
 from support.sim_snippets import KERNELS, Snippets
 
@@ -120,6 +122,13 @@ def test_a_part_has_its_own_cores_and_clock():
     assert launch.cycles / launch.seconds == pytest.approx(1650e6)
     with pytest.raises(ValueError, match="part must be one of 'Ascend910B1'"):
         timed(0, 0, part="Ascend310P3")
+
+
+def test_tiling_is_told_the_cores_of_the_part():
+    x = torch.ones(10**6)
+    with cannery.simulate(part="Ascend910B4") as run:
+        cannery.hypot(x, x)
+    assert run.launches[0].blocks == 40
 
 
 def launch_add(blocks, tiles=8, **options):

@@ -38,6 +38,11 @@ PARTS = {
 }
 
 
+def cores_of_part(part: str | None) -> int:
+    """0, which tiling takes for all of the family's, if the model knows no such part."""
+    return PARTS[part].cores if part in PARTS else 0
+
+
 def chip_of_part(part: str) -> Chip:
     """The family of a device, by the name that the driver gives it."""
     for chip in CHIPS.values():

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 
 import cannery
+from cannery._chips import cores_of_part
 from cannery._options import require_choice
 from cannery._package import package_of
 from cannery._runtime.element_types import type_name
@@ -127,13 +128,15 @@ def operator_kernel(spec: Spec, soc: str, row: TypeRow) -> cannery.sim.Kernel:
 
 
 def plan_operator(
-    spec: Spec, soc: str, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]
+    spec: Spec, soc: str, arguments: Sequence[Any], outputs: Sequence[torch.Tensor], cores: int = 0
 ) -> _host.Plan:
     """What the operator's tiling decides. `arguments` are its inputs and attributes, already laid out."""
     inputs = [_described(tensor) for tensor in arguments[: len(spec.inputs)]]
     values = arguments[len(spec.inputs) :]
     attributes = {attribute.name: value for attribute, value in zip(spec.attributes, values, strict=True)}
-    request = _host.Request(spec.op_type, soc, inputs, [_described(tensor) for tensor in outputs], attributes)
+    request = _host.Request(
+        spec.op_type, soc, inputs, [_described(tensor) for tensor in outputs], attributes, cores=cores
+    )
     try:
         return _host.open_library(package_of(spec).library("host")).plan(request)
     except ValueError as refusal:
@@ -149,7 +152,7 @@ def _described(tensor: torch.Tensor | None) -> list[_host.TensorInfo]:
 def launch_operator(
     run: SimulatedRun, spec: Spec, row: TypeRow, arguments: Sequence[Any], outputs: Sequence[torch.Tensor]
 ) -> None:
-    plan = plan_operator(spec, run.soc, arguments, outputs)
+    plan = plan_operator(spec, run.soc, arguments, outputs, cores_of_part(run._launch_options.get("part")))
     inputs = arguments[: len(spec.inputs)]
     for output, tensor in zip(spec.outputs, outputs, strict=True):
         tensor.view(-1).view(torch.uint8).fill_(0 if output.zeroed else _POISON)

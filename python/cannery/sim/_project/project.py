@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from cannery._chips import cores_of_part
 from cannery._options import checked_integer
 from cannery.sim import _host, _toolchain
 from cannery.sim._arguments import Reachable
@@ -92,7 +93,13 @@ class Project:
                 list(map(tensors.as_input, each)) for each in _lists("inputs", definition.inputs, inputs)
             ]
             request = _host.Request(
-                op_type, self.soc, _described(given), [], attributes or {}, False, cores or 0
+                op_type,
+                self.soc,
+                _described(given),
+                [],
+                attributes or {},
+                False,
+                cores or cores_of_part(options.get("part")),
             )
             if outputs is None:
                 results = _inferred_outputs(library, request, given)
