@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../common/copy.h"
+#include "../common/exact_floor.h"
 #include "../histc_tiling.h"
 #include "kernel_operator.h"
 #include "scratch.h"
@@ -97,16 +98,6 @@ class Core {
 __aicore__ inline void SumRows(const Words& rows, uint32_t parts, uint32_t words) {
   for (uint32_t half = parts / 2 * words; half >= words; half /= 2)
     AscendC::Add(rows, rows, rows[half], half);
-}
-
-// signs = values < 0 ? -1 : 0. ascend310p has no shifts.
-__aicore__ inline void SpreadSignBits(const Words& signs, const Words& values, uint32_t count) {
-#if __NPU_ARCH__ == 2002
-  AscendC::Mins(signs, values, 0, count);
-  AscendC::Maxs(signs, signs, -1, count);
-#else
-  AscendC::ShiftRight(signs, values, 31, count);
-#endif
 }
 
 }  // namespace cannery::histc

@@ -15,12 +15,6 @@ constexpr int32_t kFirstKey = kRounderBits;
 constexpr int32_t kSkippedKey = kFirstKey - 1;
 constexpr float kSkippedKeyValue = kFirstKeyValue - 1.0f;
 
-// Subtracts 1 from each key whose remainder has its sign bit set. Overwrites the remainders.
-__aicore__ inline void StepDownWhereNegative(const Words& keys, const Words& remainders, uint32_t count) {
-  SpreadSignBits(remainders, remainders, count);
-  AscendC::Add(keys, keys, remainders, count);
-}
-
 // Sets Scratch::in_range where low <= value <= high.
 __aicore__ inline void MarkInRange(const Scratch& scratch, const Tile<float>& values, float low, float high,
                                    uint32_t count) {
@@ -36,17 +30,10 @@ __aicore__ inline void MarkInRange(const Scratch& scratch, const Tile<float>& va
 class VectorRealRule {
  public:
   __aicore__ inline explicit VectorRealRule(const RealRule<float>& rule) : rule_(rule) {
-    if (!Applies()) return;
-    // Veltkamp's method splits the width into pieces so short that an edge's number times a piece is exact.
-    int32_t edge_end = 2;
-    while (edge_end < rule.bins) edge_end *= 2;
-    for (float rest = rule.width; rest != 0.0f; rest -= pieces_[piece_count_++]) {
-      const float spread = rest * static_cast<float>(edge_end) + rest;
-      pieces_[piece_count_] = spread - (spread - rest);
-    }
+    if (Applies()) floor_ = ExactFloor(rule.width, rule.bins);
   }
 
-  __aicore__ inline bool Applies() const { return rule_.usable && rule_.bins <= kMaxBins; }
+  __aicore__ inline bool Applies() const { return rule_.usable && rule_.bins <= ExactFloor::kMaxQuotient; }
 
   __aicore__ inline void Apply(const Scratch& scratch, const Words& keys, const Tile<float>& values,
                                uint32_t count) const {
@@ -57,28 +44,12 @@ class VectorRealRule {
     AscendC::Adds(numerator, rule_.scale != 1.0f ? numerator : values, -rule_.origin, count);
     AscendC::Muls(numerator, numerator, static_cast<float>(rule_.bins), count);
 
-    AscendC::Muls(edge, numerator, 1.0f / rule_.width, count);
-    AscendC::Adds(As<float>(keys), edge, kFirstKeyValue, count);
-    AscendC::Adds(edge, As<float>(keys), -kFirstKeyValue, count);
-
-    // The rounded quotient reaches the edge if the true one is within half the gap to the float below the
-    // edge: if numerator - edge * width + gap * width / 2 is not negative. Every product is exact, fused or
-    // not.
-    const auto &remainder = numerator, &gap = edge;
-    for (uint32_t i = 0; i < piece_count_; ++i) AscendC::Axpy(remainder, edge, -pieces_[i], count);
-    AscendC::Muls(below, edge, 1.0f - kRoundoff<float>, count);
-    AscendC::Sub(gap, edge, below, count);
-    AscendC::Axpy(remainder, gap, 0.5f * rule_.width, count);
-    StepDownWhereNegative(keys, As<int32_t>(remainder), count);
+    floor_.Apply(keys, numerator, edge, below, count);
   }
 
  private:
-  static constexpr int32_t kMaxBins = 1 << 21;  // Up to here the estimate is within 3/8 of a bin.
-  static constexpr uint32_t kMaxPieces = 8;     // A piece has at least 3 bits.
-
   const RealRule<float>& rule_;
-  float pieces_[kMaxPieces] = {};
-  uint32_t piece_count_ = 0;
+  ExactFloor floor_;
 };
 
 class VectorWholeRule {

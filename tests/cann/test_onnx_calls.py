@@ -25,6 +25,7 @@ CALLS = {
     "pair_argmax": lambda a, b: cannery.pair_argmax(b, (9 * b).int(), a, a.int())[1],
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[3],
     "overlapping_pairs": lambda a, b: cannery.overlapping_pairs(a, b, threshold=0.2)[1],
+    "voxelize": lambda a, b: cannery.voxelize(a, [0.5, 0.5, 4], [0, 0, 0, 4, 4, 4], 3, 9)[0],
     "points_in_boxes": lambda a, b: cannery.points_in_boxes(a, b, margin=0.1),
     "locate_points": lambda a, b: cannery.locate_points(a[:, :2], b[:, :5], "xywhr"),
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, a[:, 2], 0.4),
@@ -40,13 +41,18 @@ CALLS = {
 }
 
 
+def attribute_value(attribute, stored):
+    convert = attribute.spelling.python
+    return list(map(convert, stored)) if attribute.spelling.is_list else convert(stored)
+
+
 def node_on_cpu(spec):
     """The custom node for ONNX's reference evaluator."""
 
     def run(self, *arrays, **attributes):
         tensors = [None if array is None else torch.tensor(array.copy()) for array in arrays]
         tensors += [None] * (len(spec.inputs) - len(tensors))
-        values = [a.spelling.python(attributes.get(a.name, a.default)) for a in spec.attributes]
+        values = [attribute_value(a, attributes.get(a.name, a.default)) for a in spec.attributes]
         results = getattr(torch.ops.cannery, spec.name)(*tensors, *values)
         return tuple(result.numpy() for result in (results if len(spec.outputs) > 1 else [results]))
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 import cannery
+from cannery._ops.point_cells import point_cells
 from cannery._options import require_choice
-from cannery._tensors import require_real
 from cannery.compat import _shared
 
 
@@ -56,18 +56,8 @@ def mx_driving_hard_voxelize(
 
 
 def cells_of_points(points: Tensor, voxel_size: Sequence[float], point_range: Sequence[float]) -> Tensor:
-    """int32 (z, y, x), or three times -1 outside the grid. Made of ordinary torch calls."""
-    require_real("points", points)
-    size, low, grid = (values.to(points.device) for values in _grid(voxel_size, point_range))
-    cells = ((points[:, :3].detach().float() - low) / size).floor()
-    inside = ((cells >= 0) & (cells < grid)).all(dim=1, keepdim=True)
-    return torch.where(inside, cells, -1).int().flip(1)
-
-
-def _grid(voxel_size: Sequence[float], point_range: Sequence[float]) -> tuple[Tensor, Tensor, Tensor]:
-    size = torch.as_tensor(voxel_size, dtype=torch.float32)
-    low, high = torch.as_tensor(point_range, dtype=torch.float32).split(3)
-    return size, low, ((high - low) / size + 0.5).floor()
+    """int32 (z, y, x), or three times -1 outside the grid."""
+    return point_cells(points, voxel_size, point_range)[0].T.contiguous()
 
 
 class Voxelization(torch.nn.Module):
@@ -85,7 +75,8 @@ class Voxelization(torch.nn.Module):
         self.voxel_size, self.point_cloud_range = voxel_size, point_cloud_range
         self.max_num_points, self.max_voxels = max_num_points, _shared.pair(max_voxels)
         self.deterministic = deterministic
-        self.grid_size = _grid(voxel_size, point_cloud_range)[2].long()
+        low, high = torch.as_tensor(point_cloud_range, dtype=torch.float32).split(3)
+        self.grid_size = ((high - low) / torch.as_tensor(voxel_size, dtype=torch.float32)).round().long()
         self.pcd_shape = [1, self.grid_size[1], self.grid_size[0]]
 
     def forward(self, input: Tensor) -> Any:

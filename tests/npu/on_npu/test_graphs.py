@@ -83,6 +83,10 @@ def test_a_public_call_replays_on_new_values(call):
     [
         (lambda boxes: cannery.nms_rotated(boxes, boxes[:, 0], 0.5), "nms_rotated .*how many boxes"),
         (lambda boxes: cannery.overlapping_pairs(boxes, boxes), "overlapping_pairs .*how many pairs"),
+        (
+            lambda points: cannery.voxelize(points, [1] * 3, [0] * 3 + [4] * 3, 2, 9),
+            "voxelize .*how many voxels",
+        ),
         (lambda boxes: cannery.histc(boxes, 10), "histc .*give min and max"),
     ],
 )
