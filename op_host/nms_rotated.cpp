@@ -12,7 +12,8 @@ void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint32_t kMinBoxesPerCore = 16;  // With fewer, a core saves less than it costs to start.
   constexpr uint32_t kCandidatesPerCore = 64;
   const uint32_t boxes = Max(tiling.boxes, 1u), cores = Min(chip.cores, kMaxCores);
-  const uint32_t teams = Min<uint64_t>(tiling.images, cores);
+  // On ascend310p, the counts of neighbouring images cannot come from different cores.
+  const uint32_t teams = chip.soc == Soc::kAscend310p ? 1 : Min<uint64_t>(tiling.images, cores);
   // Each of 32 cores has 16 candidates of a full round, and more cores only slow down the loads that all
   // share.
   const uint32_t wanted = boxes <= 32 * kOwnBoxes ? Min(32u, CeilDiv(boxes, kMinBoxesPerCore)) : cores;
@@ -27,7 +28,7 @@ void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
 void LayOutWorkspace(Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint64_t kLineWords = 128;  // Cores that write to the same 512 bytes are served in turn.
   const uint64_t fields = tiling.pairs.a.fields;
-  tiling.survivors_at = RoundUp(uint64_t{plan.blocks} * kBlockLanes, kLineWords);
+  tiling.survivors_at = kBarrierWords + RoundUp(uint64_t{plan.blocks} * kBlockLanes, kLineWords);
   tiling.teams_at = tiling.survivors_at + plan.blocks * (fields + 1) * kOwnBoxes;
   // Each round keeps a box, and fills up its last block. Only the last round of a window is short.
   const uint64_t window = tiling.team_cores * tiling.own_boxes;

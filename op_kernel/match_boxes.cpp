@@ -14,6 +14,7 @@ struct MatchInputs {
   GM_ADDR b;
   GM_ADDR a_labels;
   GM_ADDR b_labels;
+  GM_ADDR workspace;
 };
 
 // Each core finds the best matches within its regions, and then the cores merge them.
@@ -25,10 +26,13 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
   const Formula formula{{tiling.layout, tiling.measure}, tiling.label_field};
   PairsFor<Formula> pairs(pipe, tiling.pairs, formula.a_shape(), formula.b_shape());
   const MatchScratch own(Arena(pipe, tiling.pairs.own_floats), tiling.pairs);
+  const CoreBarrier barrier(inputs.workspace, own.barrier_flags);
+  const WideIndices wide = TakeWideIndices(pairs.spare());
   BlockMatcher<Formula> matcher(pairs, formula, tiling.list_strips);
   for (BlockWalk walk(tiling.cuts); walk.Next();) {
     AxisPlace rows = walk.rows(), columns = walk.columns();
     const uint32_t batches = walk.batches();
+    WaitFor<HardEvent::MTE3_V>();  // for the previous block's matches to leave UB
     pairs.Load(GlobalAt<float>(inputs.a), walk.a_first(), GlobalAt<float>(inputs.b), walk.b_first(),
                {batches, rows.count, columns.count, MatchesPacked(batches, rows.count, columns.count)});
     if (tiling.label_field != 0) {
@@ -40,8 +44,8 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
     rows.count *= batches;  // Whole batches lie end to end in the results too.
     columns.count *= batches;
 
-    WaitFor<HardEvent::MTE3_V>();     // for the previous block's matches to leave UB
-    WaitFor<HardEvent::MTE3_MTE2>();  // for them to reach the workspace, where Resume may read them
+    WaitFor<HardEvent::MTE3_MTE2>();  // for the previous block's matches to reach the workspace, where Resume
+                                      // may read them
     of_a.Resume(own.rows, walk.batch(), rows, columns);
     of_b.Resume(own.columns, walk.batch(), columns, rows);
     WaitFor<HardEvent::MTE2_V>();  // for the matches so far to arrive
@@ -50,13 +54,12 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
 
     WaitFor<HardEvent::V_MTE3>();  // for the matches that the vector unit writes
     WaitFor<HardEvent::S_MTE3>();  // for the matches that the scalar unit writes
-    of_a.Save(own.rows, own.wide_indices, walk.batch(), rows, columns);
-    of_b.Save(own.columns, own.wide_indices, walk.batch(), columns, rows);
+    of_a.Save(own.rows, wide, pairs.ramp(), walk.batch(), rows, columns);
+    of_b.Save(own.columns, wide, pairs.ramp(), walk.batch(), columns, rows);
   }
-  if (tiling.cuts.rows.regions * tiling.cuts.columns.regions > 1) {
-    AscendC::SyncAll();  // for every region's matches to reach the workspace
-  }
-  of_b.Finish(pairs.spare(), of_a.Finish(pairs.spare(), AscendC::GetBlockIdx()));
+  if (!of_a.is_merged() && !of_b.is_merged()) return;
+  barrier.Wait();  // for every region's matches to reach the workspace
+  of_b.Finish(pairs.spare(), pairs.ramp(), of_a.Finish(pairs.spare(), pairs.ramp(), AscendC::GetBlockIdx()));
 }
 
 }  // namespace cannery
@@ -65,7 +68,11 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
                                                           GM_ADDR b_labels, GM_ADDR a_best, GM_ADDR a_index,
                                                           GM_ADDR b_best, GM_ADDR b_index, GM_ADDR workspace,
                                                           GM_ADDR tiling) {
+#if __NPU_ARCH__ == 2002
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+#else  // The hardware form of SyncAll needs this type.
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
+#endif
   REGISTER_TILING_DEFAULT(cannery::MatchBoxesTiling);
   GET_TILING_DATA(plan, tiling);
   const cannery::BlockCuts& cuts = plan.cuts;
@@ -75,7 +82,7 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
   const cannery::PartialMatches of_b(b_best, b_index, partials, plan.b, cuts.batches, cuts.columns,
                                      cuts.rows);
   AscendC::TPipe pipe;
-  const cannery::MatchInputs inputs{a, b, a_labels, b_labels};
+  const cannery::MatchInputs inputs{a, b, a_labels, b_labels, partials};
   if (TILING_KEY_IS(MATCH_BOXES_BOXES)) {
     cannery::MatchAll<cannery::OverlapFormula>(pipe, plan, inputs, of_a, of_b);
   } else if (TILING_KEY_IS(MATCH_BOXES_QUADS)) {

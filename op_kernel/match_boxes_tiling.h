@@ -17,7 +17,7 @@ constexpr uint64_t kMaxMatchBoxes = uint64_t{1} << 30;
 struct PartialMatchesLayout {
   uint64_t first;    // In 32-bit words.
   uint64_t entries;  // The number of values, and also of indices.
-  uint32_t step;     // The final merge takes this many boxes at a time.
+  uint32_t step;     // The final merge takes this many boxes at a time. It is 0 if there is none.
 };
 
 struct MatchBoxesTiling {

@@ -18,7 +18,8 @@ static_assert(kOwnBoxes * kMaxCandidates <= kBlockPairs, "they must fit one bloc
 constexpr uint32_t kPlaneBits = 8 * kBlockBytes;
 constexpr uint32_t kPlanes = kMaxCandidates / kPlaneBits;
 
-// Offsets and lengths in the workspace are in 32-bit words. It starts with a status block for each core.
+// Offsets and lengths in the workspace are in 32-bit words. It starts with the words of the
+// CoreBarrier, and a status block for each core.
 struct NmsRotatedTiling {
   BoxLayout layout;
   PairsTiling pairs;

@@ -38,6 +38,13 @@ __aicore__ inline void SubWords(const TileLanes& v, const Tile<int32_t>& d, cons
                static_cast<uint8_t>(v.count() / kRepeatLanes), StridesOf(a, b));
 }
 
+// Given the int32_t differences of two labels' words, leaves in `high` a float that is 0 if both are.
+// ascend310p compares only floats.
+__aicore__ inline void MergeDifferences(const TileLanes& v, const Tile<float>& low, const Tile<float>& high) {
+  ordered::Or(As<uint16_t>(low), As<uint16_t>(low), As<uint16_t>(high), 2 * v.count());
+  ordered::Cast(high, As<int32_t>(low), kIntegerToFloat, v.count());
+}
+
 template <class Formula>
 struct Labelled {
   using ShapeA = LabelledShape<typename Formula::ShapeA>;
@@ -57,8 +64,7 @@ struct Labelled {
     SubWords(v, As<int32_t>(low), a.label[0], b.label[0]);
     SubWords(v, As<int32_t>(high), a.label[1], b.label[1]);
     v.Also().Fill(zero, 0.0f);
-    ordered::Or(As<uint16_t>(low), As<uint16_t>(low), As<uint16_t>(high), 2 * v.count());
-    ordered::Cast(high, As<int32_t>(low), kIntegerToFloat, v.count());  // ascend310p compares only floats.
+    MergeDifferences(v, low, high);
     v.EqualTo(equal, high, 0.0f);
     v.Select(out, equal, out, zero);
   }

@@ -1,6 +1,7 @@
 // A stable sort by descending key. A record is a float key followed by a 32-bit payload.
 #pragma once
 
+#include "ordered.h"
 #include "sizes.h"
 #include "tile_types.h"
 
@@ -20,7 +21,7 @@ __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from,
   const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
                                                from[runs > 3 ? 6 * run : 0]);
   WaitForVector();  // for the runs
-  AscendC::MrgSort(to, sources,
+  ordered::MrgSort(to, sources,
                    AscendC::MrgSort4Info(lengths, false, static_cast<uint16_t>((1u << runs) - 1),
                                          static_cast<uint16_t>(groups)));
 }
@@ -40,7 +41,7 @@ __aicore__ inline uint32_t MergeGroups(const Tile<float>* buffers, uint32_t coun
 __aicore__ inline Tile<float> SortRecords(const Tile<float>* buffers, const Tile<float>& keys,
                                           const Tile<int32_t>& payloads, uint32_t count) {
   WaitForVector();  // for the keys and payloads
-  AscendC::Sort32(buffers[0], keys, As<uint32_t>(payloads), static_cast<int32_t>(count / kSortGroup));
+  ordered::Sort32(buffers[0], keys, As<uint32_t>(payloads), static_cast<int32_t>(count / kSortGroup));
   return buffers[MergeGroups(buffers, count)];
 }
 

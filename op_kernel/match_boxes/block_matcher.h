@@ -1,10 +1,14 @@
 // Improves the best matches of a block's rows and columns, by the strategy that suits the block.
 #pragma once
 
+#include "../common/integers.h"
+#include "nan_matcher.h"
 #include "scalar_hit_matcher.h"
-#include "sorted_hit_matcher.h"
 #include "strip_matcher.h"
 #include "tile_matcher.h"
+#if __NPU_ARCH__ != 2002  // ascend310p cannot sort.
+#include "sorted_hit_matcher.h"
+#endif
 
 namespace cannery {
 
@@ -13,8 +17,8 @@ __aicore__ inline bool MatchesPacked(uint32_t batches, uint32_t rows, uint32_t c
   return batches > 1 || Min(rows, columns) < 3;
 }
 
-// The formula is never negative, and is 0 for shapes apart. Both its sides are of one kind, whose field
-// `size` is NaN for every shape that can give NaN.
+// The formula is Labelled. It is never negative, and is 0 for shapes apart. Both its sides are of one kind,
+// whose field `size` is NaN for every shape that can give NaN.
 template <class Formula>
 class BlockMatcher {
  public:
@@ -24,7 +28,10 @@ class BlockMatcher {
   // The block must be loaded.
   __aicore__ inline void Run(const MatchBlock& block) {
     const PairBlock& sizes = pairs_.block();
-    if (sizes.batches == 1 && TryStrips(block)) return;
+    if (sizes.batches == 1) {
+      NanMatcher(pairs_, block, pairs_.a().From(pairs_.table().fields, 0).size, formula_.label_field).Run();
+      if (TryStrips(block)) return;
+    }
     PairHits hits;
     if (pairs_.Cull()) {
       while (pairs_.NextHits(hits, formula_)) TakeHits(block, hits);
@@ -34,7 +41,7 @@ class BlockMatcher {
         TakeHits(block, hits);
       }
     } else {
-      const TileMatcher matcher(pairs_, block, pairs_.a().From(pairs_.table().fields, 0).size);
+      const TileMatcher matcher(pairs_, block);
       for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) {
         pairs_.Evaluate(block.own.values, tile, formula_);
         matcher.Take(tile);
@@ -56,9 +63,11 @@ class BlockMatcher {
   }
 
   __aicore__ inline void TakeHits(const MatchBlock& block, const PairHits& hits) const {
+#if __NPU_ARCH__ != 2002
     constexpr uint32_t kMinToSort = 48;
-    if (hits.count < kMinToSort) return MatchHitsOneByOne(block, hits);
-    SortedHitMatcher(pairs_, block, hits).Run();
+    if (hits.count >= kMinToSort) return SortedHitMatcher(pairs_, block, hits).Run();
+#endif
+    MatchHitsOneByOne(block, hits);
   }
 
   // Hits count their boxes through all batches of a block, but a match's index counts within its own batch.
@@ -67,9 +76,9 @@ class BlockMatcher {
     TileLanes v = TakeBatchLanes(pairs_.spare());
     v.set_count(RoundUp(count, kRepeatLanes));
     const Tile<float> index = v.Even(), batch = v.Odd();
-    AscendC::Cast(index, indices, kIntegerToFloat, v.count());
+    ordered::Cast(index, indices, kIntegerToFloat, v.count());
     DivMod(v, batch, index, batch_boxes);
-    AscendC::Cast(indices, index, AscendC::RoundMode::CAST_RINT, v.count());
+    ToInteger(indices, index, v.count());
   }
 
   PairsFor<Formula>& pairs_;

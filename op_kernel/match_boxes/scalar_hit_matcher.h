@@ -15,7 +15,7 @@ __aicore__ inline void MatchHitsOneByOne(const MatchBlock& block, const PairHits
     ImproveOne(block.own.rows, row, bits, block.first_column + column);
     ImproveOne(block.own.columns, column, bits, block.first_row + row);
   }
-  WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to read the hits, before the arena is used again
+  WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the matches
 }
 
 }  // namespace cannery

@@ -4,6 +4,8 @@
 #pragma once
 
 #include "../boxes/label_scratch.h"
+#include "../common/core_barrier.h"
+#include "../common/wide_indices.h"
 
 namespace cannery {
 
@@ -22,30 +24,47 @@ struct Matches {
 
 struct MatchScratch {
   CANNERY_HOST_DEVICE MatchScratch(Arena arena, const PairsTiling& tiling)
-      : values(arena.Take(tiling.tile_lanes())),
+      : barrier_flags(arena.Take<int32_t>(kBarrierWords)),
+        values(arena.Take(tiling.tile_lanes())),
         rows(Matches::Take(arena, kBlockShapes)),
         columns(Matches::Take(arena, kBlockShapes)),
         row_tops(Arena(arena).Take(2 * kBlockShapes)),
         hit_places(Arena(arena).Take<int32_t>(tiling.list_lanes)),
-        wide_indices(Arena(arena).Take<int64_t>(2 * kBlockShapes)),
         strip_tops(arena.Take(2 * kMaxStrips)),
         strip_boxes(arena.Take<int32_t>(kRepeatLanes)) {}
 
+  Tile<int32_t> barrier_flags;
   Tile<float> values;  // The results of a tile, a list of hits or a list of strips.
   Matches rows;
   Matches columns;
 
-  // The rest share their UB, because a block uses one strategy and is saved after it. A top is the largest
+  // The rest share their UB, because a block uses one strategy. A top is the largest
   // value of a row followed by its lane, as WholeReduceMax writes them.
   Tile<float> row_tops;
   Tile<int32_t> hit_places;
-  Tile<int64_t> wide_indices;
   Tile<float> strip_tops;
   Tile<int32_t> strip_boxes;
 };
 
-// A bit for each box of a block.
-CANNERY_HOST_DEVICE Tile<uint64_t> TakeFiniteMask(Arena arena) { return arena.Take<uint64_t>(kBankLanes); }
+// Storing a block's matches as results.
+CANNERY_HOST_DEVICE WideIndices TakeWideIndices(Arena arena) { return {arena, kBlockShapes}; }
+
+// Matching the boxes that are not finite. A mask has kBlockShapes bits for the rows, and then for the
+// columns.
+struct NanScratch {
+  static constexpr uint32_t kMaskFloats = 2 * kBlockShapes / 32;
+
+  CANNERY_HOST_DEVICE explicit NanScratch(Arena arena)
+      : temporaries(arena.TakeLanes(TileBudget{1, 2}, kBlockShapes)),
+        done_mask(arena.Take<uint16_t>(kMaskFloats)),
+        label_mask(arena.Take<uint16_t>(kMaskFloats)),
+        nan_mask(arena.Take<uint16_t>(kMaskFloats)) {}
+
+  TileLanes temporaries;
+  Tile<uint16_t> done_mask;   // The boxes that are finite, or whose label is done.
+  Tile<uint16_t> label_mask;  // The boxes of the label at hand.
+  Tile<uint16_t> nan_mask;    // Those of them that are not finite.
+};
 
 // Temporaries for ReplaceNan, MergeMatches and CountWithinBatch.
 CANNERY_HOST_DEVICE TileLanes TakeNanLanes(Arena arena, const PairsTiling& tiling) {
@@ -148,13 +167,13 @@ struct StripSearchScratch {
   CANNERY_HOST_DEVICE StripSearchScratch(Arena arena, const PairsTiling& tiling)
       : near_mask(arena.Take<uint16_t>(kBankLanes)),
         bounds(arena, tiling),
-        chunk_bounds(arena, kBoundSides, kMaxChunks),
-        chunk_blocks(arena, kBoundSides, kMaxChunks * kBlockLanes),
+        chunk_bounds(arena, kBoundSides, 2 * kMaxChunks),
+        chunk_blocks(arena, kBoundSides, 2 * kMaxChunks * kBlockLanes),
         test(arena, near_mask, kBankLanes) {}
 
   Tile<uint16_t> near_mask;
   BoundsScratch bounds;
-  TileArray chunk_bounds;
+  TileArray chunk_bounds;  // Each is followed by its lane, which ascend310p always writes.
   TileArray chunk_blocks;
   BoundsTestScratch test;
 };
@@ -179,12 +198,12 @@ struct StripScratch {
 struct RegionMergeScratch {
   CANNERY_HOST_DEVICE RegionMergeScratch(Arena arena, uint32_t regions, uint32_t step)
       : merged(Matches::Take(arena, kBlockShapes)),
-        wide_indices(arena.Take<int64_t>(2 * kBlockShapes)),
+        wide(arena, kBlockShapes),
         partials(Matches::Take(arena, RoundUp(regions * step, kBankLanes))),
         ranks(TakeRanks(arena, regions * step / kRepeatLanes)) {}
 
   Matches merged;
-  Tile<int64_t> wide_indices;
+  WideIndices wide;
   Matches partials;
   Tile<int32_t> ranks;
 };

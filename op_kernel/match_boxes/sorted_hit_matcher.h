@@ -30,8 +30,9 @@ class SortedHitMatcher {
   __aicore__ inline void CopyHitsOutOfArena() const {
     const MatchScratch& own = block_.own;
     FillMatches({own.values, own.hit_places}, count_, 0);
-    AscendC::Adds(As<int32_t>(own.values), As<int32_t>(hits_.values), 0, static_cast<int32_t>(hits_.count));
+    ordered::Adds(As<int32_t>(own.values), As<int32_t>(hits_.values), 0, static_cast<int32_t>(hits_.count));
     AscendC::Adds(own.hit_places, hits_.places, 0, static_cast<int32_t>(hits_.count));
+    if (pairs_.block().batches == 1) return;  // NanMatcher has left no NaN.
     ReplaceNan(TakeNanLanes(NearList(pairs_.spare()).rest, pairs_.tiling()), own.values, count_);
   }
 
@@ -42,18 +43,18 @@ class SortedHitMatcher {
     const auto lanes = static_cast<int32_t>(count_);
     const Tile<int32_t>&offsets = scratch_.record_offsets, &places = scratch_.columns;
 
-    AscendC::Muls(offsets, pairs_.ramp(), static_cast<int32_t>(kRecordBytes), kBlockShapes);
+    ordered::Muls(offsets, pairs_.ramp(), static_cast<int32_t>(kRecordBytes), kBlockShapes);
     const Tile<float> records =
         SortRecords(scratch_.by_value.records, block_.own.values, block_.own.hit_places, count_);
-    AscendC::Adds(offsets[kBlockShapes], offsets, static_cast<int32_t>(kBlockShapes * kRecordBytes),
+    ordered::Adds(offsets[kBlockShapes], offsets, static_cast<int32_t>(kBlockShapes * kRecordBytes),
                   kBlockShapes);
-    AscendC::Gather(scratch_.values, records, As<uint32_t>(offsets), 0, count_);
+    ordered::Gather(scratch_.values, records, As<uint32_t>(offsets), 0, count_);
     AscendC::Gather(places, As<int32_t>(records), As<uint32_t>(offsets), sizeof(float), count_);
     FillMatches({scratch_.values[count_], scratch_.rows[count_]}, 1, 0);  // This one stands for no hit.
     AscendC::Duplicate(scratch_.columns[count_], 0, kRepeatLanes);
     AscendC::ShiftRight(scratch_.rows, places, kPlaceBits, lanes);
-    AscendC::Muls(scratch_.by_value.row_starts, scratch_.rows, static_cast<int32_t>(kPlacesPerRow), lanes);
-    AscendC::Sub(scratch_.columns, places, scratch_.by_value.row_starts, lanes);
+    ordered::Muls(scratch_.by_value.row_starts, scratch_.rows, static_cast<int32_t>(kPlacesPerRow), lanes);
+    ordered::Sub(scratch_.columns, places, scratch_.by_value.row_starts, lanes);
   }
 
   // Sorts the hits by their box of one side, with a marker in front of each box. The record after a marker is
@@ -65,25 +66,25 @@ class SortedHitMatcher {
     const uint32_t markers = RoundUp(boxes + 1, kRepeatLanes), total = markers + count_;
     const auto no_hit = static_cast<int32_t>(count_ * sizeof(float));
 
-    AscendC::Cast(sort.keys, pairs_.ramp(), kIntegerToFloat, markers);
+    ordered::Cast(sort.keys, pairs_.ramp(), kIntegerToFloat, markers);
     AscendC::Cast(sort.keys[markers], own_boxes, kIntegerToFloat, count_);
     AscendC::Duplicate(sort.hit_offsets, no_hit, static_cast<int32_t>(markers));
     AscendC::Muls(sort.hit_offsets[markers], pairs_.ramp(), static_cast<int32_t>(sizeof(float)),
                   static_cast<int32_t>(count_));
-    AscendC::Muls(sort.keys, sort.keys, -1.0f, static_cast<int32_t>(total));  // The sort is by falling key.
+    ordered::Muls(sort.keys, sort.keys, -1.0f, static_cast<int32_t>(total));  // The sort is by falling key.
     const Tile<int32_t> records = As<int32_t>(SortRecords(sort.records, sort.keys, sort.hit_offsets, total));
 
     const Tile<int32_t>&sorted_offsets = sort.hit_offsets, &best_offsets = sort.hit_offsets;
-    AscendC::Gather(sorted_offsets, records, As<uint32_t>(scratch_.record_offsets), sizeof(float), total);
-    AscendC::CompareScalar(As<uint8_t>(sort.marker_mask), sorted_offsets, no_hit, AscendC::CMPMODE::EQ,
+    ordered::Gather(sorted_offsets, records, As<uint32_t>(scratch_.record_offsets), sizeof(float), total);
+    ordered::CompareScalar(As<uint8_t>(sort.marker_mask), sorted_offsets, no_hit, AscendC::CMPMODE::EQ,
                            total);
     Compact(sort.marker_offsets, scratch_.record_offsets, sort.marker_mask, total);
-    AscendC::Gather(best_offsets, records, As<uint32_t>(sort.marker_offsets), kRecordBytes + sizeof(float),
+    ordered::Gather(best_offsets, records, As<uint32_t>(sort.marker_offsets), kRecordBytes + sizeof(float),
                     boxes);
 
-    AscendC::Gather(sort.tops.indices, other_boxes, As<uint32_t>(best_offsets), 0, boxes);
+    ordered::Gather(sort.tops.indices, other_boxes, As<uint32_t>(best_offsets), 0, boxes);
     AscendC::Gather(sort.tops.values, scratch_.values, As<uint32_t>(best_offsets), 0, boxes);
-    AscendC::Adds(sort.tops.indices, sort.tops.indices, first_index,
+    ordered::Adds(sort.tops.indices, sort.tops.indices, first_index,
                   static_cast<int32_t>(RoundUp(boxes, kRepeatLanes)));
     MergeMatches(sort.temporaries, best, sort.tops, boxes);
   }

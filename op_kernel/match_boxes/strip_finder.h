@@ -40,7 +40,6 @@ class StripFinder {
           near_mask.GetValue(group * kMaxChunks + word % chunks_) & (UINT64_MAX >> (kRepeatLanes - boxes));
       near += AscendC::ScalarGetCountOfValue<1>(near_[word]);
     }
-    WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to read it, before the arena is used again
     return near * kSparseStripShare <= chunks_ * shorter_.count;
   }
 
@@ -65,10 +64,9 @@ class StripFinder {
   // Finds the outermost bound on one side of each of `chunks` chunks of `lanes` boxes.
   __aicore__ static inline void ReduceChunks(const Tile<float>& outermost, const Tile<float>& bounds,
                                              uint32_t side, int32_t lanes, int32_t chunks) {
-    constexpr auto kOnlyValue = AscendC::ReduceOrder::ORDER_ONLY_VALUE;
     if (lanes == 0 || chunks == 0) return;
-    if (side < kHighX) return AscendC::WholeReduceMin(outermost, bounds, lanes, chunks, 1, 1, 8, kOnlyValue);
-    AscendC::WholeReduceMax(outermost, bounds, lanes, chunks, 1, 1, 8, kOnlyValue);
+    if (side < kHighX) return AscendC::WholeReduceMin(outermost, bounds, lanes, chunks, 1, 1, 8);
+    AscendC::WholeReduceMax(outermost, bounds, lanes, chunks, 1, 1, 8);
   }
 
   // The shorter side is taken in groups of kRepeatLanes boxes. Each group has kMaxChunks words of near_mask,
@@ -76,21 +74,23 @@ class StripFinder {
   __aicore__ inline void MarkNearStrips(const StripSearchScratch& scratch) const {
     const TileArray& bounds = scratch.bounds.sides;
     const uint32_t whole = longer_.count / kRepeatLanes;
+    WaitForVector();  // for the bounds
     for (uint32_t side = 0; side < kBoundSides; ++side) {
       ReduceChunks(scratch.chunk_bounds[side], bounds[side][longer_.first], side, kRepeatLanes, whole);
     }
+    WaitForVector();  // for the whole chunks, whose results share a block with the last one's
     for (uint32_t side = 0; side < kBoundSides; ++side) {
-      ReduceChunks(scratch.chunk_bounds[side][whole], bounds[side][longer_.first + whole * kRepeatLanes],
+      ReduceChunks(scratch.chunk_bounds[side][2 * whole], bounds[side][longer_.first + whole * kRepeatLanes],
                    side, longer_.count % kRepeatLanes, 1);
     }
-    SpreadToBlocks(scratch.chunk_blocks.all, scratch.chunk_bounds.all, kBoundSides * kMaxChunks);
+    SpreadToBlocks(scratch.chunk_blocks.all, scratch.chunk_bounds.all, kBoundSides * 2 * kMaxChunks);
 
     const BoundsTest test(scratch.test);
     const uint32_t groups = words_ / chunks_;
     for (uint32_t group = 0; group < groups; ++group) {
       GridOperand of_chunks[kBoundSides], of_boxes[kBoundSides];
       for (uint32_t side = 0; side < kBoundSides; ++side) {
-        of_chunks[side] = PerRow(scratch.chunk_blocks[side]);
+        of_chunks[side] = {scratch.chunk_blocks[side], 0, 2};
         of_boxes[side] = PerColumn(bounds[side][shorter_.first + group * kRepeatLanes]);
       }
       test.Compare(group * kMaxChunks, chunks_, of_chunks, of_boxes);

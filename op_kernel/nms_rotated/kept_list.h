@@ -79,17 +79,17 @@ class KeptList {
     AscendC::PipeBarrier<PIPE_ALL>();  // for earlier work to leave the arena, and the ranks to reach the list
     scratch.count.SetValue(0, kept_);
     WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the count
-    CopyOut(count, scratch.count, 1);
+    CopyPieceOut(count, scratch.count, 1);
     for (uint32_t first = kept_; first < tiling_.max_kept; first += kIndicesAtOnce) {
-      CopyOut(keep[first], scratch.unused, Min(kIndicesAtOnce, tiling_.max_kept - first));
+      CopyPieceOut(keep[first], scratch.unused, Min(kIndicesAtOnce, tiling_.max_kept - first));
     }
     for (uint32_t first = 0; first < kept_; first += kIndicesAtOnce) {
       const uint32_t ranks = Min(kIndicesAtOnce, kept_ - first);
       CopyIn(As<float>(scratch.ranks), team_.KeptRanks()[first], RoundUp(ranks, kBlockLanes));
       WaitFor<HardEvent::MTE2_V>();  // for the ranks to arrive
-      ordered::Cast(scratch.indices, scratch.ranks, AscendC::RoundMode::CAST_NONE, ranks);
+      scratch.wide.Widen(scratch.ranks, pairs_.ramp(), ranks);
       WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the indices
-      CopyOut(keep[first], scratch.indices, ranks);
+      CopyPieceOut(keep[first], scratch.wide.indices, ranks);
       AscendC::PipeBarrier<PIPE_ALL>();  // for them to leave the arena
     }
     AscendC::PipeBarrier<PIPE_ALL>();  // for all stores to leave the arena

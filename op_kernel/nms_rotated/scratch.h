@@ -5,6 +5,8 @@
 #pragma once
 
 #include "../boxes/label_scratch.h"
+#include "../common/core_barrier.h"
+#include "../common/wide_indices.h"
 #include "../nms_rotated_tiling.h"
 
 namespace cannery {
@@ -19,6 +21,7 @@ struct NmsScratch {
         ranks(arena.Take<int32_t>(kNmsTableLanes)),
         share_masks(arena, kPlanes, kOwnBoxes * kBlockLanes),
         statuses(arena.Take<int32_t>(kMaxCores * kBlockLanes)),
+        barrier_flags(arena.Take<int32_t>(kBarrierWords)),
         own_status(arena.Take<int32_t>(kBlockLanes)),
         alive_mask(arena.Take<uint64_t>(kBlockLanes)),
         filled_mask(arena.Take<uint16_t>(kMaskFloats)),
@@ -29,6 +32,7 @@ struct NmsScratch {
   Tile<int32_t> ranks;    // Where each box of the table stands in its image.
   TileArray share_masks;  // For each candidate of the core's share, those that drop it if they are kept.
   Tile<int32_t> statuses;
+  Tile<int32_t> barrier_flags;
   Tile<int32_t> own_status;
   Tile<uint64_t> alive_mask;    // The core's own boxes that stay.
   Tile<uint16_t> filled_mask;   // The candidates' lanes that hold a box.
@@ -60,12 +64,12 @@ constexpr uint32_t kIndicesAtOnce = kBlockShapes;
 struct IndexScratch {
   CANNERY_HOST_DEVICE explicit IndexScratch(Arena arena)
       : ranks(arena.Take<int32_t>(kIndicesAtOnce)),
-        indices(arena.Take<int64_t>(2 * kIndicesAtOnce)),
+        wide(arena, kIndicesAtOnce),
         unused(arena.Take<int64_t>(2 * kIndicesAtOnce)),
         count(arena.Take<int64_t>(kBlockLanes)) {}
 
   Tile<int32_t> ranks;
-  Tile<int64_t> indices;
+  WideIndices wide;
   Tile<int64_t> unused;
   Tile<int64_t> count;
 };

@@ -16,6 +16,7 @@ class Team {
       : tiling_(tiling),
         scratch_(scratch),
         workspace_(GlobalAt<float>(workspace)),
+        barrier_(workspace, scratch.barrier_flags),
         core_(AscendC::GetBlockIdx()),
         number_(core_ / tiling.team_cores),
         member_(core_ - number_ * tiling.team_cores) {
@@ -51,8 +52,8 @@ class Team {
 
   // Waits until the stores of all members have reached the workspace.
   __aicore__ inline void Meet() const {
-    AscendC::PipeBarrier<PIPE_ALL>();     // for this core's stores
-    if (cores() > 1) AscendC::SyncAll();  // for the other cores'
+    if (cores() > 1) return barrier_.Wait();
+    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
   }
 
   // Keeps coming to the meetings until all teams have finished.
@@ -78,15 +79,16 @@ class Team {
     const Tile<float> statuses = As<float>(scratch_.statuses);
     scratch_.own_status.SetValue(0, status);
     WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the status
-    CopyOut(workspace_[core_ * kBlockLanes], As<float>(scratch_.own_status), kBlockLanes);
+    CopyOut(workspace_[kBarrierWords + core_ * kBlockLanes], As<float>(scratch_.own_status), kBlockLanes);
     Meet();
-    CopyIn(statuses, workspace_[first_core * kBlockLanes], count * kBlockLanes);
+    CopyIn(statuses, workspace_[kBarrierWords + first_core * kBlockLanes], count * kBlockLanes);
     WaitFor<HardEvent::MTE2_S>();  // for the statuses to arrive
   }
 
   const NmsRotatedTiling& tiling_;
   const NmsScratch& scratch_;
   const AscendC::GlobalTensor<float> workspace_;
+  const CoreBarrier barrier_;
   const uint32_t core_;
   const uint32_t number_;
   const uint32_t member_;
