@@ -4,10 +4,9 @@ import math
 from functools import partial
 
 import numpy as np
-import torch
-from torch import Tensor
 
 import cannery
+from benchmarks import detections
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error
 from benchmarks.cpu._measure import Comparison, Contender
 from benchmarks.cpu.boxes import our_iou
@@ -19,18 +18,9 @@ TARGET = 1 / 2
 
 def padded_matching() -> Comparison:
     anchors, cars = workloads.anchors()
-    padded = torch.cat([cars, torch.full((60, 5), math.nan)])
     plain_error = match_error(anchors, cars, cannery.boxes_iou_bev(anchors, cars, "xywhr"))
     plain = Contender("no padding", partial(cannery.match_boxes, anchors, cars, "xywhr"), plain_error)
-
-    def error(found: tuple[Tensor, ...]) -> float:
-        """The first box of the padding is every anchor's match, and the cars keep theirs."""
-        a_best, a_index, b_best, b_index = found
-        if not (a_best.isnan().all() and (a_index == len(cars)).all() and b_best[len(cars) :].isnan().all()):
-            return math.inf
-        return plain_error((*plain.call()[:2], b_best[: len(cars)], b_index[: len(cars)]))
-
-    ours = Contender("cannery", partial(cannery.match_boxes, anchors, padded, "xywhr"), error)
+    ours = Contender("cannery", *detections.nan_padded_matching(detections.Job(plain.call, plain_error)))
     return Comparison(ours, [plain], "call", CAR_TOLERANCE, TARGET)
 
 

@@ -10,7 +10,9 @@ CLIFF = 1 / 2
 
 def batched(name: str) -> Comparison:
     padded, loop = detections.batched_nms(*detections.BATCHES[name])
-    return Comparison(Contender("cannery", *padded), [Contender("a loop of nms_rotated", *loop)], "call", 0, 1)
+    return Comparison(
+        Contender("cannery", *padded), [Contender("a loop of nms_rotated", *loop)], "call", 0, 1
+    )
 
 
 def padded_nms(padding: float) -> Comparison:
@@ -20,7 +22,9 @@ def padded_nms(padding: float) -> Comparison:
 
 def large_nms() -> Comparison:
     ours = Contender("cannery", *detections.scene_nms(100_000), 100_000)
-    return Comparison(ours, [Contender("10,000 boxes", *detections.scene_nms(10_000), 10_000)], "box", 0, CLIFF)
+    return Comparison(
+        ours, [Contender("10,000 boxes", *detections.scene_nms(10_000), 10_000)], "box", 0, CLIFF
+    )
 
 
 ROWS = {
