@@ -26,7 +26,7 @@ def padded_nms(padding: float) -> Comparison:
 
 def large_nms() -> Comparison:
     call, error = detections.scene_nms(10_000)
-    peer = Contender("four calls of 10,000", lambda: [call() for _ in range(4)][0], error)
+    peer = Contender("four calls of 10,000", lambda: [call() for _ in range(4)], lambda kept: error(kept[0]))
     return Comparison(Contender("cannery", *detections.scene_nms(40_000)), [peer], 40_000, "box", 0, CLIFF)
 
 
