@@ -18,9 +18,10 @@ void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
   // share.
   const uint32_t wanted = boxes <= 32 * kOwnBoxes ? Min(32u, CeilDiv(boxes, kMinBoxesPerCore)) : cores;
   tiling.team_cores = Min(wanted, cores / teams);
-  const uint32_t windows = CeilDiv(boxes, tiling.team_cores * kOwnBoxes);
-  tiling.own_boxes = RoundUp(CeilDiv(boxes, windows * tiling.team_cores), kBlockLanes);
   tiling.candidates = Min(kMaxCandidates, Max(kOwnBoxes, tiling.team_cores * kCandidatesPerCore));
+  const uint32_t rest = Max(boxes, tiling.candidates + 1) - tiling.candidates;
+  const uint32_t windows = CeilDiv(rest, tiling.team_cores * kOwnBoxes);
+  tiling.own_boxes = RoundUp(CeilDiv(rest, windows * tiling.team_cores), kBlockLanes);
   plan.blocks = teams * tiling.team_cores;
   plan.syncs_cores = true;
 }
@@ -33,7 +34,7 @@ void LayOutWorkspace(Plan& plan, NmsRotatedTiling& tiling) {
   // Each round keeps a box, and fills up its last block. Only the last round of a window is short.
   const uint64_t window = tiling.team_cores * tiling.own_boxes;
   const uint64_t rounds =
-      Min<uint64_t>(tiling.max_kept, CeilDiv(tiling.boxes, window) * CeilDiv(window, tiling.candidates));
+      Min<uint64_t>(tiling.max_kept, 1 + CeilDiv(tiling.boxes, window) * CeilDiv(window, tiling.candidates));
   tiling.kept_capacity = RoundUp(tiling.max_kept + rounds * kBlockLanes + kMaxCandidates, kLineWords);
   tiling.team_words = kPlanes * kMaxCandidates * kBlockLanes + (fields + 1) * tiling.kept_capacity;
   plan.workspace_bytes =

@@ -68,10 +68,15 @@ class GreedySweep {
       ordered::Or(later, later, second, static_cast<int32_t>((rows_ - kPlaneBits) * kBlockHalves));
     }
     // Each candidate now has one block, which must be all 0. Comparing its eight words gives a byte.
-    const Tile<float> words = scratch_.met[1];  // ascend310p compares only floats.
     const Tile<half> bytes = As<half>(scratch_.clear_words_as_half);
+#if __NPU_ARCH__ == 2002  // ascend310p compares only floats.
+    const Tile<float> words = scratch_.met[1];
     ordered::Cast(words, As<int32_t>(met), kIntegerToFloat, rows_ * kBlockLanes);
     ordered::CompareScalar(scratch_.clear_words, words, 0.0f, AscendC::CMPMODE::EQ, rows_ * kBlockLanes);
+#else
+    ordered::CompareScalar(scratch_.clear_words, As<int32_t>(met), 0, AscendC::CMPMODE::EQ,
+                           rows_ * kBlockLanes);
+#endif
     ordered::Cast(bytes, scratch_.clear_words, AscendC::RoundMode::CAST_NONE, rows_);
     ordered::CompareScalar(As<uint8_t>(spared), bytes, static_cast<half>(255.0f), AscendC::CMPMODE::EQ,
                            rows_);

@@ -39,15 +39,10 @@ class NmsCore {
         drops_(scratch_, pairs_, iou_, tiling.threshold) {}
 
   __aicore__ inline void Run() {
-    const uint32_t window = team_.cores() * tiling_.own_boxes;
-    for (uint64_t image = team_.number(); image < tiling_.images; image += team_.teams()) {
-      const uint32_t length = LengthOf(image);
-      droppers_in_table_ = 0;
-      for (uint32_t first = 0; first < length && !kept_.IsFull(); first += window) {
-        const uint32_t own_first = Min(first + team_.member() * tiling_.own_boxes, length);
-        own_.Load(image, own_first, Min(tiling_.own_boxes, length - own_first));
-        RunWindow(first + window >= length);
-      }
+    const uint32_t teams = team_.teams();
+    for (uint64_t image = team_.number(); image < tiling_.images; image += teams) {
+      if (image >= teams) team_.Meet();  // for all members to finish with the previous image's masks
+      RunImage(image);
       kept_.Finish(GlobalAt<int64_t>(tensors_.keep)[image * tiling_.max_kept],
                    GlobalAt<int64_t>(tensors_.count)[image]);
     }
@@ -68,12 +63,28 @@ class NmsCore {
     return Min<int64_t>(Max<int64_t>(GlobalAt<int64_t>(tensors_.lengths).GetValue(image), 0), tiling_.boxes);
   }
 
+  // Nothing can have dropped an image's first boxes. So they are the candidates of its first round, and every
+  // core loads them itself. The windows follow them.
+  __aicore__ inline void RunImage(uint64_t image) {
+    const uint32_t length = LengthOf(image), window = team_.cores() * tiling_.own_boxes;
+    uint32_t head = Min(length, tiling_.candidates), first = head;
+    droppers_in_table_ = 0;
+    if (length == 0) return team_.Meet();  // in step with the first round of other teams
+    do {
+      const uint32_t own_first = Min(first + team_.member() * tiling_.own_boxes, length);
+      own_.Load(image, {own_first, Min(tiling_.own_boxes, length - own_first)}, head);
+      first += window;
+      RunWindow(head, head == length, first >= length);
+      head = 0;
+    } while (first < length && !kept_.IsFull());
+  }
+
   // Each step measures one block: the core's own boxes against droppers, or its share of a round. The boxes
   // first meet the droppers that the last round left in the table, and then all earlier ones.
-  __aicore__ inline void RunWindow(bool is_last) {
+  __aicore__ inline void RunWindow(uint32_t head, bool is_empty, bool is_last) {
     const uint32_t earlier = kept_.droppers() - droppers_in_table_;
     uint32_t met = 0;
-    for (Round round = {};;) {
+    for (Round round = {};; head = 0) {
       const bool filters = droppers_in_table_ > 0 && own_.count() > 0;
       if (!filters && own_.count() > 0 && met < earlier) {
         droppers_in_table_ = Min(kMaxCandidates, earlier - met);
@@ -81,7 +92,7 @@ class NmsCore {
         met += droppers_in_table_;
         continue;
       }
-      if (!filters) round = StartRound();
+      if (!filters) round = StartRound(head, is_empty);
       const ShapeRun rows =
           filters ? ShapeRun{0, own_.count()} : ShapeRun{kOwnBoxes + round.share.first, round.share.count};
       const uint32_t columns = filters ? droppers_in_table_ : round.share.first + round.share.count;
@@ -98,12 +109,26 @@ class NmsCore {
     }
   }
 
-  __aicore__ inline Round StartRound() const {
-    own_.Publish(team_.Survivors(team_.member()));
+  __aicore__ inline Round StartRound(uint32_t head, bool window_is_empty) const {
     ordered::Duplicate(scratch_.filled_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
-    team_.Report(own_.count());
+    Round round = {0, 0, window_is_empty, {}};
+    if (head > 0) {
+      WaitFor<HardEvent::V_S>();  // for the vector unit to fill the mask
+      AddCandidates(round, head);
+    } else {
+      GatherSurvivors(round);
+    }
+    // A later share has more earlier candidates to meet, and the leader has other work.
+    const uint32_t share = RoundUp(CeilDiv(round.lanes, team_.cores()), kBlockLanes);
+    const uint32_t end = round.lanes - Min(round.lanes, (team_.cores() - 1 - team_.member()) * share);
+    round.share = {end - Min(end, share), Min(end, share)};
+    return round;
+  }
 
-    Round round = {0, 0, true, {}};
+  __aicore__ inline void GatherSurvivors(Round& round) const {
+    own_.Publish(team_.Survivors(team_.member()));
+    team_.Report(own_.count());
+    round.ends_window = true;
     for (uint32_t member = 0; member < team_.cores() && round.ends_window; ++member) {
       const uint32_t survivors = team_.SurvivorsOf(member);
       const uint32_t taken = Min(survivors, tiling_.candidates - round.lanes);
@@ -111,15 +136,9 @@ class NmsCore {
       if (taken == 0) continue;
       if (member == team_.member()) round.own_candidates = taken;
       LoadCandidates(team_.Survivors(member), round.lanes, taken);
-      round.lanes += RoundUp(taken, kBlockLanes);
+      AddCandidates(round, taken);
     }
     WaitFor<HardEvent::MTE2_V>();  // for the candidates to arrive
-
-    // A later share has more earlier candidates to meet, and the leader has other work.
-    const uint32_t share = RoundUp(CeilDiv(round.lanes, team_.cores()), kBlockLanes);
-    const uint32_t end = round.lanes - Min(round.lanes, (team_.cores() - 1 - team_.member()) * share);
-    round.share = {end - Min(end, share), Min(end, share)};
-    return round;
   }
 
   __aicore__ inline void LoadCandidates(const AscendC::GlobalTensor<float>& survivors, uint32_t first,
@@ -130,9 +149,14 @@ class NmsCore {
     if (team_.leads()) {
       CopyIn(As<float>(scratch_.ranks)[kOwnBoxes + first], survivors[fields.count * kOwnBoxes], lanes);
     }
-    if (count == lanes) return;
+  }
+
+  __aicore__ inline void AddCandidates(Round& round, uint32_t count) const {
+    const uint32_t used = count % kBlockLanes;
+    round.lanes += RoundUp(count, kBlockLanes);
+    if (used == 0) return;
     As<uint8_t>(scratch_.filled_mask)
-        .SetValue((first + count) / kBlockLanes, static_cast<uint8_t>(FirstBits(count % kBlockLanes)));
+        .SetValue(round.lanes / kBlockLanes - 1, static_cast<uint8_t>((1u << used) - 1));
   }
 
   __aicore__ inline void DecideRound(const Round& round) {

@@ -31,24 +31,32 @@ class OwnBoxes {
   // The areas of all boxes of the table. A box of area 0 drops no other and is never dropped.
   __aicore__ inline const Tile<float>& sizes() const { return sizes_; }
 
-  // Takes `count` boxes of an image, from rank `first` on.
-  __aicore__ inline void Load(uint64_t image, uint32_t first, uint32_t count) {
-    count_ = count;
-    if (count == 0) return;
-    const uint64_t source = image * tiling_.boxes + first;
+  // Takes a run of an image's boxes. It also brings the image's first `head` boxes to where the candidates
+  // lie.
+  __aicore__ inline void Load(uint64_t image, ShapeRun ranks, uint32_t head) {
+    count_ = ranks.count;
+    if (ranks.count + head == 0) return;
+    const uint32_t lanes = kOwnBoxes + RoundUp(head, kRepeatLanes);
+    const ShapeRun runs[2] = {{0, ranks.count}, {kOwnBoxes, head}};
+    const uint64_t sources[2] = {image * tiling_.boxes + ranks.first, image * tiling_.boxes};
     const auto& loader = pairs_.a();
     Arena arena = pairs_.spare();
-    const LoadScratch scratch(arena, loader.sizes(), kOwnBoxes);
-    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(scratch.raw.GetSize()));
-    AscendC::Adds(scratch_.ranks, pairs_.ramp(), static_cast<int32_t>(first), kOwnBoxes);
+    const LoadScratch scratch(arena, loader.sizes(), kNmsTableLanes);
+    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
     WaitFor<HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
-    loader.Fetch(scratch.raw, 0, GlobalAt<float>(boxes_), source, count);
+    for (uint32_t i = 0; i < 2; ++i) {
+      if (runs[i].count > 0)
+        loader.Fetch(scratch.raw, runs[i].first, GlobalAt<float>(boxes_), sources[i], runs[i].count);
+    }
+    AscendC::Adds(scratch_.ranks, pairs_.ramp(), static_cast<int32_t>(ranks.first), kOwnBoxes);
+    if (head > 0) AscendC::Adds(scratch_.ranks[kOwnBoxes], pairs_.ramp(), 0, kMaxCandidates);
     WaitFor<HardEvent::MTE2_V>();  // for the boxes to arrive
-    loader.Split(scratch.split, scratch.raw, pairs_.ramp(), kOwnBoxes);
-    loader.Prepare(pairs_.table(), 0, scratch, kOwnBoxes);
+    loader.Split(scratch.split, scratch.raw, pairs_.ramp(), lanes);
+    loader.Prepare(pairs_.table(), 0, scratch, lanes);
 
     // A box that is not finite acts as one of no area.
     TileLanes v = scratch.temporaries;
+    v.set_count(lanes);
     const auto finite = v.NewMask();
     const Tile<float> zero = v.Even();
     v.Equal(finite, sizes_, sizes_);
@@ -56,8 +64,10 @@ class OwnBoxes {
     v.Select(sizes_, finite, sizes_, zero);
 
     if (tiling_.label_field == 0) return;
-    const LabelLoader labels(pairs_, kOwnBoxes);
-    labels.Fetch({0, count}, labels_, source);
+    const LabelLoader labels(pairs_, lanes);
+    for (uint32_t i = 0; i < 2; ++i) {
+      if (runs[i].count > 0) labels.Fetch(runs[i], labels_, sources[i]);
+    }
     labels.Finish(tiling_.label_field);
   }
 

@@ -47,13 +47,13 @@ CANNERY_HOST_DEVICE Tile<uint64_t> TakeRowWords(Arena arena) { return arena.Take
 struct SweepScratch {
   CANNERY_HOST_DEVICE explicit SweepScratch(Arena arena)
       : masks(arena, kPlanes, kMaxCandidates * kBlockLanes),
-        met(arena, kPlanes, kMaxCandidates * kBlockLanes),
+        met(arena, kPlanes, kMaxCandidates * kBlockLanes + kRepeatLanes),
         clear_words(arena.Take<uint8_t>(kMaxCandidates / 4)),
         clear_words_as_half(arena.Take(kMaxCandidates / 2)),
         possible_mask(arena.Take<uint16_t>(kMaskFloats)) {}
 
   TileArray masks;
-  TileArray met;
+  TileArray met;              // The masks with only some bits left. The planes differ in parity.
   Tile<uint8_t> clear_words;  // A bit for each 32-bit word of a block of `met`.
   Tile<float> clear_words_as_half;
   Tile<uint16_t> possible_mask;

@@ -6,8 +6,8 @@
 
 namespace cannery {
 
-// A round has two meetings: Report and then Meet. SyncAll takes in every core, so all teams of more than one
-// core go through their rounds in step.
+// A round has two meetings, Report and then Meet, but an image's first has only the second. SyncAll takes in
+// every core, so all teams of more than one core go through their rounds in step.
 class Team {
   using HardEvent = AscendC::HardEvent;
 
