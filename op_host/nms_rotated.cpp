@@ -50,8 +50,9 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, NmsRotatedTiling
   tiling.label_field = call.labels.present ? AddLabelFields(sizes.a, sizes.b) : 0;
   tiling.pairs = PlanPairs(
       sizes, kNmsTableLanes, chip, [](Arena own, const PairsTiling& pairs) { NmsScratch(own, pairs); },
-      [](Arena spare, const PairsTiling&) {
+      [](Arena spare, const PairsTiling& pairs) {
         TakeRowWords(spare);
+        PackScratch(spare, pairs.a.fields);
         LabelScratch{spare};
         SweepScratch{spare};
         IndexScratch{spare};

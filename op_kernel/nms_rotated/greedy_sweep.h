@@ -23,20 +23,12 @@ class GreedySweep {
   __aicore__ inline void Clear() const {
     ordered::Duplicate(scratch_.masks.all, 0.0f, static_cast<int32_t>(scratch_.masks.all.GetSize()));
     AscendC::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
-    AscendC::Duplicate(own_.kept_mask, uint16_t{0}, 2 * kMaskFloats);
+    AscendC::Duplicate(own_.kept_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
   }
 
   // Fills kept_mask, and returns how many candidates are kept.
-  __aicore__ inline uint32_t Run(const Team& team) const {
-    constexpr uint32_t kPasses = 4;
-    // Only later candidates have bits in a plane.
-    for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
-      CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
-             (candidates_ - first) * kBlockLanes);
-    }
-    WaitFor<HardEvent::MTE2_V>();  // for the masks to arrive
-    const Tile<uint16_t> sets[2] = {scratch_.possible_mask, own_.kept_mask};
-    for (uint32_t pass = 0; pass < kPasses; ++pass) FindSpared(sets[1 - pass % 2], sets[pass % 2]);
+  __aicore__ inline uint32_t Run(const Team& team, bool may_overlap) const {
+    if (may_overlap) Narrow(team);
     WaitFor<HardEvent::V_S>();  // for the vector unit to write both sets
     const uint32_t kept = DecideTheRest();
     WaitFor<HardEvent::S_V>();  // for the scalar unit to finish kept_mask
@@ -47,6 +39,19 @@ class GreedySweep {
   static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
   static constexpr uint32_t kBlockHalves = 2 * kBlockLanes;
   static_assert(kPlanes == 2, "FindSpared takes two planes");
+
+  // Leaves the surely kept candidates in kept_mask, and the possibly kept ones in possible_mask.
+  __aicore__ inline void Narrow(const Team& team) const {
+    constexpr uint32_t kPasses = 3;
+    // Only later candidates have bits in a plane.
+    for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
+      CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
+             (candidates_ - first) * kBlockLanes);
+    }
+    WaitFor<HardEvent::MTE2_V>();  // for the masks to arrive
+    const Tile<uint16_t> sets[2] = {scratch_.possible_mask, own_.kept_mask};
+    for (uint32_t pass = 0; pass < kPasses; ++pass) FindSpared(sets[1 - pass % 2], sets[pass % 2]);
+  }
 
   // The masks of one plane from candidate `first` on, with only the bits of `droppers` left.
   __aicore__ inline Tile<uint16_t> Meet(uint32_t plane, const Tile<uint16_t>& droppers) const {

@@ -3,7 +3,7 @@
 
 #include "../boxes/block_pairs.h"
 #include "../boxes/pair_cull.h"
-#include "filler.h"
+#include "packing.h"
 #include "team.h"
 
 namespace cannery {
@@ -34,16 +34,12 @@ class KeptList {
   // Packs the droppers of kept_mask to where the candidates start in the table, and returns their lanes.
   // With `store`, they also go to the workspace, where Load finds them after the next meeting.
   __aicore__ inline uint32_t AddDroppers(const Tile<float>& sizes, uint32_t candidates, bool store) {
-    const Tile<uint16_t>& mask = scratch_.dropper_mask;
+    const Tile<uint16_t>& mask = scratch_.area_mask;
     ordered::CompareScalar(As<uint8_t>(mask), sizes[kOwnBoxes], 0.0f, AscendC::CMPMODE::GT, kMaxCandidates);
     ordered::And(mask, mask, scratch_.kept_mask, 2 * kMaskFloats);
-    uint32_t count = 0;
-    for (uint32_t field = 0; field < fields_.count; ++field) {
-      const Tile<float> values = fields_[field][kOwnBoxes];
-      count = Compact(values, values, As<uint32_t>(mask), candidates);
-      if (count == 0) return 0;
-    }
-    count = FillUpBlock(sizes[kOwnBoxes], count);
+    const uint32_t count =
+        FillUpBlock(sizes[kOwnBoxes], PackBoxes(pairs_, {kOwnBoxes, candidates}, As<uint32_t>(mask)));
+    if (count == 0) return 0;
     if (store && team_.leads()) {
       WaitFor<HardEvent::V_MTE3>();  // for the vector unit to pack the fields
       CopyRowsOut(team_.KeptFields()[droppers_], fields_.all[kOwnBoxes], FieldRows(count));

@@ -55,7 +55,8 @@ class NmsCore {
     uint32_t lanes;
     uint32_t own_candidates;
     bool ends_window;
-    ShapeRun share;  // The candidates whose masks this core finds, counted among the candidates.
+    bool may_overlap;  // False if the candidates are all padding.
+    ShapeRun share;    // The candidates whose masks this core finds, counted among the candidates.
   };
 
   __aicore__ inline uint32_t LengthOf(uint64_t image) const {
@@ -85,8 +86,8 @@ class NmsCore {
     const uint32_t earlier = kept_.droppers() - droppers_in_table_;
     uint32_t met = 0;
     for (Round round = {};; head = 0) {
-      const bool filters = droppers_in_table_ > 0 && own_.count() > 0;
-      if (!filters && own_.count() > 0 && met < earlier) {
+      const bool filters = droppers_in_table_ > 0 && own_.may_overlap();
+      if (!filters && own_.may_overlap() && met < earlier) {
         droppers_in_table_ = Min(kMaxCandidates, earlier - met);
         kept_.Load(met, droppers_in_table_);
         met += droppers_in_table_;
@@ -104,20 +105,21 @@ class NmsCore {
 
       DecideRound(round);
       if (kept_.IsFull() || (round.ends_window && is_last)) return;
-      if (round.lanes > 0) droppers_in_table_ = kept_.AddDroppers(own_.sizes(), round.lanes, !is_last);
+      if (round.may_overlap) droppers_in_table_ = kept_.AddDroppers(own_.sizes(), round.lanes, !is_last);
       if (round.ends_window) return;
     }
   }
 
   __aicore__ inline Round StartRound(uint32_t head, bool window_is_empty) const {
     ordered::Duplicate(scratch_.filled_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
-    Round round = {0, 0, window_is_empty, {}};
+    Round round = {0, 0, window_is_empty, head > 0, {}};
     if (head > 0) {
       WaitFor<HardEvent::V_S>();  // for the vector unit to fill the mask
       AddCandidates(round, head);
     } else {
       GatherSurvivors(round);
     }
+    if (!round.may_overlap) return round;
     // A later share has more earlier candidates to meet, and the leader has other work.
     const uint32_t share = RoundUp(CeilDiv(round.lanes, team_.cores()), kBlockLanes);
     const uint32_t end = round.lanes - Min(round.lanes, (team_.cores() - 1 - team_.member()) * share);
@@ -127,14 +129,15 @@ class NmsCore {
 
   __aicore__ inline void GatherSurvivors(Round& round) const {
     own_.Publish(team_.Survivors(team_.member()));
-    team_.Report(own_.count());
+    team_.Report({own_.count(), own_.may_overlap()});
     round.ends_window = true;
     for (uint32_t member = 0; member < team_.cores() && round.ends_window; ++member) {
-      const uint32_t survivors = team_.SurvivorsOf(member);
+      const auto [survivors, may_overlap] = team_.StatusOf(member);
       const uint32_t taken = Min(survivors, tiling_.candidates - round.lanes);
       round.ends_window = taken == survivors;
       if (taken == 0) continue;
       if (member == team_.member()) round.own_candidates = taken;
+      round.may_overlap |= may_overlap;
       LoadCandidates(team_.Survivors(member), round.lanes, taken);
       AddCandidates(round, taken);
     }
@@ -168,7 +171,7 @@ class NmsCore {
     const GreedySweep sweep(pairs_.spare(), scratch_, round.lanes);
     sweep.Clear();
     team_.Meet();  // for every share's masks to reach the workspace
-    if (round.lanes > 0) kept_.AddRanks(sweep.Run(team_), round.lanes);
+    if (round.lanes > 0) kept_.AddRanks(sweep.Run(team_, round.may_overlap), round.lanes);
   }
 
   const NmsRotatedTiling& tiling_;

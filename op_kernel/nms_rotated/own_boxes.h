@@ -5,7 +5,7 @@
 #include "../boxes/labelled.h"
 #include "../boxes/shape_pairs.h"
 #include "bit_words.h"
-#include "filler.h"
+#include "packing.h"
 #include "team.h"
 
 namespace cannery {
@@ -28,6 +28,8 @@ class OwnBoxes {
   }
 
   __aicore__ inline uint32_t count() const { return count_; }
+  // False if they are all padding.
+  __aicore__ inline bool may_overlap() const { return count_ > 0 && had_areas_; }
   // The areas of all boxes of the table. A box of area 0 drops no other and is never dropped.
   __aicore__ inline const Tile<float>& sizes() const { return sizes_; }
 
@@ -61,7 +63,11 @@ class OwnBoxes {
     const Tile<float> zero = v.Even();
     v.Equal(finite, sizes_, sizes_);
     v.Also().Fill(zero, 0.0f);
+    v.Also().GreaterThan(As<uint8_t>(scratch_.area_mask), sizes_, 0.0f);
     v.Select(sizes_, finite, sizes_, zero);
+    WaitFor<HardEvent::V_S>();  // for the vector unit to write the mask
+    const Tile<uint64_t> has_area = As<uint64_t>(scratch_.area_mask);
+    had_areas_ = (has_area.GetValue(0) | has_area.GetValue(1)) != 0;
 
     if (tiling_.label_field == 0) return;
     const LabelLoader labels(pairs_, lanes);
@@ -81,10 +87,8 @@ class OwnBoxes {
     scratch_.alive_mask.SetValue(1, alive[1]);
     WaitFor<HardEvent::S_V>();  // for the scalar unit to write the mask
     const Tile<uint32_t> mask = As<uint32_t>(scratch_.alive_mask);
-    for (uint32_t field = 0; field < fields_.count; ++field)
-      Compact(fields_[field], fields_[field], mask, before);
     Compact(scratch_.ranks, scratch_.ranks, mask, before);
-    WaitFor<HardEvent::V_S>();  // for the vector unit to finish with the mask
+    PackBoxes(pairs_, {0, before}, mask);
   }
 
   // Starts to store the boxes for the team.
@@ -105,6 +109,7 @@ class OwnBoxes {
   GM_ADDR boxes_;
   GM_ADDR labels_;
   uint32_t count_ = 0;
+  bool had_areas_ = false;
 };
 
 }  // namespace cannery

@@ -26,7 +26,7 @@ struct NmsScratch {
         alive_mask(arena.Take<uint64_t>(kBlockLanes)),
         filled_mask(arena.Take<uint16_t>(kMaskFloats)),
         kept_mask(arena.Take<uint16_t>(kMaskFloats)),
-        dropper_mask(arena.Take<uint16_t>(kMaskFloats)) {}
+        area_mask(arena.Take<uint16_t>(2 * kMaskFloats)) {}
 
   Tile<float> values;  // This is longer than a tile, because even a short last row is read as a whole repeat.
   Tile<int32_t> ranks;    // Where each box of the table stands in its image.
@@ -34,14 +34,23 @@ struct NmsScratch {
   Tile<int32_t> statuses;
   Tile<int32_t> barrier_flags;
   Tile<int32_t> own_status;
-  Tile<uint64_t> alive_mask;    // The core's own boxes that stay.
-  Tile<uint16_t> filled_mask;   // The candidates' lanes that hold a box.
-  Tile<uint16_t> kept_mask;     // The candidates that are kept.
-  Tile<uint16_t> dropper_mask;  // Those of them that have an area.
+  Tile<uint64_t> alive_mask;   // The core's own boxes that stay.
+  Tile<uint16_t> filled_mask;  // The candidates' lanes that hold a box.
+  Tile<uint16_t> kept_mask;    // The candidates that are kept.
+  Tile<uint16_t> area_mask;    // Boxes that have an area.
 };
 
 // A word of bits for each row of a tile.
 CANNERY_HOST_DEVICE Tile<uint64_t> TakeRowWords(Arena arena) { return arena.Take<uint64_t>(2 * kOwnBoxes); }
+
+// Packing boxes of the table.
+struct PackScratch {
+  CANNERY_HOST_DEVICE PackScratch(Arena arena, uint32_t field_count)
+      : offsets(arena.Take<int32_t>(kMaxCandidates)), fields(arena, field_count, kMaxCandidates) {}
+
+  Tile<int32_t> offsets;
+  TileArray fields;
+};
 
 // Deciding the candidates of a round.
 struct SweepScratch {

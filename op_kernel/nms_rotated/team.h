@@ -12,6 +12,11 @@ class Team {
   using HardEvent = AscendC::HardEvent;
 
  public:
+  struct Status {
+    uint32_t survivors;
+    bool may_overlap;
+  };
+
   __aicore__ inline Team(const NmsRotatedTiling& tiling, const NmsScratch& scratch, GM_ADDR workspace)
       : tiling_(tiling),
         scratch_(scratch),
@@ -44,11 +49,14 @@ class Team {
     return KeptRanks()[tiling_.kept_capacity];
   }
 
-  // Tells the others how many survivors this core has stored, and learns their numbers.
-  __aicore__ inline void Report(uint32_t survivors) const {
-    Exchange(static_cast<int32_t>(survivors), core_ - member_, cores());
+  // Tells the others about the survivors that this core has stored, and learns about theirs.
+  __aicore__ inline void Report(Status status) const {
+    Exchange(static_cast<int32_t>(2 * status.survivors + status.may_overlap), core_ - member_, cores());
   }
-  __aicore__ inline uint32_t SurvivorsOf(uint32_t member) const { return StatusOf(member); }
+  __aicore__ inline Status StatusOf(uint32_t member) const {
+    const uint32_t word = WordOf(member);
+    return {word / 2, word % 2 != 0};
+  }
 
   // Waits until the stores of all members have reached the workspace.
   __aicore__ inline void Meet() const {
@@ -63,7 +71,7 @@ class Team {
     for (;; Meet()) {
       Exchange(kFinished, 0, all_cores);
       uint32_t leader = 0;
-      while (leader < all_cores && StatusOf(leader) == kFinished) leader += cores();
+      while (leader < all_cores && WordOf(leader) == kFinished) leader += cores();
       if (leader == all_cores) return;
     }
   }
@@ -71,7 +79,7 @@ class Team {
  private:
   static constexpr int32_t kFinished = -1;
 
-  __aicore__ inline int32_t StatusOf(uint32_t place) const {
+  __aicore__ inline int32_t WordOf(uint32_t place) const {
     return scratch_.statuses.GetValue(place * kBlockLanes);
   }
 

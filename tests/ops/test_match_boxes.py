@@ -47,6 +47,7 @@ def test_every_format_and_mode(backend, box_format, mode):
     assert_equals_max(backend, a, b, box_format, mode, clockwise=mode == "iou", degrees=mode == "iof")
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize(("m", "n"), [(600, 1100), (3000, 40), (40, 3000)])
 def test_ties_across_tiles_go_to_the_lowest_index(backend, m, n):
     generator = torch.Generator().manual_seed(0)
@@ -109,6 +110,7 @@ LABELLED = {
 }
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize("spoiled", [False, True], ids=["finite", "with NaN"])
 @pytest.mark.parametrize("name", LABELLED)
 def test_a_pair_of_unequal_labels_counts_as_0(backend, name, spoiled):
@@ -154,6 +156,7 @@ def test_refusals_of_labels_and_volumes(options, error, message):
         cannery.match_boxes(cars(3, 2), cars(2, 2), "xywhr", **options)
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend310p")
 @pytest.mark.parametrize(("m", "n", "side"), [(70, 60, 2), (300, 200, 40), (900, 12, 30), (40, 2, 3)])
 def test_quadrilaterals_against_exact_geometry(backend, m, n, side):
     a, b = scattered_quads(m, side), scattered_quads(n, side, seed=1)
@@ -180,7 +183,10 @@ def test_boxes_that_meet_nothing_get_index_0(backend):
     assert_equals_max(backend, cars(70, 10), cars(70, 10) + torch.tensor([100, 0, 0, 0, 0]))
 
 
-@pytest.mark.parametrize(("batch", "m", "n"), [([60], 3, 4), ([2, 2], 300, 9), ([2], 20, 1030)])
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
+@pytest.mark.parametrize(
+    ("batch", "m", "n"), [([60], 3, 4), ([50], 9, 11), ([2, 2], 300, 9), ([2], 20, 1030), ([3], 2051, 5)]
+)
 def test_batches(backend, batch, m, n):
     a, b = (crowds_and_strays(math.prod(batch) * count, count).view(*batch, count, 5) for count in (m, n))
     assert_equals_max(backend, a, b)

@@ -40,7 +40,7 @@ def street():
     return boxes, scattered_detections(len(boxes))[1], exact_overlap(boxes, boxes, "xywhr", mode="iou")
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed")
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
 @pytest.mark.parametrize("threshold", [0.01, 0.5, 0.8])
 def test_a_street(backend, threshold):
     boxes, scores, iou = street()
@@ -90,6 +90,7 @@ def test_upright_boxes(backend):
     assert_greedy(backend, corners, scores, 0.2, "xyxy", iou=exact_overlap(boxes, boxes, "xywhr", mode="iou"))
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend310p")
 @pytest.mark.parametrize("side", [3, 40], ids=["dense", "sparse"])
 def test_quadrilaterals(backend, side):
     quads, scores = scattered_quads(100 + 15 * side, side), scattered_detections(100 + 15 * side)[1]

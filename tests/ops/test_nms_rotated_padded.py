@@ -51,7 +51,7 @@ def assert_greedy(backend, places, scores, max_keep, labels=None, score_threshol
         assert counts[image] == len(kept)
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend950")
+@pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize(
     ("shape", "max_keep"),
     [((300,), 400), ((3, 700), 83), ((2, 3, 1100), 1100), ((23, 270), 100), ((70, 130), 3), ((5, 1), 2)],
@@ -66,11 +66,20 @@ def test_empty_and_deep_batches(backend, shape, max_keep):
     assert_greedy(backend, *drawn(*shape), max_keep, score_threshold=0.1)
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend310p")
 def test_images_that_end_at_different_times(backend):
     """One has no score above the threshold, one a few, and one only padding."""
     places, scores = drawn(8, 900)
     scores[0], scores[1, 20:], scores[3, ::3], places[2] = 0.25, 0, math.nan, len(pool()[0]) - 1
     assert_greedy(backend, places, scores, 500, labels=(places % 3 - 1) << 32, score_threshold=0.25)
+
+
+@pytest.mark.parametrize("padding", [-1, -2], ids=["NaN", "zero"])
+def test_long_padding_is_kept_in_order(backend, padding):
+    """Padding that scores as high as the boxes, then padding alone, and boxes again after it."""
+    places = drawn(12, 1500)[0]
+    places[:, 300:1300] = len(pool()[0]) + padding
+    assert_greedy(backend, places, -torch.arange(1500.0).expand(12, -1), 1400)
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.int32])
