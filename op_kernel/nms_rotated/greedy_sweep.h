@@ -21,8 +21,11 @@ class GreedySweep {
 
   // Call this before the meeting, while the core would otherwise wait.
   __aicore__ inline void Clear() const {
-    ordered::Duplicate(scratch_.masks.all, 0.0f, static_cast<int32_t>(scratch_.masks.all.GetSize()));
-    AscendC::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
+    constexpr uint32_t kLastRows = 2 * kRepeatLanes;  // Not all of these are candidates.
+    ordered::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
+    for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) {
+      AscendC::Duplicate(scratch_.masks[plane][(rows_ - kLastRows) * kBlockLanes], 0.0f, kLastRows * kBlockLanes);
+    }
     AscendC::Duplicate(own_.kept_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
   }
 
@@ -42,7 +45,7 @@ class GreedySweep {
 
   // Leaves the surely kept candidates in kept_mask, and the possibly kept ones in possible_mask.
   __aicore__ inline void Narrow(const Team& team) const {
-    constexpr uint32_t kPasses = 3;
+    constexpr uint32_t kPasses = 2;
     // Only later candidates have bits in a plane.
     for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
       CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
