@@ -11,12 +11,15 @@ namespace {
 void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint32_t kMinBoxesPerCore = 16;  // With fewer, a core saves less than it costs to start.
   constexpr uint32_t kCandidatesPerCore = 64;
+  // More cores slow down the launch, and the loads that all share, by more than they gain. That changes
+  // where they save a window.
+  constexpr uint32_t kUsefulCores = 32;
   const uint32_t boxes = Max(tiling.boxes, 1u), cores = Min(chip.cores, kMaxCores);
   // On ascend310p, the counts of neighbouring images cannot come from different cores.
   const uint32_t teams = chip.soc == Soc::kAscend310p ? 1 : Min<uint64_t>(tiling.images, cores);
-  // Each of 32 cores has 16 candidates of a full round, and more cores only slow down the loads that all
-  // share.
-  const uint32_t wanted = boxes <= 32 * kOwnBoxes ? Min(32u, CeilDiv(boxes, kMinBoxesPerCore)) : cores;
+  const uint32_t wanted = boxes <= kMaxCandidates + kUsefulCores * kOwnBoxes
+                              ? Min(kUsefulCores, CeilDiv(boxes, kMinBoxesPerCore))
+                              : cores;
   tiling.team_cores = Min(wanted, cores / teams);
   tiling.candidates = Min(kMaxCandidates, Max(kOwnBoxes, tiling.team_cores * kCandidatesPerCore));
   const uint32_t rest = Max(boxes, tiling.candidates + 1) - tiling.candidates;

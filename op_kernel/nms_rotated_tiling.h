@@ -10,13 +10,12 @@
 namespace cannery {
 
 constexpr uint32_t kOwnBoxes = 128;       // A core looks after at most so many boxes of a window.
-constexpr uint32_t kMaxCandidates = 512;  // A round decides at most so many boxes.
-static_assert(kOwnBoxes * kMaxCandidates <= kBlockPairs, "they must fit one block of pairs");
+constexpr uint32_t kMaxCandidates = 640;  // A round decides at most so many boxes.
 
 // A mask has a bit for each candidate. Masks are cut into planes, each of which holds one block of every
 // mask.
 constexpr uint32_t kPlaneBits = 8 * kBlockBytes;
-constexpr uint32_t kPlanes = kMaxCandidates / kPlaneBits;
+constexpr uint32_t kPlanes = (kMaxCandidates + kPlaneBits - 1) / kPlaneBits;
 
 // Offsets and lengths in the workspace are in 32-bit words. It starts with the words of the
 // CoreBarrier, and a status block for each core.

@@ -44,11 +44,21 @@ class DropFinder {
       const Tile<float>& masks = scratch_.share_masks.all;
       ordered::Duplicate(masks, 0.0f, static_cast<int32_t>(masks.GetSize()));
     }
-    pairs_.Choose(rows, columns);
-    if (pairs_.Cull()) {
-      for (PairHits hits; pairs_.NextHits(hits, formula_);) TakeHits(hits);
-    } else {
-      for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) TakeTile(tile);
+    // Culling gives up on a large block sooner than on a small one, so a block that fails is cut up first.
+    const uint32_t padded_rows = RoundUp(rows.count, kBlockLanes);
+    uint32_t step = padded_rows * kMaxCandidates <= kBlockPairs ? kMaxCandidates : kBlockPairs / kOwnBoxes;
+    for (first_column_ = 0; first_column_ < columns.count;) {
+      const uint32_t count = Min(step, columns.count - first_column_);
+      pairs_.Choose(rows, {columns.first + first_column_, count});
+      if (pairs_.Cull()) {
+        for (PairHits hits; pairs_.NextHits(hits, formula_);) TakeHits(hits);
+      } else if (count * padded_rows > kSmallBlockPairs) {
+        step = RoundDown(kSmallBlockPairs / padded_rows, kRepeatLanes);
+        continue;
+      } else {
+        for (PairTile tile; pairs_.NextTile(tile, kRepeatLanes);) TakeTile(tile);
+      }
+      first_column_ += count;
     }
     WaitFor<HardEvent::V_MTE3>();  // for the zeros of the masks
     WaitFor<HardEvent::S_MTE3>();  // for their bits
@@ -59,6 +69,7 @@ class DropFinder {
 
  private:
   static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
+  static constexpr uint32_t kSmallBlockPairs = kMaxNearWords * kWordPairs;
   static_assert(kOwnBoxes == 2 * kBitsPerWord, "two words must have a bit for each row");
 
   __aicore__ static inline uint32_t WordOf(uint32_t row, uint32_t column) {
@@ -76,7 +87,7 @@ class DropFinder {
     }
     for (uint32_t hit = 0; hit < hits.count; ++hit) {
       const uint32_t place = hits.places.GetValue(hit);
-      const uint32_t row = place / kPlacesPerRow, column = place % kPlacesPerRow;
+      const uint32_t row = place / kPlacesPerRow, column = first_column_ + place % kPlacesPerRow;
       if (column >= first_row_ + row) continue;
       masks.SetValue(WordOf(row, column), masks.GetValue(WordOf(row, column)) | BitOf(column));
     }
@@ -92,14 +103,14 @@ class DropFinder {
         AscendC::UnaryRepeatParams(1, 1, 8, static_cast<uint8_t>(tile.pitch / kBlockLanes)));
     WaitFor<HardEvent::V_S>();  // for the vector unit to write the words
     const uint64_t columns = FirstBits(tile.columns);
+    const uint32_t column = first_column_ + tile.first_column;
     for (uint32_t row = tile.first_row; row < tile.first_row + tile.rows; ++row) {
       const uint64_t word = words.GetValue(row - tile.first_row) & columns;
       if (word == 0) continue;
       if (columns_are_kept_) {
         dropped_[row / kBitsPerWord] |= BitOf(row);
       } else {
-        masks.SetValue(WordOf(row, tile.first_column),
-                       word & FirstBits(first_row_ + row, tile.first_column / kBitsPerWord));
+        masks.SetValue(WordOf(row, column), word & FirstBits(first_row_ + row, column / kBitsPerWord));
       }
     }
   }
@@ -108,7 +119,8 @@ class DropFinder {
   PairsFor<Formula>& pairs_;
   const ExcessIou<Formula> formula_;
   bool columns_are_kept_;
-  uint32_t first_row_;  // Counted among the columns.
+  uint32_t first_row_;     // Counted among the columns.
+  uint32_t first_column_;  // Of the block at hand.
   uint64_t dropped_[2];
 };
 

@@ -24,7 +24,8 @@ class GreedySweep {
     constexpr uint32_t kLastRows = 2 * kRepeatLanes;  // Not all of these are candidates.
     ordered::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
     for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) {
-      AscendC::Duplicate(scratch_.masks[plane][(rows_ - kLastRows) * kBlockLanes], 0.0f, kLastRows * kBlockLanes);
+      AscendC::Duplicate(scratch_.masks[plane][(rows_ - kLastRows) * kBlockLanes], 0.0f,
+                         kLastRows * kBlockLanes);
     }
     AscendC::Duplicate(own_.kept_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
   }
@@ -41,11 +42,10 @@ class GreedySweep {
  private:
   static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
   static constexpr uint32_t kBlockHalves = 2 * kBlockLanes;
-  static_assert(kPlanes == 2, "FindSpared takes two planes");
 
   // Leaves the surely kept candidates in kept_mask, and the possibly kept ones in possible_mask.
   __aicore__ inline void Narrow(const Team& team) const {
-    constexpr uint32_t kPasses = 2;
+    constexpr uint32_t kPasses = 3;
     // Only later candidates have bits in a plane.
     for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
       CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
@@ -56,24 +56,25 @@ class GreedySweep {
     for (uint32_t pass = 0; pass < kPasses; ++pass) FindSpared(sets[1 - pass % 2], sets[pass % 2]);
   }
 
-  // The masks of one plane from candidate `first` on, with only the bits of `droppers` left.
-  __aicore__ inline Tile<uint16_t> Meet(uint32_t plane, const Tile<uint16_t>& droppers) const {
+  // Copies the masks of one plane to `met`, with only the bits of `droppers` left. It does not wait.
+  __aicore__ inline void KeepBitsOf(const Tile<uint16_t>& droppers, uint32_t plane) const {
     const uint32_t first = plane * kPlaneBits;
     const Tile<uint16_t> met = As<uint16_t>(scratch_.met[plane])[first * kBlockHalves];
     AscendC::And(met, As<uint16_t>(scratch_.masks[plane])[first * kBlockHalves],
                  droppers[plane * kBlockHalves], 2 * kWholeRepeat,
                  static_cast<uint8_t>((rows_ - first) / kRepeatBlocks),
                  AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
-    return met;
   }
 
   // Finds the candidates that none of `droppers` drops.
   __aicore__ inline void FindSpared(const Tile<uint16_t>& spared, const Tile<uint16_t>& droppers) const {
     WaitForVector();  // for `droppers`
-    const Tile<uint16_t> met = Meet(0, droppers);
-    if (rows_ > kPlaneBits) {
-      const Tile<uint16_t> later = met[kPlaneBits * kBlockHalves], second = Meet(1, droppers);
-      ordered::Or(later, later, second, static_cast<int32_t>((rows_ - kPlaneBits) * kBlockHalves));
+    for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) KeepBitsOf(droppers, plane);
+    const Tile<uint16_t> met = As<uint16_t>(scratch_.met[0]);
+    for (uint32_t plane = 1, first = kPlaneBits; first < rows_; ++plane, first += kPlaneBits) {
+      const uint32_t start = first * kBlockHalves;
+      ordered::Or(met[start], met[start], As<uint16_t>(scratch_.met[plane])[start],
+                  static_cast<int32_t>(rows_ * kBlockHalves - start));
     }
     // Each candidate now has one block, which must be all 0. Comparing its eight words gives a byte.
     const Tile<half> bytes = As<half>(scratch_.clear_words_as_half);

@@ -86,19 +86,20 @@ class NmsCore {
     const uint32_t earlier = kept_.droppers() - droppers_in_table_;
     uint32_t met = 0;
     for (Round round = {};; head = 0) {
-      const bool filters = droppers_in_table_ > 0 && own_.may_overlap();
-      if (!filters && own_.may_overlap() && met < earlier) {
-        droppers_in_table_ = Min(kMaxCandidates, earlier - met);
+      if (droppers_in_table_ == 0 && met < earlier && own_.may_overlap()) {
+        droppers_in_table_ = Min(kBlockPairs / kOwnBoxes, earlier - met);
         kept_.Load(met, droppers_in_table_);
         met += droppers_in_table_;
-        continue;
       }
-      if (!filters) round = StartRound(head, is_empty);
-      const ShapeRun rows =
-          filters ? ShapeRun{0, own_.count()} : ShapeRun{kOwnBoxes + round.share.first, round.share.count};
-      const uint32_t columns = filters ? droppers_in_table_ : round.share.first + round.share.count;
-      if (rows.count > 0) drops_.Run(rows, {kOwnBoxes, columns}, filters);
+      const bool filters = droppers_in_table_ > 0 && own_.may_overlap();
+      ShapeRun rows = {0, own_.count()}, columns = {kOwnBoxes, droppers_in_table_};
       droppers_in_table_ = 0;
+      if (!filters) {
+        round = StartRound(head, is_empty);
+        rows = {kOwnBoxes + round.share.first, round.share.count};
+        columns.count = round.share.first + round.share.count;
+      }
+      if (rows.count > 0) drops_.Run(rows, columns, filters);
       own_.Remove(filters ? drops_.Dropped(0) : FirstBits(round.own_candidates, 0),
                   filters ? drops_.Dropped(1) : FirstBits(round.own_candidates, 1));
       if (filters) continue;
@@ -120,11 +121,16 @@ class NmsCore {
       GatherSurvivors(round);
     }
     if (!round.may_overlap) return round;
-    // A later share has more earlier candidates to meet, and the leader has other work.
-    const uint32_t share = RoundUp(CeilDiv(round.lanes, team_.cores()), kBlockLanes);
-    const uint32_t end = round.lanes - Min(round.lanes, (team_.cores() - 1 - team_.member()) * share);
-    round.share = {end - Min(end, share), Min(end, share)};
+    const uint32_t first = ShareStart(team_.member(), round.lanes);
+    round.share = {first, ShareStart(team_.member() + 1, round.lanes) - first};
     return round;
+  }
+
+  // A later candidate has more earlier ones to meet. So the shares shrink evenly, from 1.5 to 0.5 times their
+  // mean length.
+  __aicore__ inline uint32_t ShareStart(uint32_t member, uint32_t lanes) const {
+    const uint32_t cores = team_.cores();
+    return lanes / kBlockLanes * member * (3 * cores - member) / (2 * cores * cores) * kBlockLanes;
   }
 
   __aicore__ inline void GatherSurvivors(Round& round) const {

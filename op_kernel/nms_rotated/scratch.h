@@ -12,7 +12,7 @@
 namespace cannery {
 
 constexpr uint32_t kNmsTableLanes = kOwnBoxes + kMaxCandidates;
-constexpr uint32_t kMaskFloats = kMaxCandidates / 32;
+constexpr uint32_t kMaskFloats = kPlanes * kBlockLanes;
 constexpr uint32_t kMaxCores = 128;
 
 struct NmsScratch {

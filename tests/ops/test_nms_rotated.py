@@ -47,7 +47,7 @@ def test_a_street(backend, threshold):
     assert 100 < len(assert_greedy(backend, boxes, scores, threshold, iou=iou)) < len(boxes)
 
 
-@pytest.mark.parametrize("count", [0, 1, 2, 8, 17, 63, 64, 65, 128, 129, 256, 257, 511, 512, 513, 1025])
+@pytest.mark.parametrize("count", [0, 1, 2, 8, 17, 63, 64, 65, 128, 129, 256, 257, 513, 639, 640, 641, 1025])
 def test_sizes_around_every_boundary(backend, count):
     boxes, scores, iou = street()
     assert_greedy(backend, boxes[:count], scores[:count], 0.2, iou=iou[:count, :count])
@@ -66,6 +66,18 @@ def test_more_kept_boxes_than_a_core_measures_at_once(backend, labelled):
     expected = greedy_nms(iou, scores, 0.9, labels)
     assert len(kept) > 8 * 512
     assert kept.tolist() == [box + copy * len(boxes) for copy in range(4) for box in expected]
+
+
+@pytest.mark.backends("cpu", "ascend910b")
+@pytest.mark.parametrize(("side", "threshold"), [(3, 0.6), (25, 0.5), (45, 0.7)])
+def test_scenes_too_dense_to_cull_at_once(backend, side, threshold):
+    """A batch makes the teams small, and so their blocks large."""
+    boxes, scores = cars(1400, side), scattered_detections(1400)[1]
+    expected = greedy_nms(cannery.boxes_iou_bev(boxes, boxes, "xywhr").numpy(), scores, threshold)
+    batch = (tensor.expand(4, *tensor.shape) for tensor in (boxes, scores))
+    indices, counts = backend(cannery.nms_rotated_padded, *batch, threshold, len(expected) + 1, "xywhr")
+    assert indices.tolist() == [[*expected, -1]] * 4
+    assert counts.tolist() == [len(expected)] * 4
 
 
 def test_the_operator_pads_its_result_with_minus_1(backend):
