@@ -24,8 +24,7 @@ class GreedySweep {
     constexpr uint32_t kLastRows = 2 * kRepeatLanes;  // Not all of these are candidates.
     ordered::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
     for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) {
-      AscendC::Duplicate(scratch_.masks[plane][(rows_ - kLastRows) * kBlockLanes], 0.0f,
-                         kLastRows * kBlockLanes);
+      AscendC::Duplicate(At(scratch_.masks, plane, rows_ - kLastRows), uint16_t{0}, kLastRows * kBlockHalves);
     }
     AscendC::Duplicate(own_.kept_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
   }
@@ -43,12 +42,17 @@ class GreedySweep {
   static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
   static constexpr uint32_t kBlockHalves = 2 * kBlockLanes;
 
+  __aicore__ static inline Tile<uint16_t> At(const Tile<uint16_t>& masks, uint32_t plane,
+                                             uint32_t candidate) {
+    return masks[MaskBlock(plane, candidate) * kBlockHalves];
+  }
+
   // Leaves the surely kept candidates in kept_mask, and the possibly kept ones in possible_mask.
   __aicore__ inline void Narrow(const Team& team) const {
     constexpr uint32_t kPasses = 3;
     // Only later candidates have bits in a plane.
     for (uint32_t plane = 0, first = 0; first < candidates_; ++plane, first += kPlaneBits) {
-      CopyIn(scratch_.masks[plane][first * kBlockLanes], team.Masks(plane)[first * kBlockLanes],
+      CopyIn(As<float>(At(scratch_.masks, plane, first)), team.Masks(plane)[first * kBlockLanes],
              (candidates_ - first) * kBlockLanes);
     }
     WaitFor<HardEvent::MTE2_V>();  // for the masks to arrive
@@ -59,8 +63,7 @@ class GreedySweep {
   // Copies the masks of one plane to `met`, with only the bits of `droppers` left. It does not wait.
   __aicore__ inline void KeepBitsOf(const Tile<uint16_t>& droppers, uint32_t plane) const {
     const uint32_t first = plane * kPlaneBits;
-    const Tile<uint16_t> met = As<uint16_t>(scratch_.met[plane])[first * kBlockHalves];
-    AscendC::And(met, As<uint16_t>(scratch_.masks[plane])[first * kBlockHalves],
+    AscendC::And(At(scratch_.met, plane, first), At(scratch_.masks, plane, first),
                  droppers[plane * kBlockHalves], 2 * kWholeRepeat,
                  static_cast<uint8_t>((rows_ - first) / kRepeatBlocks),
                  AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
@@ -70,16 +73,16 @@ class GreedySweep {
   __aicore__ inline void FindSpared(const Tile<uint16_t>& spared, const Tile<uint16_t>& droppers) const {
     WaitForVector();  // for `droppers`
     for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) KeepBitsOf(droppers, plane);
-    const Tile<uint16_t> met = As<uint16_t>(scratch_.met[0]);
+    const Tile<uint16_t> met = scratch_.met;
     for (uint32_t plane = 1, first = kPlaneBits; first < rows_; ++plane, first += kPlaneBits) {
       const uint32_t start = first * kBlockHalves;
-      ordered::Or(met[start], met[start], As<uint16_t>(scratch_.met[plane])[start],
+      ordered::Or(met[start], met[start], At(met, plane, first),
                   static_cast<int32_t>(rows_ * kBlockHalves - start));
     }
     // Each candidate now has one block, which must be all 0. Comparing its eight words gives a byte.
     const Tile<half> bytes = As<half>(scratch_.clear_words_as_half);
 #if __NPU_ARCH__ == 2002  // ascend310p compares only floats.
-    const Tile<float> words = scratch_.met[1];
+    const Tile<float> words = As<float>(met);
     ordered::Cast(words, As<int32_t>(met), kIntegerToFloat, rows_ * kBlockLanes);
     ordered::CompareScalar(scratch_.clear_words, words, 0.0f, AscendC::CMPMODE::EQ, rows_ * kBlockLanes);
 #else
@@ -92,7 +95,7 @@ class GreedySweep {
   }
 
   __aicore__ inline uint32_t DecideTheRest() const {
-    const Tile<uint64_t> masks = As<uint64_t>(scratch_.masks.all), kept_mask = As<uint64_t>(own_.kept_mask);
+    const Tile<uint64_t> masks = As<uint64_t>(scratch_.masks), kept_mask = As<uint64_t>(own_.kept_mask);
     uint64_t kept[kMaxCandidates / kBitsPerWord];
     uint32_t count = 0;
     for (uint32_t word = 0; word * kBitsPerWord < candidates_; ++word) {
@@ -104,7 +107,7 @@ class GreedySweep {
         // A kept candidate that drops it is not among the surely kept, and so tends to come just before it.
         uint64_t droppers = 0;
         for (uint32_t k = word + 1; k-- > 0 && droppers == 0;) {
-          const uint32_t block = k / kPlaneWords * kMaxCandidates + candidate;
+          const uint32_t block = MaskBlock(k / kPlaneWords, candidate);
           droppers = masks.GetValue(block * kPlaneWords + k % kPlaneWords) & kept[k];
         }
         if (droppers == 0) kept[word] |= BitOf(candidate);

@@ -52,17 +52,23 @@ struct PackScratch {
   TileArray fields;
 };
 
+// Only candidates from plane * kPlaneBits on have bits in a plane, so the planes lie end to end without the
+// earlier ones. This is the block of a candidate's mask in a plane. Neighbouring planes differ in parity.
+CANNERY_HOST_DEVICE uint32_t MaskBlock(uint32_t plane, uint32_t candidate) {
+  return plane * (kMaxCandidates + kRepeatLanes / kBlockLanes - kPlaneBits / 2 * (plane + 1)) + candidate;
+}
+
 // Deciding the candidates of a round.
 struct SweepScratch {
   CANNERY_HOST_DEVICE explicit SweepScratch(Arena arena)
-      : masks(arena, kPlanes, kMaxCandidates * kBlockLanes),
-        met(arena, kPlanes, kMaxCandidates * kBlockLanes + kRepeatLanes),
+      : masks(arena.Take<uint16_t>(MaskBlock(kPlanes - 1, kMaxCandidates) * kBlockLanes)),
+        met(arena.Take<uint16_t>(MaskBlock(kPlanes - 1, kMaxCandidates) * kBlockLanes)),
         clear_words(arena.Take<uint8_t>(kMaxCandidates / 4)),
         clear_words_as_half(arena.Take(kMaxCandidates / 2)),
         possible_mask(arena.Take<uint16_t>(kMaskFloats)) {}
 
-  TileArray masks;
-  TileArray met;              // The masks with only some bits left. The planes differ in parity.
+  Tile<uint16_t> masks;
+  Tile<uint16_t> met;         // The masks with only some bits left.
   Tile<uint8_t> clear_words;  // A bit for each 32-bit word of a block of `met`.
   Tile<float> clear_words_as_half;
   Tile<uint16_t> possible_mask;

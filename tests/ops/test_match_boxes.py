@@ -171,6 +171,15 @@ def test_quadrilaterals_against_exact_geometry(backend, m, n, side):
     assert_equals_max(backend, a, b, "xyxyxyxy")
 
 
+@pytest.mark.parametrize("box_format", ["xyzxyzr", "xyxyxyxy"])
+def test_the_widest_shapes_with_labels_fit_the_largest_block(backend, box_format):
+    solid = box_format == "xyzxyzr"
+    a = crowds_and_strays(45_000, 0, box_format) if solid else scattered_quads(45_000, 300)
+    labels = {"a_labels": torch.arange(len(a)) % 2, "b_labels": torch.arange(3) % 2}
+    b_index = backend(cannery.match_boxes, a, a[-4:-1], box_format, volume=solid, **labels)[3]
+    assert b_index.tolist() == [len(a) - 4, len(a) - 3, len(a) - 2]
+
+
 def test_labels_broadcast_with_their_boxes(backend):
     a, b = cars(30, 6), cars(24, 6, seed=1).view(3, 8, 5)
     a_labels, b_labels = torch.arange(30) % 3, torch.arange(24).view(3, 8) % 3
