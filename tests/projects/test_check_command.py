@@ -22,8 +22,8 @@ def check(capsys, *arguments):
 def test_sound_projects_are_fine_and_are_remembered(capsys, monkeypatch):
     first = check(capsys, HERE / "msopgen", HERE / "repository")
     assert first[0] == 0
-    assert first[1].endswith("2 kernel files: 2 fine\n4 host files: 4 fine\n")
-    assert re.search(r"^\[6/6\] \S+: fine$", first[1], re.MULTILINE)
+    assert first[1].endswith("3 kernel files: 3 fine\n5 host files: 5 fine\n")
+    assert re.search(r"^\[8/8\] \S+: fine$", first[1], re.MULTILINE)
     monkeypatch.delattr(_compiler, "run")
     assert check(capsys, HERE / "msopgen", HERE / "repository") == first
 
@@ -32,6 +32,7 @@ def test_each_kind_of_verdict(capsys, tmp_path):
     cases = {
         "typo": (KERNEL % ("", "AscendC::GetBlockIndex();"), r"wrong: .*typo.cpp:3:.*GetBlockIndex"),
         "header": (KERNEL % ('#include "mine.h"', ""), r"wrong: .*mine.h: No such file"),
+        "missing": (KERNEL % ("", "AscendC::Lgamma(x, x);"), "not simulated: .*Lgamma"),
         "library": (KERNEL % ('#include "atvoss/util/dag.h"', ""), "not simulated: the atvoss templates"),
         "cube": (KERNEL % ("", "AscendC::Mmad(x, x, x, {});"), "not a vector kernel: the cube"),
         "skipped": (

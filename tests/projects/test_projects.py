@@ -163,3 +163,11 @@ def test_a_tiling_key_chooses_template_arguments(repository, dtype, step, mode, 
 def test_mistakes_of_host_code_are_reported(repository, step, mode, error, message):
     with pytest.raises(error, match=message):
         repository.launch("Shift", np.ones(3, "float32"), np.array([step]), attributes={"mode": mode})
+
+
+def test_a_dynamic_list_is_updated_in_place(repository):
+    tensors = [torch.zeros(length, dtype=torch.int32) for length in (2, 3, 1)]
+    (results,) = repository.launch("FillList", tensors).outputs
+    assert (
+        [each.tolist() for each in tensors] == [each.tolist() for each in results] == [[2, 0], [3, 0, 0], [1]]
+    )

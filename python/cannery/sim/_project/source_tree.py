@@ -6,6 +6,7 @@ here. A header that is not beside its includer is looked for in the whole projec
 
 import functools
 import hashlib
+import itertools
 import os
 import re
 import uuid
@@ -60,12 +61,14 @@ def serves(path: Path, soc: str) -> bool:
 
 
 def project_root(folder: Path) -> Path:
-    """The top of the CMake project that `folder` is part of."""
-    while not (folder / ".git").exists() and folder != folder.parent:
-        if not (folder.parent / "CMakeLists.txt").is_file():
+    """The top of the CMake project that `folder` is part of. add_subdirectory may pass over one level."""
+    top = folder
+    for inner, parent in itertools.pairwise([folder, *folder.parents]):
+        if (inner / ".git").exists() or len(top.parts) - len(parent.parts) > 2:
             break
-        folder = folder.parent
-    return folder
+        if (parent / "CMakeLists.txt").is_file():
+            top = parent
+    return top
 
 
 def nearest(candidates: Sequence[Path], to: Path) -> Path:
