@@ -70,7 +70,7 @@ install(CODE [[foreach(folder IN ITEMS framework generated op_host op_kernel ope
 endforeach()]])
 install(DIRECTORY ${CANNERY_TOOLKIT}/op_kernel/common ${CANNERY_TOOLKIT}/op_kernel/formulas DESTINATION op_kernel)
 install(DIRECTORY ${PACKAGE_ROOT}/op_host ${PACKAGE_ROOT}/op_kernel ${CANNERY_GENERATED}/python/ DESTINATION .)
-install(DIRECTORY ${CANNERY_GENERATED}/host DESTINATION generated)
+install(DIRECTORY ${CANNERY_GENERATED}/host ${CANNERY_GENERATED}/cann DESTINATION generated)
 
 # `cannery build-cann` names the operator package that it compiled.
 if(DEFINED ENV{CANNERY_CANN_PACKAGES})

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import cannery
-from cannery.sim._project.build_options import auto_sync_of
+from cannery.sim._project.build_options import build_options_of
 from cannery.sim._project.source_tree import SourceTree
 
 HERE = Path(__file__).parent
@@ -117,14 +117,14 @@ def test_a_copy_has_its_own_host_code_and_build_options(msopgen, tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "expected"),
     [
-        ("CMakeLists.txt", "# add_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)", None),
-        ("CMakeLists.txt", "npu_op_kernel_options(lib Other OPTIONS --cce-auto-sync=off)", None),
+        ("CMakeLists.txt", "# add_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)", True),
+        ("CMakeLists.txt", "npu_op_kernel_options(lib Other OPTIONS --cce-auto-sync=off)", True),
         (
             "op_host/CMakeLists.txt",
             "add_ops_compile_options(\n OP_NAME MyOp\n OPTIONS --cce-auto-sync=off)",
             False,
         ),
-        ("op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)", None),
+        ("op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)", True),
         ("op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false)", False),
         ("config/ascendc_config.json", '[{"name": "MyOp", "auto_sync": false}]', False),
         ("config/ascendc_config.json", '[{"name": "MyOp", "auto_sync": {"ascend910b": true}}]', True),
@@ -133,9 +133,25 @@ def test_a_copy_has_its_own_host_code_and_build_options(msopgen, tmp_path):
 def test_each_way_to_turn_automatic_sync_off(tmp_path, name, text, expected):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text(text)
-    assert (
-        auto_sync_of(SourceTree(tmp_path), "MyOp", tmp_path / "op_kernel" / "k.cpp", "ascend910b") is expected
+    assert options_in(tmp_path).auto_sync is expected
+
+
+def options_in(folder):
+    return build_options_of(SourceTree(folder), "MyOp", folder / "op_kernel" / "k.cpp", "ascend910b")
+
+
+def test_a_projects_macros_for_the_operator_and_chip_are_read(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "npu_op_kernel_options(lib ALL OPTIONS -DEVERY=1 -DUNKNOWN=${VALUE})\n"
+        'npu_op_kernel_options(lib MyOp COMPUTE_UNIT Ascend910B1 OPTIONS "-DPART")\n'
+        "npu_op_kernel_options(lib MyOp COMPUTE_UNIT ascend950 OPTIONS -DOTHER_CHIP)"
     )
+    table = tmp_path / "ascendc_config.json"
+    table.write_text('[{"name": "MyOp", "compile_options": {"ascend910b": ["-DEVERY=0", "-DLISTED=2"]}}]')
+    assert options_in(tmp_path).defines == {"EVERY": "1", "PART": None, "LISTED": "2"}
+    table.write_text("[1]")
+    with pytest.raises(ValueError, match="is no list of operators"):
+        options_in(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -57,8 +57,11 @@ def read_notes(path: Path) -> Any:
 
 
 @contextlib.contextmanager
-def scratch_folder(key: str) -> Iterator[Path]:
-    """A folder of the caller's own. Whoever asks for the same key waits until the caller is done."""
+def scratch_folder(key: str, evicts: bool = True) -> Iterator[Path]:
+    """A folder of the caller's own. Whoever asks for the same key waits until the caller is done.
+
+    Eviction looks at every file of the cache, so a caller that adds little or nothing to it leaves that out.
+    """
     limit = _limit_bytes()
     folder = cache_dir() / "building" / key
     while True:
@@ -71,7 +74,8 @@ def scratch_folder(key: str) -> Iterator[Path]:
     for other in folder.parent.iterdir():
         with _holding(other, fcntl.LOCK_EX | fcntl.LOCK_NB):
             pass
-    _evict(limit)
+    if evicts:
+        _evict(limit)
 
 
 @contextlib.contextmanager

@@ -50,6 +50,9 @@ LINK_FLAGS = [
     *(f"-Wl,--wrap={hook}" for hook in _HOOKS),
 ]
 
+# A header that has lost its include guard may otherwise give errors without end.
+_GIVE_UP = "-fmax-errors=50"
+
 
 class CompileError(RuntimeError):
     """The kernel is not valid C++, or uses what the chip or its compiler lacks."""
@@ -72,7 +75,9 @@ def run(*arguments: str | Path, folder: Path) -> str:
     """Returns the warnings. Temporary files go to `folder`."""
     environment = os.environ | {"LC_ALL": "C", "TMPDIR": str(folder)}
     try:
-        done = subprocess.run([*command(), *arguments], env=environment, capture_output=True)
+        done = subprocess.run(
+            [*command(), _GIVE_UP, *arguments], env=environment, capture_output=True, stdin=subprocess.DEVNULL
+        )
     except FileNotFoundError:
         missing = command()[0]
         raise FileNotFoundError(

@@ -35,13 +35,15 @@ class DeviceSource:
     has_exceptions: bool
 
 
-def read(preprocessed: str) -> DeviceSource:
+def read(preprocessed: str, api_folder: str) -> DeviceSource:
     pieces: list[str] = []
+    own = ""
     is_system: dict[str, bool] = {}
     for name, in_system_file, piece in _stretches(preprocessed):
         is_system.setdefault(name, in_system_file)
         pieces.append(piece if is_system[name] else _rewritten_expressions(piece))
-    own = "".join(piece for name, _, piece in _stretches(preprocessed) if not is_system[name])
+        if not is_system[name] and not name.startswith(api_folder):
+            own += piece
     kernels = dict(_kernels(own))
     return DeviceSource(
         text=_marked_functions("".join(pieces)),

@@ -4,7 +4,7 @@ import functools
 import json
 import os
 import platform
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -58,37 +58,32 @@ class Binary:
 
 
 def build(recipe: Recipe) -> Binary:
-    path, notes = _cached(recipe, "kernels", _build)
+    path, notes = _cached(recipe)
     return Binary(path, notes["entries"], notes["templates"], recipe.folders)
 
 
-def check(recipe: Recipe) -> str:
-    """The errors that `build` would find without making code, or "". It takes a fifth of the time."""
-    try:
-        return _cached(recipe, "checks", _check)[1]["errors"]
-    except CompileError as error:
-        return str(error)
+def check(recipe: Recipe) -> None:
+    """Raises the errors that `build` would find, without making code. It takes a fifth of the time."""
+    with _cache.scratch_folder(_cache.digest(recipe), evicts=False) as scratch:
+        _compile(recipe, _preprocess(recipe, scratch), scratch, *_compiler.WITHOUT_CODE)
 
 
 def preprocess(recipe: Recipe) -> DeviceSource:
-    with _cache.scratch_folder(_cache.digest(recipe)) as scratch:
+    with _cache.scratch_folder(_cache.digest(recipe), evicts=False) as scratch:
         return _preprocess(recipe, scratch)
 
 
-_Maker = Callable[[Recipe, DeviceSource, Path], tuple[bytes, dict[str, Any]]]
-
-
-def _cached(recipe: Recipe, kind: str, make: _Maker) -> tuple[Path, dict[str, Any]]:
+def _cached(recipe: Recipe) -> tuple[Path, dict[str, Any]]:
     """Finds a file without running the compiler, by the lists of headers that the source has read before."""
-    # Error messages and a debugger's tables hold real paths.
-    paths = recipe.folders if recipe.debug or kind == "checks" else list(recipe.folders)
+    # A debugger's tables hold real paths.
+    paths = recipe.folders if recipe.debug else list(recipe.folders)
     texts = (recipe.source.name, recipe.source.read_bytes(), recipe.prelude, recipe.epilogue)
-    key = _cache.digest(_toolchain_key(), kind, recipe.macros(), list(recipe.instances), paths, texts)
+    key = _cache.digest(_toolchain_key(), recipe.macros(), list(recipe.instances), paths, texts)
     index, identity = cache_dir() / "includes" / key, _compiler.identity()
 
     def path_for(files: Sequence[str]) -> Path:
         name = f"{recipe.source.stem[:100]}-{_cache.digest(key, _contents(files, recipe.folders))}"
-        return cache_dir() / kind / f"{name}-{_cache.digest(identity)[:8]}.so"
+        return cache_dir() / "kernels" / f"{name}-{_cache.digest(identity)[:8]}.so"
 
     def find() -> tuple[Path, dict[str, Any]] | None:
         for path in map(path_for, _cache.read_notes(index) or []):
@@ -107,7 +102,7 @@ def _cached(recipe: Recipe, kind: str, make: _Maker) -> tuple[Path, dict[str, An
         source = _preprocess(recipe, scratch)
         files = [_aliased(file, recipe.folders) for file in source.files if Path(file).parent != scratch]
         path = path_for(files)
-        content, notes = make(recipe, source, scratch)
+        content, notes = _build(recipe, source, scratch)
         others = [other for other in _cache.read_notes(index) or [] if other != files]
         _cache.write(index, [files, *others][:_REMEMBERED_LISTS], scratch)
         _cache.write(path, notes, scratch, content)
@@ -174,7 +169,7 @@ def _preprocess(recipe: Recipe, scratch: Path) -> DeviceSource:
     # The standard library's headers then hold no `try`, so only a file's own code can need exceptions.
     options = [*_options(recipe), "-fno-exceptions", *recipe.macros(), "-D__ubuf__=__ubuf__"]
     _compiler.run(*options, *includes, *files, folder=scratch)
-    return _device_source.read(os.fsdecode(output.read_bytes()))
+    return _device_source.read(os.fsdecode(output.read_bytes()), f"{recipe.folders[_API_FOLDER]}/")
 
 
 def _write(path: Path, text: str) -> None:
@@ -214,11 +209,3 @@ def _build(recipe: Recipe, source: DeviceSource, scratch: Path) -> tuple[bytes, 
         "entries": [*source.kernels, *recipe.instances],
         "templates": source.templates,
     }
-
-
-def _check(recipe: Recipe, source: DeviceSource, scratch: Path) -> tuple[bytes, dict[str, Any]]:
-    try:
-        _compile(recipe, source, scratch, *_compiler.WITHOUT_CODE)
-    except CompileError as error:
-        return b"", {"errors": str(error)}
-    return b"", {"errors": ""}

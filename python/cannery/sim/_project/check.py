@@ -1,17 +1,18 @@
 """`cannery check`: whether each kernel and host file of a tree compiles, and if not, whose fault that is."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cannery._chips import CHIPS
+from cannery._runtime.paths import cache_dir
 from cannery.sim import _cache, _toolchain
 from cannery.sim._compiler import CompileError
 from cannery.sim._project import declared, diagnosis
+from cannery.sim._project.build_options import build_options_of
 from cannery.sim._project.diagnosis import Verdict
-from cannery.sim._project.host_library import HostCompiler, cached, toolkit_digest
+from cannery.sim._project.host_library import HostCompiler, toolkit_digest
 from cannery.sim._project.kernel_recipe import KernelFile
 from cannery.sim._project.operator_files import OperatorFiles, is_host_source, is_kernel_source
 from cannery.sim._project.source_tree import SourceTree, architecture_of, files_below, project_root
@@ -57,10 +58,13 @@ class Checker:
         return None
 
     def _remembered(self, facts: object, judge: Callable[[], Verdict]) -> Verdict:
-        name = f"verdict-{_cache.digest(toolkit_digest(), self._defines, facts)}.json"
-        return Verdict(
-            *json.loads(cached(name, lambda path: path.write_text(json.dumps(judge()))).read_text())
-        )
+        path = cache_dir() / "checks" / _cache.digest(toolkit_digest(), self._defines, facts)
+        if notes := _cache.read_notes(path):
+            return Verdict(*notes)
+        verdict = judge()
+        with _cache.scratch_folder(path.name, evicts=False) as scratch:
+            _cache.write(path, verdict, scratch)
+        return verdict
 
     def _check_host(self, tree: SourceTree, source: Path) -> Verdict:
         def judge() -> Verdict:
@@ -91,22 +95,32 @@ class Checker:
                 host_texts = list(map(host_tree.code, files))
                 break
 
+        try:
+            defines = build_options_of(tree, op_type, source, soc).defines | self._defines
+        except ValueError as error:
+            return Verdict(diagnosis.WRONG, str(error), "")
+
         def judge() -> Verdict:
             kernel_text = "\n".join(map(tree.code, tree.includes(source).files))
-            macros = declared.first_types(definition, kernel_text) | self._defines
+            macros = declared.first_types(definition, kernel_text) | defines
             try:
                 file = KernelFile(tree, source, soc, macros)
+            except CompileError as error:
+                return diagnosis.other_unit(tree.code(source)) or diagnosis.of_errors(str(error))
+            try:
                 if unit := diagnosis.other_unit(file.own_text):
                     return unit
                 kernel = file.kernel_named(op_type) or next(iter(file.kernels), None)
                 recipe, _ = file.recipe(
                     kernel, op_type, file.first_key(), declared.tiling_structs(host_texts)
                 )
-                errors = _toolchain.check(recipe)
+                _toolchain.check(recipe)
             except CompileError as error:
-                return diagnosis.other_unit(tree.code(source)) or diagnosis.of_errors(str(error))
+                return diagnosis.of_errors(str(error))
             except ValueError as error:
                 return Verdict(diagnosis.WRONG, str(error), "")
-            return diagnosis.of_errors(errors) if errors else diagnosis.FINE
+            return diagnosis.FINE
 
-        return self._remembered(("kernel", soc, tree.includes(source).digest, definition, host_texts), judge)
+        return self._remembered(
+            ("kernel", soc, defines, tree.includes(source).digest, definition, host_texts), judge
+        )

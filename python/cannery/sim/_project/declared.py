@@ -16,6 +16,7 @@ _STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILIN
 _FIELD = re.compile(r"\bTILING_DATA_FIELD_DEF(?:_ARR|_STRUCT)?\s*\(((?:[^()]|\([^()]*\))*)\)")
 _CONSTANT = re.compile(r"\bconst(?:expr)?\b[\w\s:]*?\b(\w+)\s*=\s*([^;{}]+);|#\s*define[ \t]+(\w+)[ \t]+(.+)")
 _TENSOR = re.compile(r'\b(?:In|Out)put\s*\(\s*"(\w+)"\s*\)([^;]*)')
+_DECLARES = re.compile(r"(?:#\s*define|\busing|\btypename|\bclass|\bconst\w*\s+\w+)\s+\Z")
 _FIRST_TYPE = r"[^;]*?\b(DT_\w+)"
 
 
@@ -26,11 +27,13 @@ def chips_of(definition: str) -> list[str]:
 def first_types(definition: str, kernel: str) -> dict[str, object]:
     """The macros of the OpDef's first types. A tensor that only the kernel's text tells of is float."""
     macros: dict[str, object] = {}
-    for name in re.findall(r"\b(?:ORIG_)?DTYPE_([A-Z][A-Z_\d]*)\b", kernel):
-        if not re.search(
-            rf"(?:#\s*define|\busing|\btypename|\bclass|\bconst\w*\s+\w+)\s+DTYPE_{name}\b", kernel
-        ):
-            macros |= tensor_macros(name, BY_ENUMERATOR["DT_FLOAT"].code)
+    used, own = set[str](), set[str]()
+    for use in re.finditer(r"DTYPE_([A-Z][A-Z_\d]*)\b", kernel):
+        before = kernel[max(use.start() - 60, 0) : use.start()]
+        if re.search(r"(?:\W|\bORIG_)\Z", before[-6:]):
+            (own if _DECLARES.search(before) else used).add(use[1])
+    for name in sorted(used - own):
+        macros |= tensor_macros(name, BY_ENUMERATOR["DT_FLOAT"].code)
     for name, calls in reversed(_TENSOR.findall(definition)):
         found = re.search(r"\bDataType(?:List)?\s*\(\s*\{?\s*([\w:]+)", calls)
         first = found[1].rpartition("::")[2] if found else "DT_FLOAT"

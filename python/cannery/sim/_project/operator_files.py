@@ -30,6 +30,7 @@ def is_host_source(tree: SourceTree, path: Path) -> bool:
     return _HOST_CODE.search(tree.code(path)) is not None
 
 
+@functools.cache
 def host_folder_of(source: Path) -> Path:
     return next((folder for folder in source.parents if folder.name == "op_host"), source.parent)
 
@@ -61,15 +62,15 @@ class OperatorFiles:
                 return op_type, nearest([file for file in files if serves(file, soc)] or files, source)
         # An operator may name its kernel as it likes, if it is alone in its folder.
         beside = next((folder.parent for folder in source.parents if folder.name == "op_kernel"), None)
-        pairs = [(op_type, file) for op_type, files in self.definitions.items() for file in files]
-        own = [(op_type, file) for op_type, file in pairs if host_folder_of(file).parent == beside]
+        hosts = self._by_folder.get(beside / "op_host", []) if beside else []
+        own = [(op_type, file) for file in hosts for op_type in _DEFINITION.findall(self._tree.code(file))]
         return own[0] if len(own) == 1 else None
 
     def sources_of(self, op_type: str, definition: Path, soc: str) -> list[Path]:
         """The OpDef's file, and those that register something for the operator."""
         mention = re.compile(rf"\b{op_type}\b")
-        usable = [path for path in self.host_sources if path != definition and serves(path, soc)]
-        near = [path for path in usable if host_folder_of(path) == host_folder_of(definition)]
+        near = [path for path in self._by_folder[host_folder_of(definition)] if path != definition]
+        near = [path for path in near if serves(path, soc)]
         sources = [definition, *(path for path in near if mention.search(self._tree.code(path)))]
         # What a family of operators shares stands in a folder that has no OpDef of this name.
         rivals = {host_folder_of(file) for file in self.definitions[op_type]}
@@ -77,19 +78,22 @@ class OperatorFiles:
         if not all(
             any(kind in self._tree.code(path) for path in sources) for kind in ("Tiling(", "InferShape(")
         ):
-            same_part = [path for path in shared if path in usable and _are_related(path, definition, rivals)]
-            sources += same_part
+            sources += [
+                path for path in shared if serves(path, soc) and _are_related(path, definition, rivals)
+            ]
         return sources
 
-    def helpers_of(self, sources: list[Path], soc: str) -> list[Path]:
-        """Files that may define what `sources` use: those in the folders of, or named like, their headers."""
+    def helpers_of(self, op_type: str, sources: list[Path], soc: str) -> list[Path]:
+        """Files that may define what `sources` use: those near their headers, or named like the operator."""
         headers = [file for source in sources for file in self._tree.includes(source).files]
         folders, stems = {file.parent for file in headers}, {file.stem for file in headers}
+        namesakes = self._tree.named(sources[0].name.replace("_def.", "."))
         return [
             path
             for path in self._tree.files
             if path.suffix in SOURCE_SUFFIXES and path not in sources and serves(path, soc)
             if (path.parent in folders or (path.stem in stems and "src" in path.parts))
+            or (path in namesakes and path.parent.name == "op_host" and len(self.definitions[op_type]) == 1)
             if _NOT_HOST_CODE.isdisjoint(path.parts[-3:-1])
         ]
 
@@ -110,6 +114,13 @@ class OperatorFiles:
             if choices:
                 return nearest(choices, definition)
         return None
+
+    @functools.cached_property
+    def _by_folder(self) -> dict[Path, list[Path]]:
+        found = defaultdict(list)
+        for source in self.host_sources:
+            found[host_folder_of(source)].append(source)
+        return found
 
     @functools.cached_property
     def _registrations(self) -> dict[str, list[Path]]:

@@ -13,7 +13,7 @@ from cannery.sim._arguments import Reachable
 from cannery.sim._kernel import Kernel, checked_build_options
 from cannery.sim._launch import Launch
 from cannery.sim._project import tensors
-from cannery.sim._project.build_options import auto_sync_of
+from cannery.sim._project.build_options import build_options_of
 from cannery.sim._project.element_types import tensor_macros
 from cannery.sim._project.host_library import HostCompiler
 from cannery.sim._project.kernel_recipe import KernelFile, TilingStructs
@@ -130,7 +130,7 @@ class Project:
         if op_type not in self._libraries:
             sources = self._files.sources_of(op_type, self._definition_file(op_type), self.soc)
             path = HostCompiler(self._tree, self._defines).link(
-                sources, self._files.helpers_of(sources, self.soc)
+                sources, self._files.helpers_of(op_type, sources, self.soc)
             )
             library = _host.open_library(path)
             if op_type not in library.definitions:
@@ -157,17 +157,20 @@ class Project:
         parameters = (*definition.inputs, *definition.outputs)
         for parameter, code, format_code in zip(parameters, plan.types, plan.formats, strict=True):
             macros |= tensor_macros(parameter.name, code, format_code)
-        file = source and KernelFile(self._tree, source, self.soc, macros | self._defines)
-        if not source or not file or not (function := file.kernel_named(entry)):
-            raise ValueError(f"no file below {folder} has a __global__ function that is named like {entry}")
+        missing = ValueError(f"no file below {folder} has a __global__ function that is named like {entry}")
+        if source is None:
+            raise missing
+        options = build_options_of(self._tree, op_type, source, self.soc)
+        file = KernelFile(self._tree, source, self.soc, macros | options.defines | self._defines)
+        if not (function := file.kernel_named(entry)):
+            raise missing
 
         structs = TilingStructs(library.structs, library.registered_structs)
         recipe, instance = file.recipe(function, op_type, plan.tiling_key, structs)
         binary = _toolchain.build(dataclasses.replace(recipe, debug=self._debug))
         if instance not in binary.entries:
             raise ValueError(f"{function} in {source} is a template, and has no ASCENDC_TPL_ARGS_DECL")
-        auto_sync = self._auto_sync and auto_sync_of(self._tree, op_type, source, self.soc) is not False
-        return Kernel(binary, str(instance), self.soc, auto_sync)
+        return Kernel(binary, str(instance), self.soc, self._auto_sync and options.auto_sync)
 
 
 def load(

@@ -50,6 +50,7 @@ def files_below(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(names))
 
 
+@functools.cache
 def architecture_of(path: Path) -> int | None:
     """The one __NPU_ARCH__ that the file is for, if its place or name says so."""
     marks = (*path.parts[-4:-1], path.stem.rpartition("_")[2])
@@ -85,6 +86,7 @@ class SourceTree:
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for path in self.files:
             self._by_name[path.name].append(path)
+        self.cmake_modules = [path for path in self.files if path.name.endswith(".cmake")]
         self.text = functools.cache(self._read)
         self.code = functools.cache(lambda path: without_comments(self.text(path)))
         self.includes = functools.cache(self._includes)
@@ -141,7 +143,7 @@ def _forwarding_folders(headers: dict[str, Path]) -> list[Path]:
     top = cache_dir() / "forwarders" / _cache.digest(sorted(headers.items()))
     inside = Path(*["_"] * _DEEPEST_INCLUDE)
     if not top.exists():
-        with _cache.scratch_folder(top.name) as scratch:
+        with _cache.scratch_folder(top.name, evicts=False) as scratch:
             made = scratch / "made"
             (made / inside).mkdir(parents=True)
             for name, header in headers.items():

@@ -24,6 +24,8 @@ class _Parameter(NamedTuple):
             return numbers
         if numbers[:1] == [_LIST]:
             return numbers[1:]
+        if len(numbers) < 2 or not 0 <= 2 * numbers[1] <= len(numbers) - 2:
+            raise ValueError(f"the template parameter {self.name} lacks the bounds of its ranges")
         bounds, rest = numbers[2 : 2 + 2 * numbers[1]], numbers[2 + 2 * numbers[1] :]
         ranges = [range(low, high + 1) for low, high in zip(bounds[::2], bounds[1::2], strict=True)]
         if any(each.stop - each.start > _MAX_RANGE for each in ranges):
@@ -54,11 +56,14 @@ class TemplateKeys:
             _Parameter(kind, name, evaluate(bits, {}), declared)
             for kind, name, bits, *declared in _groups(parameters)
         ]
+        widths = [parameter.bits for parameter in self._parameters]
+        if min(widths, default=0) < 0 or sum(widths) > 64:
+            raise ValueError(f"a tiling key has 64 bits, and the template parameters take {widths}")
         self._selections = []
         for selection in split_list(instances):
             clauses = _groups(selection[1:-1])
-            listed = {clause[1]: clause[2:] for clause in clauses if clause[0] == "values"}
-            struct = next((", ".join(clause[1:]) for clause in clauses if clause[0] == "struct"), None)
+            listed = {clause[1]: clause[2:] for clause in clauses if clause[:1] == ["values"] and clause[1:]}
+            struct = next((", ".join(clause[1:]) for clause in clauses if clause[:1] == ["struct"]), None)
             self._selections.append(_Selection(listed, struct))
 
     def first_key(self) -> int:
