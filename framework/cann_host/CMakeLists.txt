@@ -20,11 +20,12 @@ list(TRANSFORM runtime_headers PREPEND runtime/)
 list(TRANSFORM runtime_headers PREPEND exe_graph/ OUTPUT_VARIABLE graph_headers)
 cannery_other_names(register/op_def_registry.h ${runtime_headers} ${graph_headers} securec
   register/op_def register/op_config_registry register/op_impl_registry register/device_op_impl_registry register/tilingdata_base
-  graph/ascend_string graph/c_types graph/error_codes graph/ge_error_codes graph/operator graph/tensor graph/types
+  graph/ascend_string graph/error_codes graph/ge_error_codes graph/operator graph/tensor graph/types
   graph/utils/type_utils utils/extern_math_util
   platform/platform_ascendc platform/platform_infos_def platform/soc_spec
   utils/tiling/platform/platform_ascendc)
 cannery_other_names(cann/std_names.h platform/platform_info platform/platform_info_def)
+cannery_other_names(cann/c_types.h graph/c_types)
 cannery_other_names(cann/op_proto.h graph/operator_reg)
 cannery_other_names(tiling/tiling_api.h tiling_api adv_api/tiling_api)
 cannery_other_names(ascendc/host_api/tiling/template_argument.h tiling/template_argument utils/tiling/template_argument)

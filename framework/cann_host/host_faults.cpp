@@ -1,4 +1,7 @@
 // Linked into each library that cannery.sim.load builds. g++'s sanitizer calls these in place of a crash.
+#include <cstdarg>
+
+#include "acl/acl.h"
 #include "cann/running_call.h"
 
 namespace {
@@ -20,6 +23,17 @@ struct Place {
 extern "C" {
 
 void CanneryAbandon(const char* reason) { cannery::host::Abandon(reason); }
+
+// Errors that host code logs through ACL go into the message of a refused call too.
+void aclAppLog(aclLogLevel level, const char*, const char*, uint32_t line, const char* format, ...) {
+  if (level != ACL_ERROR) return;
+  char text[1024];
+  va_list values;
+  va_start(values, format);
+  std::vsnprintf(text, sizeof text, format, values);
+  va_end(values);
+  cannery::host::LogError("line " + std::to_string(line) + ": " + text);
+}
 
 void __wrap___ubsan_handle_divrem_overflow(const Place* place, void*, void*) {
   Report(*place, "the host code divides by zero");

@@ -33,7 +33,7 @@ def test_each_kind_of_verdict(capsys, tmp_path):
         "typo": (KERNEL % ("", "AscendC::GetBlockIndex();"), r"wrong: .*typo.cpp:3:.*GetBlockIndex"),
         "header": (KERNEL % ('#include "mine.h"', ""), r"wrong: .*mine.h: No such file"),
         "missing": (KERNEL % ("", "AscendC::Lgamma(x, x);"), "not simulated: .*Lgamma"),
-        "library": (KERNEL % ('#include "atvoss/util/dag.h"', ""), "not simulated: the atvoss templates"),
+        "library": (KERNEL % ('#include "hccl/hccl.h"', ""), "not simulated: the header hccl/hccl.h"),
         "cube": (KERNEL % ("", "AscendC::Mmad(x, x, x, {});"), "not a vector kernel: the cube"),
         "skipped": (
             KERNEL % ("#if __NPU_ARCH__ == 3510\nusing AscendC::MicroAPI::RegTensor;\n#endif", ""),

@@ -24,7 +24,7 @@ _OTHER_UNITS = {
 }
 # Headers of CANN and its companion libraries, by how their names begin.
 _OTHER_HEADERS = {
-    r"(op_common/)?atvoss/": "the atvoss templates",
+    r"(op_common/)?atvoss/": _REGISTERS,  # These templates are built on it.
     r"simt_api/": _SIMT,
     r"c_api/": "the C API",
     r"(tensor_api|catlass|act|cmct|blaze|tla)/": _CUBE,

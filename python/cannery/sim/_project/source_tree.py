@@ -133,6 +133,9 @@ class SourceTree:
                     exported.append(path)
         # A folder that is meant for the include path comes first. No other may hide one of CANN's headers.
         choices = exported or ([] if is_ours else candidates)
+        # Kernels and host code are built apart, so each prefers the headers of its own side.
+        other_side = "op_host" if "op_kernel" in includer.parts else "op_kernel"
+        choices = [path for path in choices if other_side not in path.parts] or choices
         return nearest(choices, includer) if choices else None
 
 
