@@ -32,13 +32,16 @@ def test_each_kind_of_verdict(capsys, tmp_path):
     cases = {
         "typo": (KERNEL % ("", "AscendC::GetBlockIndex();"), r"wrong: .*typo.cpp:3:.*GetBlockIndex"),
         "header": (KERNEL % ('#include "mine.h"', ""), r"wrong: .*mine.h: No such file"),
-        "missing": (KERNEL % ("", "AscendC::Lgamma(x, x);"), "not simulated: .*Lgamma"),
+        "missing": (KERNEL % ("", "AscendC::Hccl<> link;"), "not simulated: .*Hccl"),
         "library": (KERNEL % ('#include "hccl/hccl.h"', ""), "not simulated: the header hccl/hccl.h"),
         "cube": (KERNEL % ("", "AscendC::Mmad(x, x, x, {});"), "not a vector kernel: the cube"),
         "skipped": (
             KERNEL % ("#if __NPU_ARCH__ == 3510\nusing AscendC::MicroAPI::RegTensor;\n#endif", ""),
             "fine",
         ),
+        "absent": (f"#if 0\n{KERNEL % ('', '')}#endif", "not checked: #if leaves no kernel for ascend910b"),
+        "template": (KERNEL % ("template <class T>", "T::Typo();"), "not checked: .* arguments of k"),
+        "loop": ('#include "loop.cpp"\n' * 2 + KERNEL % ("", ""), "wrong: .*nested depth"),
         "host": ("void Tile(gert::TilingContext* c) { c->SetBlocks(1); }", "wrong: .*SetBlocks"),
     }
     for name, (text, _) in cases.items():
@@ -68,7 +71,7 @@ def test_a_path_without_sources_is_an_error(capsys, tmp_path):
 def test_mutated_sources_get_a_verdict(capsys, tmp_path, seed):
     generator = random.Random(seed)
     copy = shutil.copytree(HERE / ("msopgen", "repository")[seed % 2], tmp_path / "copy")
-    for path in sorted([*copy.rglob("*_tiling.h"), *copy.rglob("*_key.h"), *copy.rglob("*_def.cpp")]):
+    for path in sorted(path for path in copy.rglob("*.*") if generator.random() < 0.4):
         tokens = re.findall(rb"\w+|\s+|.", path.read_bytes())
         for _ in range(3):
             noise = [b"", b"(", b")", b",", b'"', b"/*", b"\xff\0", b"9" * 30, generator.choice(tokens)]

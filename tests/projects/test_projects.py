@@ -8,6 +8,7 @@ import pytest
 import torch
 
 import cannery
+from cannery._package import CANNERY
 from cannery.sim._project.build_options import build_options_of
 from cannery.sim._project.source_tree import SourceTree
 
@@ -173,6 +174,7 @@ def test_a_tiling_key_chooses_template_arguments(repository, dtype, step, mode, 
         (4, "all", ValueError, f"the tiling key {2**64 - 1} is none"),
         (3, "other chip", ValueError, r"calls TileForAnotherChip\(gert::TilingContext\*\), which neither"),
         (3, "no such input", ValueError, r"counting.cpp:\d+: the host code uses a null pointer"),
+        (3, "logged", ValueError, r"line \d+: mode logged"),
         (3, "small workspace", cannery.sim.KernelError, "gm-bounds"),
     ],
 )
@@ -187,3 +189,33 @@ def test_a_dynamic_list_is_updated_in_place(repository):
     assert (
         [each.tolist() for each in tensors] == [each.tolist() for each in results] == [[2, 0], [3, 0, 0], [1]]
     )
+
+
+def test_headers_are_found_past_a_plain_folder_and_on_their_own_side(tmp_path):
+    for side in ("op_host", "op_kernel"):
+        for name, text in (
+            (f"shared/{side}/common.h", ""),
+            (f"new/ops/a/{side}/a.cpp", '#include "common.h"'),
+        ):
+            (tmp_path / name).parent.mkdir(parents=True)
+            (tmp_path / name).write_text(text)
+    for folder in (tmp_path, tmp_path / "new" / "ops"):
+        (folder / "CMakeLists.txt").touch()
+    tree = SourceTree(tmp_path / "new" / "ops" / "a")
+    for side in ("op_host", "op_kernel"):
+        files = tree.includes(tmp_path / "new" / "ops" / "a" / side / "a.cpp").files
+        assert files[1:] == [tmp_path / "shared" / side / "common.h"]
+
+
+def test_our_own_operators_load_as_any_project_does():
+    x, y = torch.randn(2, 1000, generator=torch.Generator().manual_seed(0))
+    with cannery.simulate() as run:
+        expected = cannery.hypot(x, y)
+    project = cannery.sim.load(CANNERY.built)
+    launch = project.launch("CanneryHypot", x, y)
+    assert torch.equal(launch.outputs[0], expected)
+    assert (launch.blocks, launch.calls) == (run.launches[0].blocks, run.launches[0].calls)
+    for spec in CANNERY.specs.values():
+        kernel = CANNERY.built / "op_kernel" / f"{spec.name}.cpp"
+        assert spec.op_type in project.operators
+        assert build_options_of(project._tree, spec.op_type, kernel, "ascend910b").auto_sync == spec.auto_sync

@@ -11,7 +11,13 @@ from cannery._cli._build_options import add_build_options, defines_of
 from cannery.sim._project import diagnosis
 from cannery.sim._project.check import Checker
 
-_OUTCOMES = (diagnosis.FINE.outcome, diagnosis.WRONG, diagnosis.NOT_SIMULATED, diagnosis.NOT_VECTOR)
+_OUTCOMES = (
+    diagnosis.FINE.outcome,
+    diagnosis.WRONG,
+    diagnosis.NOT_CHECKED,
+    diagnosis.NOT_SIMULATED,
+    diagnosis.NOT_VECTOR,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -111,7 +111,7 @@ class Checker:
                 if unit := diagnosis.other_unit(file.own_text):
                     return unit
                 kernel = file.kernel_named(op_type) or next(iter(file.kernels), None)
-                recipe, _ = file.recipe(
+                recipe, instance = file.recipe(
                     kernel, op_type, file.first_key(), declared.tiling_structs(host_texts)
                 )
                 _toolchain.check(recipe)
@@ -119,6 +119,12 @@ class Checker:
                 return diagnosis.of_errors(str(error))
             except ValueError as error:
                 return Verdict(diagnosis.WRONG, str(error), "")
+            if instance is None:
+                return Verdict(diagnosis.NOT_CHECKED, f"#if leaves no kernel for {soc}; try --soc or -D", "")
+            if file.is_unused_template(instance):
+                return Verdict(
+                    diagnosis.NOT_CHECKED, f"nothing gives the template arguments of {instance}", ""
+                )
             return diagnosis.FINE
 
         return self._remembered(

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 WRONG, NOT_SIMULATED, NOT_VECTOR = "wrong", "not simulated", "not a vector kernel"
+NOT_CHECKED = "not checked"  # The file compiles, but no kernel comes of it.
 
 
 class Verdict(NamedTuple):

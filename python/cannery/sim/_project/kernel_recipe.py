@@ -81,6 +81,11 @@ class KernelFile:
         matches = [each for each in self.kernels if same_name(each.rpartition("::")[2]) == same_name(name)]
         return next(iter(matches), None)
 
+    def is_unused_template(self, kernel: str) -> bool:
+        """Whether `kernel` is a template that the file neither launches nor instantiates."""
+        mention = rf"\b{re.escape(kernel.rpartition('::')[2])}\s*[<(]"
+        return kernel in self._device.templates and len(re.findall(mention, self.own_text)) < 2
+
     @functools.cached_property
     def tested_keys(self) -> list[int]:
         """Those that TILING_KEY_IS names. CANN compiles the kernel for no other."""

@@ -1,4 +1,5 @@
 #include "../op_kernel/shift_key.h"
+#include "acl/acl_base.h"
 #include "math/shift_common/op_host/counting.h"
 #include "util/const_util.h"
 
@@ -17,6 +18,8 @@ static ge::graphStatus Parse(gert::TilingParseContext* context) {
 static ge::graphStatus Tile(gert::TilingContext* context) {
   const std::string mode = context->GetAttrs()->GetStr(0);
   if (mode == "other chip") return TileForAnotherChip(context);
+  aclAppLog(mode == "logged" ? ACL_ERROR : ACL_INFO, __func__, __FILE__, __LINE__, "mode %s", mode.c_str());
+  if (mode == "logged") return ge::GRAPH_FAILED;
   uint64_t step = 0;
   Ops::Base::GetConstInt(context, 1, step);
   context->GetTilingData<ShiftTiling>()->count = ElementCount(context, mode == "no such input" ? 5 : 0);

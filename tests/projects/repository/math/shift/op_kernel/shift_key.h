@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ascendc/host_api/tiling/template_argument.h"
+#include "graph/c_types.h"
 
 struct ShiftTiling {
   uint32_t count;
