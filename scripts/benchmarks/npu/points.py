@@ -44,7 +44,7 @@ def city() -> Comparison:
     """The peer has the same density of points and of boxes, in a tenth of the area."""
     whole, tenth = point_workloads.city(), point_workloads.lidar(200_000, 100, 200 / 10**0.5)
     ours = Contender("cannery", partial(cannery.locate_points, *whole), point_error(whole))
-    peer = Contender("a tenth of it, scaled", partial(cannery.locate_points, *tenth), point_error(tenth), 0.1)
+    peer = Contender("cannery", partial(cannery.locate_points, *tenth), point_error(tenth), 0.1)
     return Comparison(ours, [peer], len(whole[0]), "point", 0, 1 / 2)
 
 
