@@ -1,5 +1,6 @@
 #include "../op_kernel/locate_points/scratch.h"
 #include "../op_kernel/locate_points_tiling.h"
+#include "boxes/counted_boxes.h"
 #include "locate_points_call.h"
 #include "points/points_plan.h"
 
@@ -32,6 +33,10 @@ void LayOut(Arena& arena, const LocatePointsTiling& tiling) {
 }  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, LocatePointsTiling& tiling) {
+  if (ShapesPerBatch(call.boxes) > MaxCountedBoxes(chip)) {
+    return Status::Refuse("boxes may have at most " + Show(MaxCountedBoxes(chip)) +
+                          " rows on this chip, got shape " + Show(call.boxes.shape));
+  }
   PointsTiling& pairs = tiling.pairs;
   const auto fits = [&] {
     pairs.arena_floats = ScratchFloats([&](Arena& arena) { LayOut(arena, tiling); });
@@ -45,6 +50,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, LocatePointsTili
     if (fits()) break;
   }
   ChooseGridRows(pairs, fits);
+  if (chip.soc == Soc::kAscend310p) AvoidShortStores(pairs, kBlockLanes, sizeof(int64_t), plan);
   if (pairs.cuts.rows.length > pairs.cuts.rows.block) {
     plan.workspace_bytes = pairs.cuts.batches * tiling.partial_pitch() * sizeof(float);
   }

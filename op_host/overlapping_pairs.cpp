@@ -1,5 +1,6 @@
 #include "../op_kernel/overlapping_pairs/scratch.h"
 #include "boxes/box_sizes.h"
+#include "boxes/counted_boxes.h"
 #include "overlapping_pairs_call.h"
 
 namespace cannery {
@@ -43,10 +44,10 @@ void LayOutSteps(Arena spare, const OverlappingPairsTiling& tiling, const PairsT
 }  // namespace
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, OverlappingPairsTiling& tiling) {
-  const uint64_t rows = ShapesPerBatch(call.a), columns = ShapesPerBatch(call.b);
-  if (Max(rows, columns) > kMaxPairBoxes) {
-    return Status::Refuse("a and b may have at most 2^24 boxes each on the NPU, got " + Show(rows) + " and " +
-                          Show(columns));
+  const int64_t rows = ShapesPerBatch(call.a), columns = ShapesPerBatch(call.b);
+  if (Max(rows, columns) > MaxCountedBoxes(chip)) {
+    return Status::Refuse("a and b may have at most " + Show(MaxCountedBoxes(chip)) +
+                          " boxes each on this chip, got " + Show(rows) + " and " + Show(columns));
   }
   tiling = OverlappingPairsTiling();
   tiling.layout = LayoutOf(call);

@@ -8,11 +8,19 @@ namespace points_in_boxes {
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, PointsInBoxesTiling& tiling) {
   constexpr uint32_t kMaxBlockBoxes = 256;  // Longer rows of results would leave room only for short grids.
   PointsTiling& pairs = tiling.pairs;
-  pairs = CutPointCall(call, kMaxBlockBoxes, true, chip, plan);
+  if (chip.soc == Soc::kAscend310p) {
+    pairs = CutPointCall(call, kBlockShapes, false, chip, plan);  // That chip stores whole rows far faster.
+    AxisCut& boxes = pairs.cuts.rows;
+    while (boxes.length > boxes.block && (boxes.length - 1) % boxes.block + 1 < kBlockBytes)
+      boxes.block -= kBlockBytes;
+    AvoidShortStores(pairs, kBlockBytes, boxes.length, plan);
+  } else {
+    pairs = CutPointCall(call, kMaxBlockBoxes, true, chip, plan);
+  }
   ChooseGridRows(pairs, [&] {
     const uint32_t floats = ScratchFloats([&](Arena& arena) {
       PointPairsScratch(arena, pairs);
-      TakeOnes(arena);
+      ByteConstants{arena};
       TakeRawPoints(arena, pairs);
       Arena for_boxes = arena;
       LoadScratch(for_boxes, pairs.box, pairs.table_lanes);

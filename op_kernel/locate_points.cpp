@@ -20,7 +20,7 @@ class PointLocator {
         partials_(GlobalAt<float>(partials)) {}
 
   __aicore__ inline void Run() {
-    for (BlockWalk walk(tiling_.pairs.cuts); walk.Next();) {
+    for (BlockWalk walk(tiling_.pairs.cuts, tiling_.pairs.fewest_points); walk.Next();) {
       const uint32_t boxes = walk.rows().count, points = walk.columns().count;
       const uint32_t lanes = RoundUp(points, kRepeatLanes);
       if (boxes == 0) {
@@ -99,10 +99,10 @@ class PointLocator {
                              AscendC::CMPMODE::LT, lanes);
       ordered::Select(lowest_, scratch.found, lowest_, -1.0f, AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE,
                       lanes);
-      ordered::Cast(scratch.indices, lowest_, AscendC::RoundMode::CAST_RINT, lanes);
-      ordered::Cast(scratch.wide_indices, scratch.indices, AscendC::RoundMode::CAST_NONE, lanes);
+      ToInteger(scratch.indices, lowest_, lanes);
+      scratch.wide.Widen(scratch.indices, pairs_.table().ramp, lanes);
       WaitFor<HardEvent::V_MTE3>();  // for the results
-      CopyOut(index_[walk.b_first()], scratch.wide_indices, points.count);
+      CopyPieceOut(index_[walk.b_first()], scratch.wide.indices, points.count);
     }
     WaitFor<HardEvent::MTE3_V>();  // for the store to leave UB
   }

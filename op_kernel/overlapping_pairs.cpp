@@ -15,8 +15,8 @@ __aicore__ inline void ListPairs(AscendC::TPipe& pipe, const OverlappingPairsTil
   for (bool slabs_are_cut = false;; slabs_are_cut = true) {
     finder.Run(pool);
     if (!slabs_are_cut) pool.ShareCount();
-    AscendC::SyncAll();  // for every core's pairs and count to reach the workspace
-    pool.ReadCounts();   // Finding pairs overwrites them in UB.
+    finder.barrier().Wait();  // for every core's pairs and count to reach the workspace
+    pool.ReadCounts();        // Finding pairs overwrites them in UB.
     if (slabs_are_cut || !pool.overflowed() || pool.total() > tiling.entries) break;
     pool.CutToCounts();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "boxes/pairs_tiling.h"
+#include "common/core_barrier.h"
 #include "formulas/box_layout.h"
 
 #define OVERLAPPING_PAIRS_BOXES 0
@@ -16,14 +17,16 @@ constexpr uint32_t kChunkShapes = 256;
 constexpr uint32_t kPageChunks = 256;
 constexpr uint32_t kEntryFloats = 4;
 
-// The workspace holds a count for each core, then the entries of the chunks, then the three lists of the
-// pool.
+// The workspace holds the barrier, a count for each core, then the entries of the chunks, then the three
+// lists of the pool.
 struct OverlappingPairsTiling {
   CANNERY_HOST_DEVICE uint32_t chunks() const { return skips_chunks ? CeilDiv(columns, kChunkShapes) : 0; }
   CANNERY_HOST_DEVICE uint32_t pages() const { return CeilDiv(chunks(), kPageChunks); }
 
   // In floats from the start of the workspace.
-  CANNERY_HOST_DEVICE uint64_t first_entry() const { return RoundUp(cores * kBlockLanes, kBankLanes); }
+  CANNERY_HOST_DEVICE uint64_t first_entry() const {
+    return kBarrierWords + RoundUp(cores * kBlockLanes, kBankLanes);
+  }
   CANNERY_HOST_DEVICE uint64_t first_of_list(uint32_t list) const {
     return first_entry() + pages() * kPageChunks * kEntryFloats + list * slab * cores;
   }

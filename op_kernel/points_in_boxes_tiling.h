@@ -15,7 +15,13 @@ struct PointsInBoxesTiling {
 // Results are stored from one tile of a queue while the next one is computed.
 constexpr uint32_t kInsideTiles = 2;
 
-// A repeat of halves that are 1.
-CANNERY_HOST_DEVICE Tile<uint16_t> TakeOnes(Arena& arena) { return arena.Take<uint16_t>(kBankLanes); }
+// What it takes to turn bits into bytes.
+struct ByteConstants {
+  CANNERY_HOST_DEVICE explicit ByteConstants(Arena& arena)
+      : ones(arena.Take(kRepeatLanes)), box_lanes(arena.Take<uint64_t>(kRepeatLanes)) {}
+
+  Tile<float> ones;          // A repeat of halves that are 1.
+  Tile<uint64_t> box_lanes;  // For short rows: the bits of the lanes that hold a box, for two rows.
+};
 
 }  // namespace cannery

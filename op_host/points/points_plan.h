@@ -19,12 +19,24 @@ inline AxisCut CutEvenly(uint64_t length, uint64_t regions, uint32_t max_block) 
           static_cast<uint32_t>(block)};
 }
 
+// ascend310p cannot store less than a block next to another core's results. So each block of points gets
+// `fewest` or more, a multiple of kBlockLanes. Where a whole batch has less than a block, one core takes all.
+inline void AvoidShortStores(PointsTiling& tiling, uint32_t fewest, uint64_t bytes_per_point, Plan& plan) {
+  const uint64_t points = tiling.cuts.columns.length, boxes = tiling.cuts.rows.length;
+  if (boxes == 0 || points * bytes_per_point < kBlockBytes) {
+    plan.blocks = 1;
+  } else if (points >= fewest) {
+    tiling.fewest_points = fewest;
+  }
+}
+
 // Fills in all but the sizes of the grids and the arena, and sets the number of cores. Boxes are spread over
 // cores only if `splits_boxes`, and only where the points are too few to keep the cores busy.
 template <class Call>
 PointsTiling CutPointCall(const Call& call, uint32_t max_block_boxes, bool splits_boxes, const Chip& chip,
                           Plan& plan) {
   PointsTiling tiling = {};
+  tiling.fewest_points = 1;
   tiling.layout = ContainerLayout(call);
   tiling.margin = static_cast<float>(call.margin);
   tiling.box = BoxSizes(tiling.layout);

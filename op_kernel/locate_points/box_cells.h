@@ -5,6 +5,7 @@
 // in the table, and its high bits the number of the next link. Link 0 ends every list and leads to itself.
 #pragma once
 
+#include "../common/integers.h"
 #include "../points/point_pairs.h"
 #include "scratch.h"
 
@@ -85,7 +86,8 @@ class BoxCells {
         sides += high - low;
         ++samples;
       }
-      const float side = samples == 0 ? 1.0f : Max((end - start) / kCellsPerSide, sides / ToFloat(samples));
+      const float side =
+          samples == 0 ? 1.0f : Max((end - start) / (kCellsPerSide - 1), sides / ToFloat(samples));
       axes_[axis] = {samples == 0 ? 0.0f : start, 1.0f / Min(Max(side, 0x1p-100f), 0x1p100f)};
     }
   }
@@ -93,14 +95,17 @@ class BoxCells {
   // Every step rises with its input, so a point within bounds gets a cell within theirs.
   __aicore__ inline void FindCells(TileLanes v, const Xy<Tile<int32_t>>& cells,
                                    const Xy<Tile<float>>& at) const {
-    const Xy<Tile<float>> along{v.Even(), v.Even()};
+    Xy<Tile<float>> along{v.Even(), v.Even()};
     v.Adds(along.x, at.x, -axes_[0].start);
     v.Also().Adds(along.y, at.y, -axes_[1].start);
     v.Muls(along.x, along.x, axes_[0].cells_per_unit);
     v.Also().Muls(along.y, along.y, axes_[1].cells_per_unit);
-    ordered::Cast(cells.x, along.x, AscendC::RoundMode::CAST_FLOOR, v.count());
-    AscendC::Cast(cells.y, along.y, AscendC::RoundMode::CAST_FLOOR, v.count());
-    // Clamping integers keeps even the cell of NaN in range.
+    XyLanes<TileLanes> xy(v);
+    xy.Maxs(along, along, 0.0f);
+    xy.Mins(along, along, ToFloat(kCellsPerSide - 1));
+    ToInteger(cells.x, along.x, v.count());
+    ToInteger(cells.y, along.y, v.count());
+    // Clamping the integers again keeps even the cell of NaN in range.
     ordered::Maxs(cells.x, cells.x, int32_t{0}, v.count());
     AscendC::Maxs(cells.y, cells.y, int32_t{0}, v.count());
     ordered::Mins(cells.x, cells.x, int32_t{kCellsPerSide - 1}, v.count());
@@ -176,7 +181,7 @@ class BoxCells {
     v.Muls(next, next, ToFloat(sizeof(int32_t)) / kLinkStep);
     v.Select(lowest, inside, box, lowest);
     v.Select(next, inside, zero, next);
-    ordered::Cast(next_offsets, next, AscendC::RoundMode::CAST_RINT, count);
+    ToInteger(next_offsets, next, count);
     ordered::Gather(walk.links, lists_.links, As<uint32_t>(next_offsets), 0, count);
   }
 

@@ -1,6 +1,7 @@
 // The UB of locate_points, beside that of PointPairs. For host and kernel.
 #pragma once
 
+#include "../common/wide_indices.h"
 #include "../points/scratch.h"
 
 namespace cannery {
@@ -61,12 +62,12 @@ struct LocatedScratch {
       : earlier(arena.Take(kBlockPoints)),
         found(arena.Take<uint8_t>(kBankLanes)),
         indices(arena.Take<int32_t>(kBlockPoints)),
-        wide_indices(arena.Take<int64_t>(2 * kBlockPoints)) {}
+        wide(arena, kBlockPoints) {}
 
   Tile<float> earlier;
   Tile<uint8_t> found;
   Tile<int32_t> indices;
-  Tile<int64_t> wide_indices;
+  WideIndices wide;
 };
 
 // The lowest box that holds each point of a block.

@@ -4,8 +4,11 @@
 
 #include "../boxes/pair_cull.h"
 #include "../common/div_mod.h"
-#include "../common/sort.h"
 #include "scratch.h"
+
+#if __NPU_ARCH__ != 2002
+#include "../common/sort.h"
+#endif
 
 namespace cannery {
 
@@ -62,7 +65,42 @@ class Band {
   }
 
   // Leaves the pairs in order in scratch.sorted. `ramp` is 0, 1, 2... up to kBlockShapes.
-  __aicore__ inline void Sort(const BandSortScratch& scratch, const Tile<int32_t>& ramp) const {
+  __aicore__ inline void Sort(const BandSortScratch& scratch, const Tile<int32_t>& ramp,
+                              const PairTile& band) const {
+    FindOrder(scratch, ramp, band);
+    WaitForVector();  // for the order
+    for (uint32_t part = 0; part < kPairParts; ++part) {
+      AscendC::Gather(scratch.sorted[part], lists_[part], As<uint32_t>(scratch.order), 0, count_);
+    }
+    ordered::Abs(scratch.sorted[kRow], scratch.sorted[kRow], count_);
+  }
+
+ private:
+#if __NPU_ARCH__ == 2002  // ascend310p has no Sort32, so the scalar unit does a counting sort.
+  __aicore__ inline void FindOrder(const BandSortScratch& scratch, const Tile<int32_t>& /*ramp*/,
+                                   const PairTile& band) const {
+    const Tile<float> keys = lists_[kRow];
+    uint16_t places[kBlockShapes + 1];
+    for (uint32_t row = 0; row <= band.rows; ++row) places[row] = 0;
+    WaitFor<AscendC::HardEvent::V_S>();  // for the rows, and for earlier work to leave the arena
+    for (uint32_t lane = 0; lane < used_; ++lane) {
+      const uint32_t row = RowOf(keys.GetValue(lane)) - band.first_row;
+      if (row < band.rows) ++places[row + 1];
+    }
+    for (uint32_t row = 1; row < band.rows; ++row) places[row] += places[row - 1];
+    for (uint32_t lane = 0; lane < used_; ++lane) {
+      const uint32_t row = RowOf(keys.GetValue(lane)) - band.first_row;
+      if (row < band.rows) scratch.order.SetValue(places[row]++, static_cast<int32_t>(lane * sizeof(float)));
+    }
+    WaitFor<AscendC::HardEvent::S_V>();  // for the scalar unit to write the order
+  }
+
+  __aicore__ static inline uint32_t RowOf(float key) {
+    return static_cast<uint32_t>(static_cast<int32_t>(-key));
+  }
+#else
+  __aicore__ inline void FindOrder(const BandSortScratch& scratch, const Tile<int32_t>& ramp,
+                                   const PairTile& /*band*/) const {
     const uint32_t lanes = RoundUp(used_, kRepeatLanes);
     const Tile<int32_t>& offsets = scratch.offsets;
     ordered::Muls(offsets, ramp, int32_t{sizeof(float)}, Min(lanes, kBlockShapes));
@@ -72,14 +110,9 @@ class Band {
     const Tile<int32_t> records = As<int32_t>(SortRecords(scratch.records, lists_[kRow], offsets, lanes));
     ordered::Muls(offsets, offsets, int32_t{kRecordBytes / sizeof(float)}, lanes);
     ordered::Gather(scratch.order, records, As<uint32_t>(offsets), sizeof(float), count_);
-    WaitForVector();  // for the order
-    for (uint32_t part = 0; part < kPairParts; ++part) {
-      AscendC::Gather(scratch.sorted[part], lists_[part], As<uint32_t>(scratch.order), 0, count_);
-    }
-    ordered::Abs(scratch.sorted[kRow], scratch.sorted[kRow], count_);
   }
+#endif
 
- private:
   const TileArray lists_;
   const float threshold_;
   bool only_counts_ = false;

@@ -20,14 +20,16 @@ class PairFinder {
         b_(GlobalAt<float>(b)),
         pairs_(pipe, tiling.pairs, formula.a_shape(), formula.b_shape()),
         own_(Arena(pipe, tiling.pairs.own_floats), tiling, tiling.pairs),
+        barrier_(workspace, own_.barrier_flags),
         band_(own_.band, tiling.threshold),
         tree_(pairs_, tiling, own_, GlobalAt<float>(workspace)[tiling.first_entry()]) {}
 
   __aicore__ inline const Pairs& pairs() const { return pairs_; }
+  __aicore__ inline const CoreBarrier& barrier() const { return barrier_; }
 
   __aicore__ inline void BuildTree() {
     tree_.StoreChunks(b_);
-    AscendC::SyncAll();  // for every chunk's entry to reach the workspace
+    barrier_.Wait();  // for every chunk's entry to reach the workspace
     tree_.ReadPages();
   }
 
@@ -63,7 +65,7 @@ class PairFinder {
     for (PairTile block = {band.first_row, band.rows, band.first_column, 0, 0};;) {
       const bool more = NextBlock(block, end);
       const bool may_fill = band_.lanes_used() + block.columns + kBankLanes > tiling_.band_capacity;
-      if (!more || (band.rows == 1 && may_fill)) Store(pool);
+      if (!more || (band.rows == 1 && may_fill)) Store(pool, band);
       if (!more) return true;
       if (band.rows == 1 && may_fill) band_.Clear(pool.IsFull());
       if (!RunBlock(block)) return false;
@@ -89,7 +91,7 @@ class PairFinder {
   __aicore__ inline bool TryToCull() {
     constexpr uint32_t kRetryEvery = 4;
     if (dense_blocks_ < kRetryEvery || dense_blocks_ % kRetryEvery == 0) {
-      if (pairs_.Cull()) {
+      if (pairs_.CullFinite()) {
         dense_blocks_ = 0;
         return true;
       }
@@ -126,11 +128,11 @@ class PairFinder {
     return true;
   }
 
-  __aicore__ inline void Store(Pool& pool) const {
+  __aicore__ inline void Store(Pool& pool, const PairTile& band) const {
     if (band_.count() == 0) return;
     if (!pool.HasRoomFor(band_.count())) return pool.Skip(band_.count());
     const BandSortScratch scratch(pairs_.spare(), tiling_.band_capacity);
-    band_.Sort(scratch, pairs_.ramp());
+    band_.Sort(scratch, pairs_.ramp(), band);
     pool.Store(scratch.sorted, band_.count());
   }
 
@@ -140,6 +142,7 @@ class PairFinder {
   const AscendC::GlobalTensor<float> b_;
   Pairs pairs_;
   const FinderScratch own_;
+  const CoreBarrier barrier_;
   Band band_;
   ChunkTree<Pairs> tree_;
   uint32_t dense_blocks_ = 0;

@@ -15,7 +15,7 @@ class Pool {
   __aicore__ inline Pool(const OverlappingPairsTiling& tiling, GM_ADDR workspace, const Arena& spare)
       : tiling_(tiling),
         floats_(GlobalAt<float>(workspace)),
-        shared_counts_(GlobalAt<uint64_t>(workspace)),
+        shared_counts_(GlobalAt<uint64_t>(workspace + kBarrierWords * sizeof(float))),
         beside_counts_(spare),
         counts_(TakeCounts(beside_counts_, tiling.cores)),
         first_(AscendC::GetBlockIdx() * tiling.slab),

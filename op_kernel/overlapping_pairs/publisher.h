@@ -1,6 +1,7 @@
 // Joins the slabs of the pool into the outputs. Each core writes an equal part of them, in whole blocks.
 #pragma once
 
+#include "../common/integers.h"
 #include "pool.h"
 
 namespace cannery {
@@ -20,6 +21,7 @@ class Publisher {
                               const Tile<int32_t>& ramp)
       : tiling_(tiling),
         pool_(pool),
+        ramp_(ramp),
         scratch_(pool.beside_counts(), tiling.cores),
         pairs_(pool.total() <= tiling.entries ? pool.total() : 0) {
     ordered::Cast(scratch_.lane, ramp, kIntegerToFloat, kPublishedPairs);
@@ -38,7 +40,7 @@ class Publisher {
       Store(out, first, count);
     }
     if (AscendC::GetBlockIdx() != 0) return;
-    const Tile<int64_t>& total = scratch_.wide_indices[0];
+    const Tile<int64_t>& total = scratch_.wide[0].indices;
     WaitFor<HardEvent::MTE3_S>();  // for the indices to leave that tile
     WaitFor<HardEvent::V_S>();     // for earlier work to leave the arena
     total.SetValue(0, static_cast<int64_t>(pool_.total()));
@@ -78,7 +80,7 @@ class Publisher {
     ordered::Select(scratch_.source, scratch_.mask, scratch_.source, 0.0f,
                     AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE, lanes);
     ordered::Muls(scratch_.source, scratch_.source, ToFloat(sizeof(float)), lanes);
-    ordered::Cast(scratch_.offsets, scratch_.source, AscendC::RoundMode::CAST_RINT, lanes);
+    ToInteger(scratch_.offsets, scratch_.source, lanes);
     WaitFor<HardEvent::MTE2_V>();  // for the pieces to arrive
     WaitFor<HardEvent::MTE3_V>();  // for the previous entries to leave UB
     WaitForVector();               // for the offsets
@@ -90,16 +92,17 @@ class Publisher {
   __aicore__ inline void Store(const PairOutputs& out, uint64_t first, uint32_t count) const {
     const uint32_t lanes = RoundUp(count, kRepeatLanes);
     for (uint32_t part = kRow; part <= kColumn; ++part) {
-      ordered::Cast(scratch_.indices, scratch_.joined[part], AscendC::RoundMode::CAST_RINT, lanes);
-      ordered::Cast(scratch_.wide_indices[part], scratch_.indices, AscendC::RoundMode::CAST_NONE, lanes);
+      ToInteger(scratch_.indices, scratch_.joined[part], lanes);
+      scratch_.wide[part].Widen(scratch_.indices, ramp_, lanes);
       WaitFor<HardEvent::V_MTE3>();  // for the indices
-      CopyOut(out.indices[part][first], scratch_.wide_indices[part], count);
+      CopyOut(out.indices[part][first], scratch_.wide[part].indices, count);
     }
     CopyOut(out.values[first], scratch_.joined[kValue], count);
   }
 
   const OverlappingPairsTiling& tiling_;
   const Pool& pool_;
+  const Tile<int32_t> ramp_;
   const PublishScratch scratch_;
   const uint64_t pairs_;      // None if they do not all fit.
   uint32_t core_ = 0;         // The core whose slab is being read,

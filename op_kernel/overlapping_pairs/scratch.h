@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../boxes/pair_scratch.h"
+#include "../common/wide_indices.h"
 #include "../overlapping_pairs_tiling.h"
 
 namespace cannery {
@@ -14,11 +15,13 @@ struct FinderScratch {
   CANNERY_HOST_DEVICE FinderScratch(Arena arena, const OverlappingPairsTiling& tiling,
                                     const PairsTiling& pairs)
       : values(arena.Take(pairs.tile_lanes())),
+        barrier_flags(arena.Take<int32_t>(kBarrierWords)),
         band(arena, kPairParts, tiling.band_capacity),
         page_entries(arena.Take(RoundUp(tiling.pages() * kEntryFloats, kRepeatLanes))),
         query(arena.Take(kBlockLanes)) {}
 
   Tile<float> values;  // Of a tile of pairs.
+  Tile<int32_t> barrier_flags;
   TileArray band;
   Tile<float> page_entries;
   Tile<float> query;  // The band's bounds, to compare with entries.
@@ -90,7 +93,7 @@ struct PublishScratch {
         offsets(arena.Take<int32_t>(kPublishedPairs)),
         joined(arena, kPairParts, kPublishedPairs),
         indices(arena.Take<int32_t>(kPublishedPairs)),
-        wide_indices{arena.Take<int64_t>(2 * kPublishedPairs), arena.Take<int64_t>(2 * kPublishedPairs)} {}
+        wide{{arena, kPublishedPairs}, {arena, kPublishedPairs}} {}
 
   TileArray pieces;  // A block of padding, and then the pieces of the slabs. Each starts on a block.
   Tile<float> lane;
@@ -100,7 +103,7 @@ struct PublishScratch {
   Tile<int32_t> offsets;
   TileArray joined;
   Tile<int32_t> indices;
-  Tile<int64_t> wide_indices[2];
+  WideIndices wide[2];
 };
 
 }  // namespace cannery

@@ -19,6 +19,7 @@ struct PointsTiling {
   uint32_t table_lanes;  // For a block of boxes.
   uint32_t grid_rows;    // A grid is this many points, a multiple of kBlockLanes, against kRepeatLanes boxes.
   uint32_t arena_floats;
+  uint32_t fewest_points;  // A cut moves back rather than leave a block with fewer.
   // Its rows are boxes and its columns are points, so a block of boxes stays loaded for many blocks of
   // points.
   BlockCuts cuts;

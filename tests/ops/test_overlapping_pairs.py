@@ -15,7 +15,7 @@ from reference.box_oracle import exact_overlap, iou_tolerance
 from reference.workloads import cars, with_heights
 from support.resources import using_threads, with_peak_growth
 
-EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950")
+EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 ONCE_EACH = pytest.mark.backends("cpu", "ascend910b")
 
 
@@ -50,7 +50,7 @@ def corners(boxes):
     return torch.view_as_real(torch.complex(x, y) + local * torch.exp(1j * angle)).flatten(1)
 
 
-@pytest.mark.backends("cpu", "ascend910b-perturbed", "ascend950")
+@pytest.mark.backends("cpu", "ascend910b-perturbed", "ascend950", "ascend310p")
 @pytest.mark.parametrize("box_format", FORMATS)
 def test_the_hard_families(backend, box_format):
     a, b, _ = all_family_pairs(3, box_format)
@@ -150,7 +150,7 @@ def test_extreme_values(backend):
     assert assert_like_matrix(backend, extreme_boxes(150, 5), extreme_boxes(200, 5, seed=1)) > 0
 
 
-@ONCE_EACH
+@EVERY_CHIP
 @pytest.mark.parametrize(("rows", "columns"), [(0, 0), (0, 5000), (70, 0)])
 def test_empty_lists(backend, rows, columns):
     pairs = backend(cannery.overlapping_pairs, cars(rows, 2), cars(columns, 2), "xywhr")
@@ -208,3 +208,9 @@ def test_it_compiles_whole_with_dynamic_sizes():
 def test_bad_arguments_are_named(changes, error, message):
     with pytest.raises(error, match=message):
         cannery.overlapping_pairs(**{"a": cars(3, 2), "b": cars(3, 2), "box_format": "xywhr"} | changes)
+
+
+def test_more_boxes_than_a_chip_can_count_are_refused():
+    boxes = torch.empty((1 << 22) + 1, 4)
+    with cannery.simulate("ascend310p"), pytest.raises(ValueError, match="at most 4194304 boxes each"):
+        cannery.overlapping_pairs(boxes[:1], boxes, "xyxy")

@@ -53,7 +53,7 @@ def test_leading_sizes_broadcast(backend, call):
     assert torch.equal(deep, call(points[0], boxes[0, 0], "xywhr")[(None,) * 7])
 
 
-@ONCE_EACH
+@pytest.mark.backends("cpu", "ascend910b", "ascend310p")
 @pytest.mark.parametrize(("batches", "points", "boxes"), [(0, 3, 4), (2, 0, 4), (2, 70, 0), (1, 5000, 0)])
 def test_empty_input(backend, batches, points, boxes):
     arguments = torch.zeros(batches, points, 3), torch.zeros(batches, boxes, 7)
@@ -118,3 +118,9 @@ def test_ten_times_the_boxes_do_not_cost_ten_times_the_cycles(backend):
 def test_bad_arguments_are_named(call, changes, error, message):
     with pytest.raises(error, match=message):
         call(**{"points": torch.ones(2, 4, 3), "boxes": torch.ones(2, 7)} | changes)
+
+
+def test_more_boxes_than_a_chip_can_count_are_refused():
+    boxes = torch.empty((1 << 22) + 1, 4)
+    with cannery.simulate("ascend310p"), pytest.raises(ValueError, match="at most 4194304 rows on this chip"):
+        cannery.locate_points(torch.zeros(1, 2), boxes, "xyxy")

@@ -12,7 +12,7 @@ from reference import workloads
 from reference.box_families import FAMILIES, FORMATS, extreme_boxes, family_pairs, in_format
 from reference.point_oracle import excess, wrong_locations, wrong_pairs
 
-EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950")
+EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 
 
 def check(backend, points, boxes, box_format, **options):
@@ -135,6 +135,8 @@ SIZES = [
     (1, 9, 2100),
     (2, 1100, 129),
     (50, 5, 3),
+    (40, 3, 2),
+    (1, 2049, 1),
     (3, 130, 33),
 ]
 
@@ -177,7 +179,7 @@ SCENES = {
 }
 
 
-@pytest.mark.backends("cpu", "ascend910b", "ascend950")
+@EVERY_CHIP
 @pytest.mark.parametrize("scene", SCENES)
 def test_locating_many_points(backend, scene):
     boxes, side = SCENES[scene]()

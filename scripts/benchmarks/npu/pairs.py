@@ -33,5 +33,4 @@ ROWS = {
     "pairs anchors": partial(beside_matching, "anchors", 1 / 1.5),
     **{f"pairs {name}": partial(beside_matching, name) for name in ("anchors-t", "scene", "dense")},
     "pairs town": partial(with_themselves, 137_000, 1180),
-    "pairs million": partial(with_themselves, 1_000_000, 3188),
 }
