@@ -141,22 +141,25 @@ struct UprightHull {
   Value squared_diagonal;  // It is never 0.
 };
 
+// A heading's cosine is positive already.
+template <class Lanes, class Field>
+__aicore__ inline void AbsHeading(Lanes& v, Xy<typename Lanes::Value>& abs_heading, const Box<Field>& box) {
+  v.Copy(abs_heading.y, box.heading.y);
+  v.Also().Copy(abs_heading.x, box.heading.x);
+  v.Abs(abs_heading.y, abs_heading.y);
+}
+
 template <class Lanes, class Field>
 __aicore__ inline void FindUprightSides(Lanes v, UprightHull<typename Lanes::Value>& hull,
                                         const Box<Field>& a, const Box<Field>& b, bool corners) {
   XyLanes<Lanes> xy(v);
   auto a_extents = xy.Odd(), spare = xy.Odd();
-  auto &b_extents = hull.xy.excess, &a_by_sine = hull.sides, &b_by_sine = spare;
+  auto &b_extents = hull.xy.excess, &abs_heading = hull.sides;
   CentreOffset(v, hull.xy.offset, b_extents, a, b, corners);
-  // A heading's cosine is positive.
-  xy.Mul(a_by_sine, Swapped(a.half), Splat(a.heading.y));
-  xy.Also().Mul(b_by_sine, Swapped(b.half), Splat(b.heading.y));
-  xy.Also().Mul(a_extents, a.half, Splat(a.heading.x));
-  xy.Also().Mul(b_extents, b.half, Splat(b.heading.x));
-  xy.Abs(a_by_sine, a_by_sine);
-  xy.Also().Abs(b_by_sine, b_by_sine);
-  xy.Add(a_extents, a_extents, a_by_sine);
-  xy.Also().Add(b_extents, b_extents, b_by_sine);
+  AbsHeading(v, abs_heading, a);
+  xy.HalfExtents(a_extents, a.half, abs_heading, spare);
+  AbsHeading(v, abs_heading, b);
+  xy.HalfExtents(b_extents, b.half, abs_heading, spare);
   xy.Sub(hull.xy.excess, b_extents, a_extents);
   Overhang(xy, hull.sides, spare, hull.xy);
   xy.Axpy(hull.sides, a_extents, 2.0f);
@@ -179,14 +182,14 @@ __aicore__ inline UprightHull<typename Lanes::Value> TakeUprightHull(Lanes& v, c
   // In these, x is for the distance and y for the diagonal.
   const Pair along_x{hull.xy.offset.x, hull.sides.x}, along_y{hull.xy.offset.y, hull.sides.y};
   const Pair along_z{hull.height.z.offset, hull.height.span};
-  Pair squares{v.Even(), v.Odd()}, term{v.Odd(), v.Even()};
-  xy.Mul(squares, along_x, along_x);
-  xy.Also().Mul(term, along_y, along_y);
-  xy.Add(squares, squares, term);
+  Pair squares{v.Even(), v.Odd()}, others{v.Odd(), v.Even()};
   if (layout.volume) {
-    xy.Mul(term, along_z, along_z);
-    xy.Add(squares, squares, term);
+    xy.Mul(squares, along_z, along_z);
+    xy.MulAdd(others, along_y, along_y, squares);
+  } else {
+    xy.Mul(others, along_y, along_y);
   }
+  xy.MulAdd(squares, along_x, along_x, others);
   xy.Mins(squares, squares, kLargestEnclosure<Scalar>);
   v.Maxs(squares.y, squares.y, kSmallestNormal<Scalar>);
   hull.squared_distance = squares.x;

@@ -221,9 +221,8 @@ __aicore__ inline void AddUprightGrads(Lanes v, typename Lanes::Value* grads,
                                        const Xy<typename Lanes::Value>& weight, const Box<Field>& box) {
   auto abs_heading = XyLanes<Lanes>(v).Even();
   auto half_sign = v.Odd(), by_angle = v.Even();
-  v.Copy(abs_heading.x, box.heading.x);
-  v.Copy(half_sign, box.heading.y);
-  v.Abs(abs_heading.y, half_sign);
+  AbsHeading(v, abs_heading, box);
+  v.Also().Copy(half_sign, box.heading.y);
   HalfSign(v, half_sign, half_sign);
   AddExtentGrads(v, grads, by_angle, weight, box.half, abs_heading, half_sign);
   v.Add(grads[kByAngle], grads[kByAngle], by_angle);

@@ -122,6 +122,27 @@ def all_family_pairs(count, box_format="xywhr", dtype=torch.float32):
     return a, b, np.repeat(list(FAMILIES), count)
 
 
+def barely_apart(count, least, most, seed=0):
+    """Pairs of `xywhr` boxes of any aspect, with a gap of `least` to `most` times their longest side.
+
+    Half of them are parallel, or nearly so.
+    """
+    rng = np.random.default_rng(seed)
+    a, b = (_cars(rng, count) * [0, 0, 1, 1, 1] for _ in range(2))
+    for boxes in (a, b):
+        boxes[:, 2:4] *= 10 ** -(rng.uniform(0, 3, (count, 2)) * rng.integers(0, 2, (count, 2)))
+    turn = np.where(rng.random(count) < 0.5, b[:, 4], _tiny_angles(rng, count, -10))
+    b[:, 4] = a[:, 4] + turn
+    # On a's axes, b's lowest corner lies the gap above some point of a's top side, or a little past its end.
+    along, across = b[:, 2] / 2 * np.exp(1j * turn), b[:, 3] / 2 * 1j * np.exp(1j * turn)
+    to_centre = along * np.sign(along.imag) + across * np.sign(across.imag)
+    gap = np.maximum(a, b)[:, 2:4].max(1) * np.exp(rng.uniform(math.log(least), math.log(most), count))
+    corner = a[:, 2] * rng.uniform(-0.6, 0.6, count) + 1j * (a[:, 3] / 2 + gap)
+    centre = (corner + to_centre) * np.exp(1j * a[:, 4])
+    b[:, 0], b[:, 1] = centre.real, centre.imag
+    return a, b
+
+
 def crowds_and_strays(count, seed=0, box_format="xywhr"):
     """Cars in runs of 100 that are by turns piled up and scattered, so that culling keeps some runs whole."""
     boxes = _cars(np.random.default_rng(seed), count)

@@ -145,6 +145,16 @@ def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventi
     return result.astype(np.float64)
 
 
+def relative_gap(a, b, box_format, **conventions):
+    """For aligned footprints: the widest gap along one of their axes, over their longest side."""
+    a, b = (_solids(_widen(boxes), box_format, **conventions) for boxes in (a, b))
+    gaps = []
+    for axis in (*_axes(a), *_axes(b)):
+        of_a, of_b = ((_corners(boxes, a.centre) * axis[:, None]).sum(-1) for boxes in (a, b))
+        gaps += [of_b.min(1) - of_a.max(1), of_a.min(1) - of_b.max(1)]
+    return (np.max(gaps, 0) / np.maximum(a.sides, b.sides).max(1)).astype(np.float64)
+
+
 def iou_tolerance(a, b, box_format, *, aligned=False):
     """The promised float32 accuracy of each pair's IoU: 3e-6 + 3e-7 * the larger aspect ratio."""
     aspects = []
