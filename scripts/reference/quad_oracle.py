@@ -2,20 +2,23 @@
 
 import numpy as np
 import shapely
+from torch import Tensor
 
 
-def _paired(a, b, aligned):
-    a, b = (np.asarray(rows, np.float64).reshape(*rows.shape[:-1], 4, 2) for rows in (a, b))
+def _paired(a_rows: Tensor, b_rows: Tensor, aligned: bool) -> tuple[np.ndarray, ...]:
+    a, b = (np.asarray(rows, np.float64).reshape(*rows.shape[:-1], 4, 2) for rows in (a_rows, b_rows))
     return np.broadcast_arrays(*((a, b) if aligned else (a[..., :, None, :, :], b[..., None, :, :, :])))
 
 
-def _areas(corners):
+def _areas(corners: np.ndarray) -> np.ndarray:
     return shapely.area(shapely.polygons(corners - corners[..., :1, :]))
 
 
-def exact_quad_overlap(a, b, *, mode="overlap", aligned=False):
+def exact_quad_overlap(
+    a_rows: Tensor, b_rows: Tensor, *, mode: str = "overlap", aligned: bool = False
+) -> np.ndarray:
     """What the overlap calls should return for finite `xyxyxyxy` whose edges do not cross."""
-    a, b = _paired(a, b, aligned)
+    a, b = _paired(a_rows, b_rows, aligned)
     near = ((a.min(-2) < b.max(-2)) & (b.min(-2) < a.max(-2))).all(-1)
     result = np.zeros(near.shape)
     a, b = a[near] - a[near][:, :1], b[near] - a[near][:, :1]
@@ -26,7 +29,7 @@ def exact_quad_overlap(a, b, *, mode="overlap", aligned=False):
     return result
 
 
-def quad_tolerance(a, b, *, aligned=False):
+def quad_tolerance(a: Tensor, b: Tensor, *, aligned: bool = False) -> np.ndarray:
     """The promised float32 accuracy of each pair's IoU. The aspect is the longer diagonal^2 / area."""
     aspects = []
     for corners in _paired(a, b, aligned):

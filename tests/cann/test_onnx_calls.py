@@ -17,6 +17,10 @@ CALLS = {
     "boxes_iou_bev": lambda a, b: cannery.boxes_iou_bev(a, b, clockwise=False) * 2,
     "boxes_iou_bev of halves": lambda a, b: cannery.boxes_iou_bev(a[:, :5].half(), b[:, :5], "xywhr"),
     "boxes_overlap_3d": lambda a, b: cannery.boxes_overlap_3d(a, a.flip(0), mode="iof", aligned=True),
+    "giou, broadcast": lambda a, b: cannery.boxes_overlap_3d(torch.stack([a, 2 * a]), b, mode="giou"),
+    "quadrilaterals": lambda a, b: cannery.boxes_iou_bev(
+        torch.cat([a, a[:, 2:3]], 1), torch.cat([b, b[:, 2:3]], 1), "xyxyxyxy"
+    ),
     "histc": lambda a, b: cannery.histc(a, 10, 1.0000001, 3.3333333),
     "histc over the data": lambda a, b: cannery.histc(a, 7),
     "histc between tensors": lambda a, b: cannery.histc(a, 7, b.min(), b.mean().round()),

@@ -85,6 +85,11 @@ def test_integers_far_from_the_origin_are_exact_on_the_cpu(dtype, origin):
     third = torch.tensor([1 / 3])
     torch.testing.assert_close(cannery.boxes_iou_bev(boxes[:1], boxes[1:], "xywhr")[0], third)
     torch.testing.assert_close(cannery.match_boxes(boxes[:1], boxes[1:], "xywhr")[0], third)
+    torch.testing.assert_close(cannery.overlapping_pairs(boxes[:1], boxes[1:], "xywhr")[2], third)
+    points = torch.tensor([[origin + x, 0] for x in (-11, -10, 31, 50, 51)], dtype=dtype)
+    assert cannery.locate_points(points, boxes, "xywhr").tolist() == [-1, 0, 1, 1, -1]
+    assert cannery.points_in_boxes(points, boxes, "xywhr").sum(1).tolist() == [0, 1, 1, 1, 0]
+    assert cannery.nms_rotated_padded(boxes, torch.tensor([2, 1]), 0.33, 2, "xywhr")[0].tolist() == [0, -1]
     for threshold, kept in ((0.33, [0]), (0.34, [0, 1])):
         assert cannery.nms_rotated(boxes, torch.tensor([2, 1]), threshold, "xywhr").tolist() == kept
 

@@ -7,9 +7,17 @@ import pytest
 import torch
 
 import cannery
-from reference.box_families import FORMATS, REPORTED_CASES, all_family_pairs, extreme_boxes, family_pairs
+from reference.box_families import (
+    FORMATS,
+    REPORTED_CASES,
+    all_family_pairs,
+    barely_apart,
+    extreme_boxes,
+    family_pairs,
+    in_format,
+)
 from reference.box_gradients import overlap
-from reference.box_oracle import exact_overlap, iou_tolerance
+from reference.box_oracle import exact_overlap, iou_tolerance, relative_gap
 from reference.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
 
 SOLID_FORMATS = ("xyzxyzr", "xyzwhdr")
@@ -192,3 +200,12 @@ def test_a_value_that_is_not_finite_spoils_only_its_own_pairs(backend, box_forma
     for aligned, expected in [(False, clean), (True, clean.diagonal())]:
         found = backend(overlap, a, b, box_format, volume=volume, mode="iou", aligned=aligned)
         torch.testing.assert_close(found, expected, rtol=0, atol=1e-6 if aligned else 0, equal_nan=True)
+
+
+@pytest.mark.parametrize("box_format", ["xywhr", "xyxyr"])
+def test_the_smallest_gap_that_is_promised_to_give_zero(backend, box_format):
+    a, b = (in_format(boxes, box_format) for boxes in barely_apart(4000, 3e-7, 1e-6))
+    a, b = torch.cat([a, b]), torch.cat([b, a])
+    apart = relative_gap(a, b, box_format) > 3e-7
+    assert apart.mean() > 0.8
+    assert not backend(cannery.boxes_overlap_bev, a, b, box_format, aligned=True)[apart].any()

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+import shapely
 import torch
 
 import cannery
-from reference.box_families import extreme_boxes
+from reference.box_families import barely_apart, extreme_boxes
 from reference.quad_families import ALL_FAMILIES, APART, as_rows, corners_of, quad_pairs, scattered_quads
 from reference.quad_oracle import exact_quad_overlap, quad_tolerance
 from reference.workloads import tracks
@@ -49,6 +50,16 @@ def test_quadrilaterals_apart_give_exactly_zero(backend):
         backend, torch.cat([a[apart], b[apart]]), torch.cat([b[apart], a[apart]]), aligned=True
     )
     assert not both_ways.any()
+
+
+def test_the_smallest_gap_that_is_promised_to_give_zero(backend):
+    a, b = (as_rows(corners_of(boxes)) for boxes in barely_apart(1500, 3e-7, 1e-6))
+    corners = torch.stack([a, b]).view(2, -1, 4, 2).double()
+    longest = (corners[:, :, 2:] - corners[:, :, :2]).norm(dim=-1).amax((0, 2))
+    apart = shapely.distance(*shapely.polygons(corners.numpy())) > 3e-7 * longest.numpy()
+    assert apart.mean() > 0.8
+    assert not measure(backend, a, b, aligned=True)[apart].any()
+    assert not measure(backend, b, a, aligned=True)[apart].any()
 
 
 def test_a_reported_pair_that_is_apart(backend):
