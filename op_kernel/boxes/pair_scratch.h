@@ -239,7 +239,7 @@ struct AlignedScratch {
 
   ShapeTable table;
   LoadScratch load;
-  Tile<float> half_split;  // The spare tile of SplitColumns.
+  Tile<float> half_split;  // The spare tile of ColumnSplitter.
   TileLanes temporaries;
 };
 

@@ -25,7 +25,7 @@ class ShapePairs : public BlockPairs {
   // Two sides of the same type are prepared in one pass, so their shape objects must be equal too.
   __aicore__ inline ShapePairs(AscendC::TPipe& pipe, const PairsTiling& tiling, const ShapeA& a,
                                const ShapeB& b)
-      : BlockPairs(pipe, tiling), a_(a, tiling.a), b_(b, tiling.b) {}
+      : BlockPairs(pipe, tiling), a_(a, tiling.a), b_(b, tiling.b), grid_(arena_, tiling) {}
 
   __aicore__ inline const ShapeLoader<ShapeA>& a() const { return a_; }
   __aicore__ inline const ShapeLoader<ShapeB>& b() const { return b_; }
@@ -168,24 +168,27 @@ class ShapePairs : public BlockPairs {
   template <class Formula>
   __aicore__ inline void EvaluateGrid(Tile<float> values, const PairTile& tile,
                                       const Formula& formula) const {
-    const GridScratch scratch(arena_, tiling_);
-    const uint32_t skipped = tile.first_row % kBlockLanes;  // An operand must start on a block.
+    const uint32_t skipped = tile.first_row % kBlockLanes,
+                   rows = skipped + tile.rows;  // Operands start on a block.
+    const uint32_t a_fields = tiling_.a.fields, b_fields = tiling_.b.fields;
+    const uint32_t field_pitch = table_.fields.lanes, blocks_pitch = grid_.row_fields.lanes;
+    const Tile<float> first_rows = table_.fields.all[runs_.a.first + tile.first_row - skipped];
+    const Tile<float> first_columns = table_.fields.all[runs_.b.first + tile.first_column];
     GridOperand a[ShapeA::kMaxFields], b[ShapeB::kMaxFields];
     WaitForVector();  // for the table, and for the previous grid to finish with its rows
-    for (uint32_t field = 0; field < tiling_.a.fields; ++field) {
-      const Tile<float> blocks = scratch.row_fields[field];
-      AlsoSpreadToBlocks(blocks, table_.fields[field][runs_.a.first + tile.first_row - skipped],
-                         skipped + tile.rows);
+    for (uint32_t field = 0; field < a_fields; ++field) {
+      const Tile<float> blocks = grid_.row_fields.all[field * blocks_pitch];
+      AlsoSpreadToBlocks(blocks, first_rows[field * field_pitch], rows);
       a[field] = PerRow(blocks[skipped * kBlockLanes]);
     }
-    for (uint32_t field = 0; field < tiling_.b.fields; ++field) {
-      b[field] = PerColumn(table_.fields[field][runs_.b.first + tile.first_column]);
-    }
-    formula(GridLanes(scratch.temporaries, tile.rows), values, a_.shape().View(a), b_.shape().View(b));
+    for (uint32_t field = 0; field < b_fields; ++field)
+      b[field] = PerColumn(first_columns[field * field_pitch]);
+    formula(GridLanes(grid_.temporaries, tile.rows), values, a_.shape().View(a), b_.shape().View(b));
   }
 
   const ShapeLoader<ShapeA> a_;
   const ShapeLoader<ShapeB> b_;
+  const GridScratch grid_;
   uint32_t near_count_ = PairCull::kTooMany;
   uint32_t near_done_ = 0;
   bool hides_shapes_ = false;

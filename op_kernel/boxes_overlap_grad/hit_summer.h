@@ -31,33 +31,33 @@ class HitSummer {
 
   __aicore__ inline void Add(const PairHits& hits) const {
     if (hits.count == 0) return;
+    const HitSumScratch scratch(hits.spare, block_.grads);
     const auto lanes = static_cast<int32_t>(RoundUp(hits.count, kRepeatLanes));
     const Tile<float>& lane = hits.values;
     const Tile<uint32_t> offsets = As<uint32_t>(hits.values);
     ordered::Adds(lane, hits.values, -1.0f, lanes);
+    AscendC::Muls(scratch.fetched_offsets, ramp_, static_cast<int32_t>(kBlockBytes), kHitChunk);
     ordered::Muls(lane, lane, ToFloat(sizeof(float)), lanes);
     ordered::Cast(As<int32_t>(offsets), lane, AscendC::RoundMode::CAST_RINT, lanes);
 
     // Each chunk's grad_out is fetched while the chunk before it is added.
-    const HitSumScratch scratch(hits.spare, block_.grads);
-    Chunk chunks[2] = {{scratch.grad_out, 0, {}}, {scratch.grad_out[kHitChunk * kBlockLanes], 0, {}}};
-    Fetch(chunks[0], hits, 0);
+    Chunk chunks[2];
+    Fetch(scratch, chunks[0], hits, 0);
     for (uint32_t first = 0, now = 0; first < hits.count; first += kHitChunk, now = 1 - now) {
-      Spread(scratch, offsets[first], chunks[now].count);
-      WaitFor<AscendC::HardEvent::MTE2_S>();  // for this chunk's grad_out to arrive
-      if (first + kHitChunk < hits.count) Fetch(chunks[1 - now], hits, first + kHitChunk);
+      Weigh(scratch, offsets[first], chunks[now].count);
+      if (first + kHitChunk < hits.count) Fetch(scratch, chunks[1 - now], hits, first + kHitChunk);
       AddChunk(scratch, chunks[now]);
     }
   }
 
  private:
   struct Chunk {
-    Tile<float> grad_out;
     uint32_t count;
     uint32_t places[kHitChunk];
   };
 
-  __aicore__ inline void Fetch(Chunk& chunk, const PairHits& hits, uint32_t first) const {
+  __aicore__ inline void Fetch(const HitSumScratch& scratch, Chunk& chunk, const PairHits& hits,
+                               uint32_t first) const {
     const uint32_t count = chunk.count = Min(kHitChunk, hits.count - first);
     const Tile<uint64_t> two_places = As<uint64_t>(hits.places[first]);  // Reading UB is slow.
     for (uint32_t hit = 0; hit + 1 < count; hit += 2) {
@@ -66,23 +66,34 @@ class HitSummer {
       chunk.places[hit + 1] = static_cast<uint32_t>(both >> 32);
     }
     if (count % 2 != 0) chunk.places[count - 1] = hits.places.GetValue(first + count - 1);
-    block_.grad_out.FetchHits(chunk.grad_out, corner_, chunk.places, count,
+    block_.grad_out.FetchHits(scratch.fetched, corner_, chunk.places, count,
                               block_.walk.rows().count > block_.walk.columns().count);
   }
 
-  // Fills a block with each derivative of each hit.
-  __aicore__ inline void Spread(const HitSumScratch& scratch, const Tile<uint32_t>& offsets,
-                                uint32_t count) const {
+  // Fills a block with each derivative of each hit, times its grad_out.
+  __aicore__ inline void Weigh(const HitSumScratch& scratch, const Tile<uint32_t>& offsets,
+                               uint32_t count) const {
     const uint32_t grads = block_.grads;
+    const Tile<float> packed = scratch.packed, blocks = scratch.blocks;
     WaitForVector();  // for the offsets
     for (uint32_t grad = 0; grad < grads; ++grad) {
-      AscendC::Gather(scratch.a_packed[grad * kHitChunk], grads_.of_a[grad], offsets, 0, count);
-      AscendC::Gather(scratch.b_packed[grad * kHitChunk], grads_.of_b[grad], offsets, 0, count);
+      AscendC::Gather(packed[grad * kHitChunk], grads_.of_a[grad], offsets, 0, count);
+      AscendC::Gather(packed[(grads + grad) * kHitChunk], grads_.of_b[grad], offsets, 0, count);
     }
-    WaitForVector();  // for the packed derivatives
-    for (uint32_t grad = 0; grad < grads; ++grad) {
-      AlsoSpreadToBlocks(scratch.a_blocks[grad * kHitBlocksPitch], scratch.a_packed[grad * kHitChunk], count);
-      AlsoSpreadToBlocks(scratch.b_blocks[grad * kHitBlocksPitch], scratch.b_packed[grad * kHitChunk], count);
+    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the chunk's grad_out to arrive
+    AscendC::Gather(scratch.grad_out, scratch.fetched, As<uint32_t>(scratch.fetched_offsets), 0, count);
+    WaitFor<AscendC::HardEvent::V_MTE2>();  // for that gather, before the next chunk's grad_out arrives
+
+    // Where grad_out is 0, the derivatives must not count even if they have overflowed.
+    const auto repeats = static_cast<uint8_t>(2 * grads);
+    const AscendC::BinaryRepeatParams same_first(1, 1, 1, kRepeatBlocks, 0, kRepeatBlocks);
+    ordered::Mul(packed, scratch.grad_out, packed, kWholeRepeat, repeats, same_first);
+    AscendC::CompareScalar(scratch.is_zero, scratch.grad_out, 0.0f, AscendC::CMPMODE::EQ, kHitChunk);
+    ordered::Select(packed, scratch.is_zero, scratch.grad_out, packed, AscendC::SELMODE::VSEL_CMPMASK_SPR,
+                    kWholeRepeat, repeats, same_first);
+    WaitForVector();  // for the products
+    for (uint32_t grad = 0; grad < repeats; ++grad) {
+      AlsoSpreadToBlocks(blocks[grad * kHitBlocksPitch], packed[grad * kHitChunk], count);
     }
   }
 
@@ -90,20 +101,20 @@ class HitSummer {
   // the mask selects the lane of the box.
   __aicore__ inline void AddChunk(const HitSumScratch& scratch, const Chunk& chunk) const {
     const uint64_t first_lanes = 0x0101010101010101 >> (kRepeatLanes - block_.grads * kBlockLanes);
-    const AscendC::UnaryRepeatParams each_grad(static_cast<uint16_t>(block_.of_a.grad_pitch / kBlockLanes),
-                                               kHitBlocksPitch / kBlockLanes, 0, 0);
-    const Tile<float> a_sums = block_.of_a.first, b_sums = block_.of_b.first;
+    const auto sums_stride = static_cast<uint8_t>(block_.of_a.grad_pitch / kBlockLanes);
+    const AscendC::BinaryRepeatParams each_grad(sums_stride, sums_stride, kHitBlocksPitch / kBlockLanes, 0, 0,
+                                                0);
+    const Tile<float> a_sums = block_.of_a.first, a_blocks = scratch.blocks;
+    const Tile<float> b_sums = block_.of_b.first, b_blocks = scratch.blocks[block_.grads * kHitBlocksPitch];
     for (uint32_t hit = 0, count = chunk.count; hit < count; ++hit) {
-      const float weight = chunk.grad_out.GetValue(hit * kBlockLanes);
-      if (weight == 0.0f) continue;  // The derivatives may be NaN, and must not count then.
-      const uint32_t row = chunk.places[hit] / kPlacesPerRow, column = chunk.places[hit] % kPlacesPerRow;
-      uint64_t a_mask[2] = {first_lanes << row % kBlockLanes, 0};
-      uint64_t b_mask[2] = {first_lanes << column % kBlockLanes, 0};
+      const uint32_t place = chunk.places[hit], row = place / kPlacesPerRow, column = place % kPlacesPerRow;
+      const Tile<float> of_row = a_sums[RoundDown(row, kBlockLanes)];
+      const Tile<float> of_column = b_sums[RoundDown(column, kBlockLanes)];
+      uint64_t row_mask[2] = {first_lanes << row % kBlockLanes, 0};
+      uint64_t column_mask[2] = {first_lanes << column % kBlockLanes, 0};
       WaitForVector();  // for the previous hit, which may have the same box
-      AscendC::Axpy(a_sums[RoundDown(row, kBlockLanes)], scratch.a_blocks[hit * kBlockLanes], weight, a_mask,
-                    1, each_grad);
-      AscendC::Axpy(b_sums[RoundDown(column, kBlockLanes)], scratch.b_blocks[hit * kBlockLanes], weight,
-                    b_mask, 1, each_grad);
+      AscendC::Add(of_row, of_row, a_blocks[hit * kBlockLanes], row_mask, 1, each_grad);
+      AscendC::Add(of_column, of_column, b_blocks[hit * kBlockLanes], column_mask, 1, each_grad);
     }
   }
 

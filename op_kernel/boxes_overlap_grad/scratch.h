@@ -15,23 +15,26 @@ CANNERY_HOST_DEVICE Tile<float> TakeBlockSums(Arena& arena, uint32_t grads, uint
 }
 
 // HitSummer adds up so many hits at a time.
-constexpr uint32_t kHitChunk = 32;
+constexpr uint32_t kHitChunk = kRepeatLanes;
 // The extra block puts the derivatives of one hit into different banks.
 constexpr uint32_t kHitBlocksPitch = (kHitChunk + 1) * kBlockLanes;
 
+// Both arrays of derivatives hold a's and then b's.
 struct HitSumScratch {
   CANNERY_HOST_DEVICE HitSumScratch(Arena arena, uint32_t grads)
-      : grad_out(arena.Take(2 * kHitChunk * kBlockLanes)),
-        a_blocks(arena.Take(grads * kHitBlocksPitch)),
-        b_blocks(arena.Take(grads * kHitBlocksPitch)),
-        a_packed(arena.Take(grads * kHitChunk)),
-        b_packed(arena.Take(grads * kHitChunk)) {}
+      : fetched(arena.Take(kHitChunk * kBlockLanes)),
+        fetched_offsets(arena.Take<int32_t>(kHitChunk)),
+        grad_out(arena.Take(kHitChunk)),
+        packed(arena.Take(2 * grads * kHitChunk)),
+        is_zero(arena.Take<uint8_t>(kBlockLanes)),
+        blocks(arena.Take(2 * grads * kHitBlocksPitch)) {}
 
-  Tile<float> grad_out;  // A block for each hit of two chunks.
-  Tile<float> a_blocks;  // For each derivative, a block for each hit.
-  Tile<float> b_blocks;
-  Tile<float> a_packed;  // For each derivative, a lane for each hit.
-  Tile<float> b_packed;
+  Tile<float> fetched;  // The grad_out of each hit, in a block of its own.
+  Tile<int32_t> fetched_offsets;
+  Tile<float> grad_out;
+  Tile<float> packed;  // For each derivative, a lane for each hit.
+  Tile<uint8_t> is_zero;
+  Tile<float> blocks;  // For each derivative, a block for each hit.
 };
 
 // SumNanPairs takes tiles of so many rows.
