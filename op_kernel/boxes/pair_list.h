@@ -53,6 +53,7 @@ class PairList {
     v.Copy(row_in_batch, rows);
     DivMod(v, batch, row_in_batch, block.rows);
     v.Axpy(columns, batch, ToFloat(block.columns));
+    v.Mins(columns, columns, ToFloat(runs_.b.count - 1));  // The last batch's padding would leave the table.
   }
 
   // Fills a_fields and b_fields.

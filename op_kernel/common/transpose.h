@@ -21,8 +21,7 @@ class ColumnSplitter {
   __aicore__ inline ColumnSplitter(const Tile<float>& columns, const Tile<float>& rows,
                                    const Tile<float>& spare, uint32_t width, uint32_t lanes)
       : width_(width), groups_(lanes / kTransposedLanes) {
-    const uint64_t rows_at = rows.GetPhyAddr(), spare_at = spare.GetPhyAddr(),
-                   columns_at = columns.GetPhyAddr();
+    const uint64_t rows_at = AddressOf(rows), spare_at = AddressOf(spare), columns_at = AddressOf(columns);
     // Eight rows fill `width` blocks. Each call takes the same block of 16 such sets. That sorts the floats
     // by column, but within each group of lanes, row 8 * set + i lands in lane 16 * i + set.
     for (uint32_t block = 0, column = 0, i = 0; block < width; ++block) {
@@ -51,6 +50,9 @@ class ColumnSplitter {
   }
 
  private:
+  // GetPhyAddr gives a number on the device, and a pointer in CANN's CPU debugger.
+  __aicore__ static inline uint64_t AddressOf(const Tile<float>& tile) { return (uint64_t)tile.GetPhyAddr(); }
+
   struct Transpose {
     __aicore__ inline void Set(uint32_t slot, uint64_t to_address, uint64_t from_address) {
       to[slot] = to_address;

@@ -1,5 +1,7 @@
 """Overlap, matching and NMS of rotated boxes, beside the vendor's kernels and our own plain IoU."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 import torch
@@ -84,6 +86,28 @@ def volumes(name: str) -> Comparison:
     )
 
 
+def on_chip(name: str, soc: str, target: float | None = None) -> Comparison:
+    a, b = workloads.PAIRWISE[name]()
+    usual = our_iou(f"cannery on {SOC}", a, b)
+    ours = replace(usual, name="cannery", soc=soc)
+    return Comparison(ours, [usual], len(a) * len(b), "pair", CAR_TOLERANCE, target)
+
+
+def padded() -> Comparison:
+    """The last 24 of the 40 cars are NaN."""
+    a, b = workloads.anchors()
+    used, error = 16, iou_error(a, b[:16])
+    padded_b = torch.cat([b[:used], torch.full_like(b[used:], math.nan)])
+    ours = Contender(
+        "cannery",
+        partial(cannery.boxes_iou_bev, a, padded_b, "xywhr"),
+        lambda iou: error(iou[:, :used]) if iou[:, used:].isnan().all() else math.inf,
+    )
+    return Comparison(
+        ours, [our_iou("cannery, 40 cars", a, b)], len(a) * len(b), "pair", CAR_TOLERANCE, 1 / 2
+    )
+
+
 def matching(name: str) -> Comparison:
     a, b = workloads.PAIRWISE[name]()
     matrix = our_iou("our matrix", a, b)
@@ -98,6 +122,11 @@ TARGETS = {"dense": (50, 9), "scene": (150, 3), "anchors": (150, 3), "anchors-t"
 ROWS = {
     **{f"iou {name}": partial(pairwise, name, *targets) for name, targets in TARGETS.items()},
     "iou aligned": aligned,
+    "iou anchors, 60% NaN padding": padded,
+    "iou dense on ascend950": partial(on_chip, "dense", "ascend950", 1 / 1.3),
+    "iou scene on ascend950": partial(on_chip, "scene", "ascend950", 1 / 1.3),
+    "iou dense on ascend310p": partial(on_chip, "dense", "ascend310p"),
+    "iou scene on ascend310p": partial(on_chip, "scene", "ascend310p"),
     **{f"3-D {name}": partial(volumes, name) for name in ("dense", "scene")},
     **{f"match {name}": partial(matching, name) for name in TARGETS},
     **{name: partial(nms, name) for name in workloads.NMS},
