@@ -91,4 +91,27 @@ __aicore__ inline void Heading(Lanes v, Xy<typename Lanes::Value>& heading,
   v.Also().Adds(heading.x, heading.x, 1.0f);
 }
 
+// The Taylor series from x^kPower on, divided by that power.
+template <int kPower, class Scalar>
+__aicore__ inline Scalar TaylorSum(Scalar square) {
+  if constexpr (kPower / 2 > AngleConstants<Scalar>::kTerms) {
+    return 0;
+  } else {
+    return kTaylor<Scalar, kPower> + square * TaylorSum<kPower + 2>(square);
+  }
+}
+
+// The same for one finite angle in radians, on the scalar unit, and with the quarter turns put back.
+template <class Scalar>
+__aicore__ inline Xy<Scalar> CosineAndSine(Scalar angle) {
+  using K = AngleConstants<Scalar>;
+  const Scalar quarters = (angle * K::kQuartersPerRadian + kRounder<Scalar>)-kRounder<Scalar>;
+  Scalar rest = angle - quarters * K::kQuarter1 - quarters * K::kQuarter2 - quarters * K::kQuarter3;
+  rest = rest > K::kLargestRest ? K::kLargestRest : rest > -K::kLargestRest ? rest : -K::kLargestRest;
+  const Scalar cosine = TaylorSum<0>(rest * rest), sine = rest * TaylorSum<1>(rest * rest);
+  const int32_t turns = quarters > -0x1p30f && quarters < 0x1p30f ? static_cast<int32_t>(quarters) : 0;
+  const Xy<Scalar> heading = (turns & 1) != 0 ? Xy<Scalar>{-sine, cosine} : Xy<Scalar>{cosine, sine};
+  return (turns & 2) != 0 ? Xy<Scalar>{-heading.x, -heading.y} : heading;
+}
+
 }  // namespace cannery

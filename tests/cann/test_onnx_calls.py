@@ -30,6 +30,7 @@ CALLS = {
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[3],
     "overlapping_pairs": lambda a, b: cannery.overlapping_pairs(a, b, threshold=0.2)[1],
     "voxelize": lambda a, b: cannery.voxelize(a, [0.5, 0.5, 4], [0, 0, 0, 4, 4, 4], 3, 9)[0],
+    "roi_align_rotated": lambda a, b: cannery.roi_align_rotated(a[None, None], b[:, :6] * 0.2, 2),
     "points_in_boxes": lambda a, b: cannery.points_in_boxes(a, b, margin=0.1),
     "locate_points": lambda a, b: cannery.locate_points(a[:, :2], b[:, :5], "xywhr"),
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, a[:, 2], 0.4),

@@ -53,9 +53,7 @@ def beside_vendor(make_cloud: Callable[[], Cloud]) -> Comparison:
 
 def tenfold() -> Comparison:
     cloud = pillars(10)
-    return Comparison(
-        ours(cloud), [ours(pillars(), "a tenth of it, scaled", 0.1)], len(cloud.points), "point", 0, 1 / 2
-    )
+    return Comparison(ours(cloud), [ours(pillars(), "cannery", 0.1)], len(cloud.points), "point", 0, 1 / 2)
 
 
 ROWS = {

@@ -51,6 +51,7 @@ CALLS = {
     "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(
         torch.stack([a, b]), b[:, :2].T, 0.3, 8, labels=indices(a).expand(2, -1) % 2, score_threshold=1.2
     ),
+    "roi_align_rotated": lambda a, b: cannery.roi_align_rotated(a[None, None], b[:, :6] * 0.2, 2),
     "points_in_boxes": cannery.points_in_boxes,
     "locate_points": cannery.locate_points,
     "histc": lambda a, b: (
