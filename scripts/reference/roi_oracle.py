@@ -48,9 +48,9 @@ def random_rois(count: int, images: int, side: float, longest: float) -> Tensor:
 
 
 def oriented_rcnn() -> tuple[Tensor, Tensor, Tensor]:
-    """Features, 512 RoIs in their pixels, and a gradient for 7 x 7 bins."""
+    """Features, 512 RoIs that lie within them, and a gradient for 7 x 7 bins."""
     generator = torch.Generator().manual_seed(1)
     features, grad = (
         torch.randn(shape, generator=generator) for shape in ((2, 256, 128, 128), (512, 256, 7, 7))
     )
-    return features, random_rois(512, 2, 128, 28), grad
+    return features, random_rois(512, 2, 88, 28) + torch.tensor([0, 20, 20, 0, 0, 0]), grad

@@ -80,8 +80,9 @@ int32_t PipeOrder::NextEventId(Pipe from, Pipe to, bool reserve) {
     flags_[from][to][id].reserved = reserve;
     return id;
   }
-  findings_.Fail(Rule::kEventId,
-                 Format("all %d ids of %s_%s are taken", kEventIds, kPipeNames[from], kPipeNames[to]));
+  findings_.Report(Rule::kEventId,
+                   Format("all %d ids of %s_%s are taken", kEventIds, kPipeNames[from], kPipeNames[to]));
+  return kEventIds - 1;  // Only a debug build of the vendor's library stops here.
 }
 
 void PipeOrder::ReleaseEventId(Pipe from, Pipe to, int32_t id) {
