@@ -119,6 +119,37 @@ def test_counter_mode_counts_through_the_repeats():
     )
 
 
+IN_COUNTER_MODE = {
+    "Add<T, false>(d, a, b, MASK_PLACEHOLDER, 1, {})": lambda a, b, d: a + b,
+    "Axpy<T, T, false>(d, a, 2.0f, MASK_PLACEHOLDER, 1, {})": lambda a, b, d: 2 * a + d,
+    "Muls<T, false>(d, a, 2.0f, 7)": lambda a, b, d: 2 * a,
+    "Duplicate<T, false>(d, 2.0f, MASK_PLACEHOLDER, 1, 1, 8)": lambda a, b, d: 2 + 0 * a,
+    "Cast<T, T, false>(d, a, RoundMode::CAST_FLOOR, MASK_PLACEHOLDER, 1, {})": lambda a, b, d: np.floor(a),
+    "Select<T, uint8_t, false>(d, As<uint8_t>(b), a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 0ul, 1, {})": (
+        lambda a, b, d: np.where(np.unpackbits(b.view(np.uint8), bitorder="little")[:152], a, b)
+    ),
+    "WholeReduceSum<T, false>(d, a, MASK_PLACEHOLDER, 1, 1, 1, 8)": (
+        lambda a, b, d: np.add.reduceat(a, [0, 64, 128])
+    ),
+    "BlockReduceMax<T, false>(d, a, 1, MASK_PLACEHOLDER, 1, 1, 8)": lambda a, b, d: a.reshape(19, 8).max(1),
+    "PairReduceSum<T, false>(d, a, 1, MASK_PLACEHOLDER, 1, 1, 8)": lambda a, b, d: a[::2] + a[1::2],
+}
+
+
+@pytest.mark.parametrize(
+    ("call", "oracle"),
+    [
+        (chip.add(COUNTER.format(152, code)), oracle)
+        for code, oracle in IN_COUNTER_MODE.items()
+        for chip in (on_910, on_950)
+    ],
+)
+def test_each_kind_of_call_takes_its_length_from_the_counter(call, oracle):
+    pages = ordinary()
+    result, expected = call(*pages), oracle(*pages[:, :152])
+    np.testing.assert_allclose(result, np.concatenate([expected, pages[2, len(expected) :]]), rtol=1e-6)
+
+
 COPY_COLUMN = COUNTER.format(112, "Copy<T, false>(d, a, MASK_PLACEHOLDER, 1, {1, 8, 8, 8})")
 COPY_ROWS = COUNTER.format(70, "Copy<T, false>(d, a, MASK_PLACEHOLDER, 3, {1, 1, 9, 20})")
 

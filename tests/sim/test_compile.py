@@ -101,6 +101,13 @@ def test_no_name_on_the_list_of_what_is_not_simulated_is_declared():
     assert _unsimulated.NAMES & set(re.findall(r"\w+", code)) == set()
 
 
+def test_the_manual_lists_every_row_of_the_tables():
+    tables = "".join(path.read_text() for path in (ROOT / "framework/sim/include/ascendc").glob("*.inc"))
+    names = set(re.findall(r"^CANNERY_SIM_(?:LANEWISE|FUNCTION)\((\w+)", tables, re.MULTILINE))
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/simulated-calls.md").read_text()))
+    assert names - listed == {"ShiftRightRounded"}  # It is ShiftRight with one more argument.
+
+
 CALLS = {
     "Add(brain, brain, brain, 8)": "no Add",
     "And(whole, whole, whole, 8, 1, {})": "no And",

@@ -54,6 +54,21 @@ def test_files_as_numpy_saves_them_and_options_among_the_words(profile, tmp_path
     assert "empty.npy must be a .npy file" in profile("hypot", "x=empty.npy", status=2)
 
 
+@pytest.mark.parametrize(
+    ("part", "damage"),
+    [
+        (b"}", b" "),
+        (b"'<f4'", b"[1,2]"),
+        (b"'shape'", b"1234567"),
+        (b"(50,), }" + 14 * b" ", b"(5000000000000000,), }"),
+    ],
+)
+def test_a_damaged_npy_header_gets_a_message(profile, tmp_path, part, damage):
+    np.save("x.npy", np.ones(50, np.float32))
+    (tmp_path / "x.npy").write_bytes((tmp_path / "x.npy").read_bytes().replace(part, damage))
+    assert "x.npy must be a .npy file" in profile("hypot", "x=x.npy", status=2)
+
+
 def test_a_script_gets_its_options_and_keeps_its_traceback(profile, tmp_path):
     (tmp_path / "script.py").write_text("import sys\nraise ValueError(sys.argv[1:])")
     output = profile("script.py", "--", "--rate", 3, status=2)

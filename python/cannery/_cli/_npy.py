@@ -1,6 +1,7 @@
 """Reads the arrays that commands are given."""
 
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -10,7 +11,7 @@ def load_numbers(path: str | Path) -> np.ndarray:
     try:
         with open(path, "rb") as file:
             array = np.lib.format.read_array(file)
-    except ValueError as error:
+    except (MemoryError, SyntaxError, TokenError, TypeError, ValueError) as error:
         raise ValueError(f"{path} must be a .npy file of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{path} must be a .npy file of numbers, got elements of type {array.dtype}")
