@@ -24,6 +24,13 @@ INCLUDE_PATH = [
 ] + sorted(ROOT.glob("framework/*/include"))
 
 
+def places_of(path):
+    """The folders and the file that a path leads through. `framework` only groups its parts, and the public
+    headers of a part are one whole, since their layout is CANN's."""
+    parts = [part for part in path.relative_to(ROOT).parts if part != "framework"]
+    return tuple(parts[: parts.index("include") + 1] if "include" in parts else parts)
+
+
 def includes():
     for top in ("framework", "op_kernel", "op_host"):
         for source in (ROOT / top).rglob("*"):
@@ -37,7 +44,8 @@ def includes():
 def imports():
     for top in (ROOT / "python", ROOT / "scripts"):
         for source in top.rglob("*.py"):
-            if "_built" in source.parts:
+            # The package's front only names what the folders offer, and loads it when it is asked for.
+            if "_built" in source.parts or source == top / "cannery" / "__init__.py":
                 continue
             for node in ast.walk(ast.parse(source.read_text())):
                 if isinstance(node, ast.Import | ast.ImportFrom):
@@ -62,10 +70,11 @@ def cycle_among(dependencies):
     """Compares the folders and files that stand side by side where the two paths part."""
     graph, reasons = defaultdict(set), {}
     for source, target in dependencies:
-        if source == target:
+        near, far = places_of(source), places_of(target)
+        if near == far:
             continue
-        depth = next(n for n, (a, b) in enumerate(zip(source.parts, target.parts, strict=False)) if a != b)
-        edge = source.parts[: depth + 1], target.parts[: depth + 1]
+        depth = next(n for n, (a, b) in enumerate(zip(near, far, strict=False)) if a != b)
+        edge = near[: depth + 1], far[: depth + 1]
         graph[edge[0]].add(edge[1])
         reasons[edge] = f"{source} needs {target}"
     assert graph

@@ -8,6 +8,7 @@
 #include "framework/virtual_npu/error.h"
 #include "framework/virtual_npu/memory.h"
 #include "framework/virtual_npu/stream.h"
+#include "include/acl/acl.h"
 #include "include/kernel_launch.h"
 
 namespace cannery::program {
@@ -57,12 +58,16 @@ void Enqueue(const char* signature, uint32_t blocks, void* stream,
       spans.push_back({Span::kAllocation, start, bytes});
     return npu::Milliseconds(1000 * runner(signature, blocks, spans.data(), spans.size()));
   };
+  // A launch on the default stream runs at once, on a stream of its own.
+  const bool is_default = stream == nullptr;
+  if (is_default) aclrtCreateStream(&stream);
   // A launch returns no status, so a failure to queue it would go unnoticed.
   if (npu::StatusOf([&] { npu::Defer(stream, task); }) != ACL_SUCCESS) {
     std::fprintf(stderr,
                  "cannery run: a launch needs a device and a live stream; call aclrtSetDevice first\n");
     std::exit(1);
   }
+  if (is_default) aclrtSynchronizeStream(stream), aclrtDestroyStream(stream);
 }
 
 extern "C" void cannery_program_set_runner(Runner function) { runner = function; }

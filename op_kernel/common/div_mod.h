@@ -1,7 +1,7 @@
 // Integer division on the vector unit, which has none.
 #pragma once
 
-#include "../formulas/float_range.h"
+#include "float_range.h"
 #include "sizes.h"
 #include "tile.h"
 #include "tile_types.h"

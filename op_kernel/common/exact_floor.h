@@ -3,7 +3,7 @@
 // These calls rely on automatic sync.
 #pragma once
 
-#include "../formulas/float_range.h"
+#include "float_range.h"
 #include "tile_types.h"
 
 namespace cannery {

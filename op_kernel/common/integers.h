@@ -1,7 +1,7 @@
 // Casts between integers and floats that work on every chip, ascend310p included.
 #pragma once
 
-#include "../formulas/float_range.h"
+#include "float_range.h"
 #include "tile.h"
 
 namespace cannery {

@@ -1,8 +1,8 @@
 // The work done once per box: from the columns of any format to what box_overlap.h needs.
 #pragma once
 
+#include "../common/float_range.h"
 #include "box_layout.h"
-#include "float_range.h"
 #include "heading.h"
 
 namespace cannery {

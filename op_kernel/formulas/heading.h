@@ -1,7 +1,7 @@
 // Cosine and sine of an angle, less its whole quarter turns.
 #pragma once
 
-#include "float_range.h"
+#include "../common/float_range.h"
 #include "xy_lanes.h"
 
 namespace cannery {

@@ -5,7 +5,7 @@
 // - KeepInfinity(v, out, a, b): makes `out`, the root of the squares a and b, infinite where one of them is.
 #pragma once
 
-#include "float_range.h"
+#include "../common/float_range.h"
 
 namespace cannery {
 

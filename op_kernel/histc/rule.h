@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "../formulas/float_range.h"
+#include "../common/float_range.h"
 
 namespace cannery::histc {
 

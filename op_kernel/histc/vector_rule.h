@@ -2,7 +2,7 @@
 // the nearest edge by a product, and finds the value's side of that edge in exact arithmetic.
 #pragma once
 
-#include "../formulas/float_range.h"
+#include "../common/float_range.h"
 #include "core.h"
 #include "rule.h"
 

@@ -6,8 +6,8 @@
 
 #include "../common/div_mod.h"
 #include "../common/elementwise.h"
+#include "../common/float_range.h"
 #include "../common/tile_types.h"
-#include "../formulas/float_range.h"
 #include "kernel_operator.h"
 
 namespace cannery {

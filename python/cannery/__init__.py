@@ -4,8 +4,8 @@ import importlib as _importlib
 import sys as _sys
 import typing as _typing
 
-from cannery._npu.cann import expose_package as _expose_package
 from cannery._package import CANNERY as _CANNERY
+from cannery._runtime.opp_path import expose_package as _expose_package
 
 __version__ = "0.1.0"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from cannery._runtime.paths import BUILT
+from cannery._paths import BUILT
 from cannery._spec.reader import read_specs
 from cannery._spec.spec import Spec
 

@@ -99,11 +99,11 @@ def test_launches_go_on_while_freeing_a_tensor_waits_for_python(virtual_python):
 
 WITHOUT_PACKAGE = """
 import os, pathlib, torch, cannery
-from cannery._npu import cann
+from cannery._runtime import opp_path
 boxes = torch.rand(4, 7).npu()
 del os.environ["CANNERY_VIRTUAL_NPU"]
 folder = pathlib.Path(os.environ["PACKAGE"])
-cann.vendor_folder = lambda package: folder
+opp_path.vendor_folder = lambda package: folder
 
 def attempt():
     try:

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from cannery._npu import cann
 from cannery._package import Package
+from cannery._runtime import opp_path
 
 VARIABLE = "ASCEND_CUSTOM_OPP_PATH"
 
@@ -23,19 +23,19 @@ def package(tmp_path, monkeypatch):
 @pytest.mark.parametrize("before", ["", "/theirs", "/theirs:/others"])
 def test_the_package_goes_first_on_the_search_path_and_only_once(package, monkeypatch, before):
     monkeypatch.setenv(VARIABLE, before)
-    cann.expose_package(package)
-    cann.expose_package(package)
+    opp_path.expose_package(package)
+    opp_path.expose_package(package)
     assert os.environ[VARIABLE] == f"{package.built}/packages/vendors/acme_ops:{before}".rstrip(":")
 
 
 def test_without_a_package_the_search_path_is_left_alone(package):
-    cann.opapi_library(package).unlink()
-    cann.expose_package(package)
-    assert cann.opapi_library(package) is None
+    opp_path.opapi_library(package).unlink()
+    opp_path.expose_package(package)
+    assert opp_path.opapi_library(package) is None
     assert os.environ[VARIABLE] == "/theirs"
 
 
 def test_the_virtual_npu_does_not_see_the_package(package, monkeypatch):
     monkeypatch.setenv("CANNERY_VIRTUAL_NPU", "ascend910b")
-    cann.expose_package(package)
+    opp_path.expose_package(package)
     assert os.environ[VARIABLE] == "/theirs"

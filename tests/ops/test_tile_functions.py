@@ -3,7 +3,7 @@ from pathlib import Path
 import torch
 
 import cannery
-from cannery._runtime.paths import BUILT
+from cannery._paths import BUILT
 
 
 def test_a_destination_may_be_a_source_and_other_sources_are_left_alone():

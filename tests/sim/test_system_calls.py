@@ -106,6 +106,7 @@ RESULTS = [
         TransDataTo5HDImpl(to, from, {false, false, 1, 0, 0})""",
         A[:128].reshape(16, 8).T.ravel(),
     ),
+    (on_950, "Duplicate(As<bool>(d), true, 5)", [0x01010101, 1]),
     (on_950, "Muls(d, a, int64_t{3}, 8)", 3 * A[:8]),
     (on_910, HALVES.format(""), [INFINITE_HALF]),
     (on_910, HALVES.format("SetSaturationFlag<SaturationMode::FLOAT>(true)"), [LARGEST_HALF]),

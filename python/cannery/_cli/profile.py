@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 import cannery
-from cannery._cli._npy import load_numbers
+from cannery._npy import load_numbers
 from cannery._package import all_operators, find_operator
 from cannery._spec.spec import CHIPS, RandomTensor, Spec
 from cannery.sim import CompileError, KernelError, Launch

@@ -4,9 +4,9 @@ import argparse
 import math
 
 from cannery._npu import selftest
-from cannery._npu.cann import expose_package
 from cannery._npu.worker import Worker, WorkerError
 from cannery._package import all_operators, find_operator, installed_package
+from cannery._runtime.opp_path import expose_package
 from cannery._spec.spec import Spec, TypeRow
 
 

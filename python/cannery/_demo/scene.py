@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from cannery._cli._npy import load_numbers
+from cannery._npy import load_numbers
 from cannery._ops._boxes import FORMAT_COLUMNS
 
 _PROPOSALS_PER_CAR = 25

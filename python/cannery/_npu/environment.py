@@ -5,19 +5,14 @@ import os
 from pathlib import Path
 
 from cannery._cann_versions import RELEASES, CannRelease
+from cannery._paths import BUILT
 from cannery._runtime.children import STARTUP, prepended
-from cannery._runtime.paths import BUILT
+from cannery._runtime.opp_path import SOC_VARIABLE
 
 # Laid out like a CANN installation, as far as torch_npu looks.
 VIRTUAL_CANN = BUILT / "virtual_npu"
 
-_SOC_VARIABLE = "CANNERY_VIRTUAL_NPU"
 _VERSION_VARIABLE = "CANNERY_VIRTUAL_CANN"
-
-
-def virtual_soc() -> str | None:
-    """The chip that this process simulates; None unless it runs under `cannery npu`."""
-    return os.environ.get(_SOC_VARIABLE) or None
 
 
 def virtual_release() -> CannRelease:
@@ -40,7 +35,7 @@ def virtual_environment(soc: str, cann: str, torch_npu_dir: Path | None) -> dict
         )
     libraries = ["strides", "runtime", "compiler"] if release.passes_strides else ["runtime", "compiler"]
     environment = os.environ | {
-        _SOC_VARIABLE: soc,
+        SOC_VARIABLE: soc,
         _VERSION_VARIABLE: release.version,
         "ASCEND_HOME_PATH": str(VIRTUAL_CANN),
         "ASCEND_OPP_PATH": str(VIRTUAL_CANN / "opp"),

@@ -16,11 +16,12 @@ from pathlib import Path
 import torch
 
 from cannery._chips import chip_of_part
-from cannery._npu import cann, virtual_package
-from cannery._npu.environment import virtual_soc
+from cannery._npu import virtual_package
 from cannery._package import Package, installed_package
+from cannery._paths import BUILT, cache_dir
+from cannery._runtime import opp_path
 from cannery._runtime.element_types import row_on_chip
-from cannery._runtime.paths import BUILT, cache_dir
+from cannery._runtime.opp_path import virtual_soc
 
 _SOURCES = BUILT / "framework"
 
@@ -37,19 +38,19 @@ def load_launcher(package: Package) -> None:
 
 @cache
 def _register_once(package: Package) -> None:
-    opapi = cann.opapi_library(package)
+    opapi = opp_path.opapi_library(package)
     if opapi is None:
         raise RuntimeError(
             f"this installation of {package.name} has no NPU kernels. With the CANN toolkit at "
             "ASCEND_HOME_PATH, run `cannery build-cann` in its checkout and install the wheel that it gives "
             "(docs/npu-build.md)"
         )
-    cann.expose_package(package)
+    opp_path.expose_package(package)
     if virtual_soc():
         virtual_package.install(package)
     register = _launcher().cannery_register_package
     register.restype = ctypes.c_char_p
-    arguments = (package.name, package.library("aclnn_table"), opapi, cann.why_not_found(package))
+    arguments = (package.name, package.library("aclnn_table"), opapi, opp_path.why_not_found(package))
     if failure := register(*map(os.fsencode, arguments)):
         raise RuntimeError(
             f"{package.name} cannot load its NPU kernels: {os.fsdecode(failure)}. Source CANN's set_env.sh; "

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import cannery
-from cannery._npu.environment import virtual_release, virtual_soc
+from cannery._npu.environment import virtual_release
 from cannery._package import find_operator, installed_package
+from cannery._runtime.opp_path import virtual_soc
 from cannery._spec.spec import TypeRow
 
 _TIMED_CALLS = 20

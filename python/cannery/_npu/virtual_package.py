@@ -8,10 +8,10 @@ from typing import Any
 
 import torch
 
-from cannery._npu.cann import vendor_folder
 from cannery._npu.environment import virtual_release
 from cannery._package import Package, package_of
 from cannery._runtime.element_types import row_on_chip
+from cannery._runtime.opp_path import vendor_folder
 from cannery._runtime.simulate import operator_kernel
 from cannery._spec.spec import ELEMENT_TYPES, Spec
 

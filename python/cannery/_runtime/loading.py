@@ -1,8 +1,8 @@
 """What comes first when a package's operators load."""
 
 import cannery
-from cannery._npu.cann import expose_package
 from cannery._package import installed_package
+from cannery._runtime.opp_path import expose_package
 
 
 def prepare(name: str, built_with: str) -> None:

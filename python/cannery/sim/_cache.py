@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cannery._runtime.paths import cache_dir
+from cannery._paths import cache_dir
 
 _DEFAULT_LIMIT_MIB = 1024
 _DIGEST_BYTES = 32

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cannery._runtime.paths import BUILT
+from cannery._paths import BUILT
 
 
 class TensorInfo(NamedTuple):

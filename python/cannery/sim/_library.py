@@ -10,7 +10,7 @@ from ctypes import byref, c_char_p, c_double, c_int32, c_uint32, c_uint64, c_voi
 from pathlib import Path
 from typing import Any
 
-from cannery._runtime.paths import BUILT
+from cannery._paths import BUILT
 
 LIBRARY = BUILT / "lib" / "libcannery_sim.so"
 

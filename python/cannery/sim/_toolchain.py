@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cannery._chips import CHIPS
-from cannery._runtime.paths import BUILT, cache_dir
+from cannery._paths import BUILT, cache_dir
 from cannery.sim import _assembly, _cache, _compiler, _device_source, _dump, _library, _lint, _unsimulated
 from cannery.sim._compiler import CompileError
 from cannery.sim._device_source import DeviceSource

@@ -12,7 +12,7 @@ from typing import Any
 
 import cannery
 from benchmarks.foreign import launch
-from cannery._runtime.paths import cache_dir
+from cannery._paths import cache_dir
 
 MX_DRIVING = "mx-driving==26.2.0.post2"
 _SOURCES_IN_WHEEL = "mx_driving/packages/vendors/customize/op_impl/ai_core/tbe/customize_impl/dynamic/"

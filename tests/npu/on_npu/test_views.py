@@ -6,7 +6,8 @@ import pytest
 import torch
 
 import cannery
-from cannery._npu.environment import virtual_release, virtual_soc
+from cannery._npu.environment import virtual_release
+from cannery._runtime.opp_path import virtual_soc
 
 
 def test_the_gradient_of_a_sum_is_one_number_expanded():

@@ -144,9 +144,9 @@ CANNERY_SIM_CALL void Duplicate(const LocalTensor<T>& dst, T scalar, sim::Mask m
 
 template <typename T>
 CANNERY_SIM_CALL void Duplicate(const LocalTensor<T>& dst, T scalar, int32_t count) {
-  CANNERY_SIM_REQUIRE_OP(Duplicate, T, kDuplicate);
-  sim::Elementwise(
-      {"Duplicate", sim::Op::kDuplicate, sim::Count(count), sim::Tensor(dst), sim::Immediate(scalar)});
+  CANNERY_SIM_REQUIRE_OP(Duplicate, sim::Stored<T>, kDuplicate);
+  sim::Elementwise({"Duplicate", sim::Op::kDuplicate, sim::Count(count), sim::TensorAs<sim::Stored<T>>(dst),
+                    sim::Immediate<sim::Stored<T>>(scalar)});
 }
 
 struct CopyRepeatParams {

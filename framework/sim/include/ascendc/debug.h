@@ -63,18 +63,16 @@ void PRINTF(const char* format, Values... values) {
 template <typename T>
 CANNERY_SIM_CALL void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count,
                                  const ShapeInfo& shape = {}) {
-  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-  CANNERY_SIM_REQUIRE(DumpTensor, Stored, sim::kAnyType);
-  if (sim::kDumps) sim::Dump(sim::TensorAs<Stored>(tensor), nullptr, label, count, shape.SimShape());
+  CANNERY_SIM_REQUIRE(DumpTensor, sim::Stored<T>, sim::kAnyType);
+  if (sim::kDumps) sim::Dump(sim::TensorAs<sim::Stored<T>>(tensor), nullptr, label, count, shape.SimShape());
 }
 
 template <typename T>
 CANNERY_SIM_CALL void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count,
                                  const ShapeInfo& shape = {}) {
-  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-  CANNERY_SIM_REQUIRE(DumpTensor, Stored, sim::kAnyType);
+  CANNERY_SIM_REQUIRE(DumpTensor, sim::Stored<T>, sim::kAnyType);
   if (sim::kDumps)
-    sim::Dump({sim::Operand::kAbsent, sim::kTypeOf<Stored>}, tensor.SimData(), label, count,
+    sim::Dump({sim::Operand::kAbsent, sim::kTypeOf<sim::Stored<T>>}, tensor.SimData(), label, count,
               shape.SimShape());
 }
 

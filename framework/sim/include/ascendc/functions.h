@@ -13,10 +13,6 @@ constexpr TypeSet kFunctionTypes[] = {
 
 using Temporaries = AscendC::LocalTensor<uint8_t>;
 
-// A tensor of bool is one of bytes.
-template <typename T>
-using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
-
 template <typename T>
 struct TensorOrScalarOf {
   struct Type {

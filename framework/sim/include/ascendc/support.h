@@ -20,6 +20,10 @@ constexpr Type TypeOf() {
 template <typename T>
 constexpr Type kTypeOf = TypeOf<T>();
 
+// A tensor of bool is one of bytes.
+template <typename T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
 // Two int4b_t share a byte of a tensor.
 template <typename T>
 constexpr uint32_t kBitsOf = std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T);

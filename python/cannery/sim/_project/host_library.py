@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from cannery._runtime.paths import cache_dir
+from cannery._paths import cache_dir
 from cannery.sim import _cache, _compiler
 from cannery.sim._compiler import CompileError
 from cannery.sim._project.source_tree import HOST_HEADERS, KERNEL_HEADERS, SourceTree

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from cannery._runtime.paths import BUILT
+from cannery._paths import BUILT
 from cannery.sim import _cache, _compiler, _library, _toolchain
 from cannery.sim._arguments import Reachable
 from cannery.sim._compiler import CompileError

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cannery._chips import CHIPS
-from cannery._runtime.paths import BUILT, cache_dir
+from cannery._paths import BUILT, cache_dir
 from cannery.sim import _cache
 from cannery.sim._project.cpp_text import without_comments
 

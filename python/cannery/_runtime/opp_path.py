@@ -4,13 +4,18 @@ import os
 import sys
 from pathlib import Path
 
-from cannery._npu.environment import virtual_soc
 from cannery._package import Package
 
+SOC_VARIABLE = "CANNERY_VIRTUAL_NPU"
 _SEARCH_PATH = "ASCEND_CUSTOM_OPP_PATH"
 
 # The packages that were put on that path only after torch_npu had started.
 _exposed_late: set[str] = set()
+
+
+def virtual_soc() -> str | None:
+    """The chip that this process simulates; None unless it runs under `cannery npu`."""
+    return os.environ.get(SOC_VARIABLE) or None
 
 
 def vendor_folder(package: Package) -> Path:

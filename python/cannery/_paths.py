@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-BUILT = Path(__file__).parents[1] / "_built"
+BUILT = Path(__file__).parent / "_built"
 
 
 def cache_dir() -> Path:
