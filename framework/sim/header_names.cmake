@@ -4,10 +4,14 @@ set(basic_headers
     kernel_utils kernel_vec_intf kernel_operator_intf kernel_operator_atomic_intf kernel_operator_block_sync_intf
     kernel_operator_common_intf kernel_operator_data_copy_intf kernel_operator_list_tensor_intf)
 set(high_level_headers
+    activation/geglu activation/logsoftmax activation/silu activation/swiglu activation/swish math/acosh math/atanh math/clamp
+    math/cosh math/cumsum math/erfc math/exp math/fmod math/frac math/trunc math/xor normalization/layernorm
+    normalization/rmsnorm quantization/ascend_antiquant quantization/ascend_dequant_utils reduce/mean sort/sort sort/topk
     activation/gelu activation/sigmoid activation/softmax math/acos math/asin math/asinh math/atan math/ceil math/cos
     math/erf math/floor math/log math/power math/round math/sign math/sin math/sinh math/tan math/tanh pad/broadcast
     pad/pad quantization/ascend_dequant quantization/ascend_quant reduce/reduce reduce/sum)
 set(other_headers
+    impl/dav_c220/kernel_operator_reg_others_impl
     adv_api/kernel_api lib/sigmoid/kernel_operator_sigmoid_intf lib/std/tuple std/algorithm utils/debug/asc_assert
     utils/debug/asc_dump utils/debug/asc_printf utils/std/algorithm utils/std/tuple utils/std/type_traits)
 set(cube_headers adv_api/matmul/matmul adv_api/matmul/matmul_intf lib/matmul/matmul lib/matrix/matmul/matmul)

@@ -125,7 +125,9 @@ IN_COUNTER_MODE = {
     "Muls<T, false>(d, a, 2.0f, 7)": lambda a, b, d: 2 * a,
     "Duplicate<T, false>(d, 2.0f, MASK_PLACEHOLDER, 1, 1, 8)": lambda a, b, d: 2 + 0 * a,
     "Cast<T, T, false>(d, a, RoundMode::CAST_FLOOR, MASK_PLACEHOLDER, 1, {})": lambda a, b, d: np.floor(a),
-    "Select<T, uint8_t, false>(d, As<uint8_t>(b), a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, 0ul, 1, {})": (
+    # Before the 950, Select always sets the mask.
+    """uint64_t count[] = {152, 0};
+    Select<T, uint8_t, false>(d, As<uint8_t>(b), a, b, SELMODE::VSEL_TENSOR_TENSOR_MODE, count, 1, {})""": (
         lambda a, b, d: np.where(np.unpackbits(b.view(np.uint8), bitorder="little")[:152], a, b)
     ),
     "WholeReduceSum<T, false>(d, a, MASK_PLACEHOLDER, 1, 1, 1, 8)": (

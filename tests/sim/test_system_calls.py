@@ -107,6 +107,13 @@ RESULTS = [
         A[:128].reshape(16, 8).T.ravel(),
     ),
     (on_950, "Duplicate(As<bool>(d), true, 5)", [0x01010101, 1]),
+    (
+        on_910,
+        """using In = const LocalTensor<T>&; void (*add)(In, In, In, const int32_t&) = Add;
+        void (*times)(In, In, const T&, uint64_t, uint8_t, const UnaryRepeatParams&) = Muls<T>;
+        add(d, a, a, 8); times(d, d, 3, 4, 1, {})""",
+        [0, 6, 12, 18, 8],
+    ),
     (on_950, "Muls(d, a, int64_t{3}, 8)", 3 * A[:8]),
     (on_910, HALVES.format(""), [INFINITE_HALF]),
     (on_910, HALVES.format("SetSaturationFlag<SaturationMode::FLOAT>(true)"), [LARGEST_HALF]),

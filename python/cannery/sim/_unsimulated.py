@@ -19,20 +19,21 @@ _HEADERS = {"simt_api": _SIMT, "tensor_api": _CUBE, "c_api": "the C API"}
 # The rest of the vector cores' API, as of CANN 9.1.
 _NAMES = """
     AddDeqRelu AntiQuantize AscendDeQuantConfig AscendQuantConfig Async BatchNorm BilinearInterpolation
-    BroadcastTiling CastDeq CastDequant CheckLocalMemoryIA ClearSpr DataCopyEnhancedParams DeepNorm
-    Dequantize DestroyWithoutPipeAll Digamma Dn2NzParams EXTERN_IMPL_BUFPOOL ExpSub FusedAbsSub FusedExpSub
-    FusedMulsCast GetAbsAddr GetArchVersion GetBroadcastTilingInfo GetHcclContext GetICachePreloadStatus
-    GetPosition GetProgramCounter GetSaturationStrategy GetScalarCacheMode GetSpr GetStoreAtomicConfig
+    BroadcastTiling CastDeq CastDequant CheckLocalMemoryIA ClearSpr ConfusionTranspose
+    ConfusionTransposeTiling DataCopyEnhancedParams DeepNorm Dequantize DestroyWithoutPipeAll Digamma
+    DivConfig Dn2NzParams EXTERN_IMPL_BUFPOOL ExpConfig ExpSub FusedAbsSub FusedExpSub FusedMulsCast
+    GetAbsAddr GetArchVersion GetBroadcastTilingInfo GetHcclContext GetICachePreloadStatus GetPosition
+    GetProgramCounter GetSaturationStrategy GetScalarCacheMode GetSpr GetStoreAtomicConfig
     GetUintDivMagicAndShift GetUserTag GroupBarrier GroupNorm Hccl Hcomm InitSpmBuffer LayerNormGrad
-    LayerNormGradBeta Layout LogicalAnds LogicalOrs MakeLayout MakeShape MakeStride MrgSort4 Mull MulsCast
-    Nd2NzParams Nop Nz2NdParamsFull Order_t PhiloxRandom PrintTimeStamp ProposalConcat ProposalExtract
-    Quantize ReadSpmBuffer ReduceAll ReduceAny ReduceProd ReduceXorSum RpSort16 SetAtomicType
-    SetSaturationStrategy SetScalarCacheMode SetStoreAtomicConfig SetUserTag SinCos SoftmaxFlash
-    SoftmaxFlashV3 SortConfig TensorTrait TransData Truncate VdeqInfo VectorPadding WelfordFinalize
-    WelfordUpdate WriteSpmBuffer __BLOCK_LOCAL__ asc_vf_call complex32 complex64 copy_gm_to_ubuf
-    copy_ubuf_to_gm copy_ubuf_to_ubuf dcci dsb ffts_cross_core_sync get_ctrl get_para_base hifloat8_t
-    set_ctrl vabs vadd vadds vand vcadd vcgadd vcmax vcmin vdiv vector_dup vexp vgather vln vmax vmin vmul
-    vmuls vor vreducev2 vsel vsub wait_flag_dev
+    LayerNormGradBeta Layout LnConfig LogicalAnds LogicalOrs MakeLayout MakeShape MakeStride MrgSort4 Mull
+    MulsCast Nd2NzParams Nop Nz2NdParamsFull Order_t PhiloxRandom PrintTimeStamp ProposalConcat
+    ProposalExtract Quantize ReadSpmBuffer ReciprocalConfig ReduceAll ReduceAny ReduceProd ReduceXorSum
+    RpSort16 RsqrtConfig SetAtomicType SetSaturationStrategy SetScalarCacheMode SetStoreAtomicConfig
+    SetUserTag SinCos SoftmaxFlash SoftmaxFlashV3 SortConfig SqrtConfig TensorTrait TransData Truncate
+    VdeqInfo VectorPadding WelfordFinalize WelfordUpdate WriteSpmBuffer __BLOCK_LOCAL__ asc_vf_call
+    complex32 complex64 copy_gm_to_ubuf copy_ubuf_to_gm copy_ubuf_to_ubuf dcci dsb ffts_cross_core_sync
+    get_cmpmask get_ctrl get_para_base hifloat8_t set_cmpmask set_ctrl vabs vadd vadds vand vcadd vcgadd
+    vcmax vcmin vdiv vector_dup vexp vgather vln vmax vmin vmul vmuls vor vreducev2 vsel vsub wait_flag_dev
     """
 NAMES = frozenset(_NAMES.split())
 

@@ -27,9 +27,25 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
 
 }  // namespace cannery::sim
 
+// Takes the brackets off a list of macro arguments.
+#define CANNERY_SIM_UNWRAP(...) __VA_ARGS__
+
 // The forms that the table names. T is the type of dst and U that of the sources; Lane is the wider of them.
 // clang-format off
 #define CANNERY_SIM_FORM_OWN(Name)
+
+// A kernel may take a call's address, which needs the vendor's exact parameters. A plain call cannot deduce
+// Void, so it keeps to the forms below, which see a number of repeats that does not fit 8 bits.
+#define CANNERY_SIM_ADDRESSABLE(Name, sources, Strides, ...)                                                  \
+  template <typename T, typename Void>                                                                        \
+  Void Name(const LocalTensor<T>& dst, CANNERY_SIM_UNWRAP sources, const int32_t& count) {                    \
+    Name(dst, __VA_ARGS__, count);                                                                            \
+  }                                                                                                           \
+  template <typename T, bool kSetMask = true, typename Void>                                                  \
+  Void Name(const LocalTensor<T>& dst, CANNERY_SIM_UNWRAP sources, uint64_t mask, uint8_t repeats,            \
+            const Strides& strides) {                                                                         \
+    Name<T, kSetMask>(dst, __VA_ARGS__, mask, repeats, strides);                                              \
+  }
 
 #define CANNERY_SIM_FORM_UNARY(Name)                                                                          \
   template <typename T>                                                                                       \
@@ -43,7 +59,8 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
     CANNERY_SIM_REQUIRE_OP(Name, T, k##Name);                                                                 \
     sim::Elementwise({#Name, sim::Op::k##Name, mask.Over<sizeof(T), kSetMask>(repeats), CANNERY_SIM_DST,      \
                       CANNERY_SIM_SRC});                                                                      \
-  }
+  }                                                                                                           \
+  CANNERY_SIM_ADDRESSABLE(Name, (const LocalTensor<T>& src), UnaryRepeatParams, src)
 
 #define CANNERY_SIM_TWO_STRIDED(Name, U, Lane, types_agree, ...)                                              \
   template <__VA_ARGS__, bool kSetMask = true>                                                                \
@@ -67,7 +84,9 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
                       sim::Tensor(src1)});                                                                    \
   }
 
-#define CANNERY_SIM_FORM_BINARY(Name) CANNERY_SIM_TWO(Name, T, T, true, typename T)
+#define CANNERY_SIM_FORM_BINARY(Name)                                                                         \
+  CANNERY_SIM_TWO(Name, T, T, true, typename T)                                                               \
+  CANNERY_SIM_ADDRESSABLE(Name, (const LocalTensor<T>& src0, const LocalTensor<T>& src1), BinaryRepeatParams, src0, src1)
 #define CANNERY_SIM_FORM_BINARY_WIDENING(Name) CANNERY_SIM_TWO(Name, U, T, (sim::kAddsTo<T, U>), typename T, typename U)
 #define CANNERY_SIM_FORM_NARROWING(Name) \
   CANNERY_SIM_TWO(Name, U, U, (sim::kNarrowsTo<sim::Op::k##Name, T, U>), typename T, typename U)
@@ -102,7 +121,9 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
                       CANNERY_SIM_SRC, sim::Immediate(scalar)});                                              \
   }
 
-#define CANNERY_SIM_FORM_SCALAR(Name) CANNERY_SIM_WITH_SCALAR(Name, T, typename T)
+#define CANNERY_SIM_FORM_SCALAR(Name)                                                                         \
+  CANNERY_SIM_WITH_SCALAR(Name, T, typename T)                                                                \
+  CANNERY_SIM_ADDRESSABLE(Name, (const LocalTensor<T>& src, const T& scalar), UnaryRepeatParams, src, scalar)
 #define CANNERY_SIM_FORM_SCALAR_WIDENING(Name) CANNERY_SIM_WITH_SCALAR(Name, U, typename T, typename U)
 
 #define CANNERY_SIM_FORM_SCALAR_EITHER_SIDE(Name)                                                             \

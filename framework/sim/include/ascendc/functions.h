@@ -49,7 +49,6 @@ CANNERY_SIM_CALL void IssueFunction(const AscendC::LocalTensor<T>& dst, const Te
   sim::IssueFunction<sim::Function::k##Name, Source>(dst, __VA_ARGS__)
 
 // A call ends in a temporary buffer, a count, both or neither. The first two arguments are in brackets.
-#define CANNERY_SIM_UNWRAP(...) __VA_ARGS__
 #define CANNERY_SIM_ENDINGS(Name, Source, template_parameters, sources, ...)                                \
   template <CANNERY_SIM_UNWRAP template_parameters>                                                         \
   CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst, CANNERY_SIM_UNWRAP sources, uint32_t count) {       \

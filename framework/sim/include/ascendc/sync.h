@@ -145,6 +145,9 @@ template <pipe_t kVectorPipe = PIPE_MTE3, pipe_t kCubePipe = PIPE_FIX>
 void SetNextTaskStart() {}
 inline void WaitPreTaskEnd() {}
 
+// It only keeps the compiler from moving accesses past it.
+inline void Barrier() {}
+
 enum class MemDsbT : uint8_t { ALL, DDR, UB, SEQ };
 
 // The simulated scalar unit finishes each access before it starts the next.

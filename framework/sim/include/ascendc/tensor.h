@@ -35,7 +35,8 @@ enum class TPosition : uint8_t {
   VECIN,
   VECOUT,
   VECCALC,
-  LCM = VECCALC
+  LCM = VECCALC,
+  MAX
 };
 using QuePosition = TPosition;
 using TBufHandle = uint8_t*;

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cannery._chips import CHIPS
-from cannery._runtime.paths import cache_dir
+from cannery._paths import cache_dir
 from cannery.sim import _cache, _toolchain
 from cannery.sim._compiler import CompileError
 from cannery.sim._project import declared, diagnosis
