@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import cannery
-from reference.box_families import FORMATS, crowds_and_strays
-from reference.box_oracle import exact_overlap
+from reference.box_families import FORMATS, all_family_pairs, crowds_and_strays
+from reference.box_oracle import exact_overlap, iou_tolerance
 from reference.quad_families import scattered_quads
 from reference.quad_oracle import exact_quad_overlap
-from reference.workloads import anchors, cars
+from reference.workloads import anchors, cars, tracks
 from support.resources import using_threads, with_peak_growth
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")
@@ -178,6 +178,31 @@ def test_the_widest_shapes_with_labels_fit_the_largest_block(backend, box_format
     labels = {"a_labels": torch.arange(len(a)) % 2, "b_labels": torch.arange(3) % 2}
     b_index = backend(cannery.match_boxes, a, a[-4:-1], box_format, volume=solid, **labels)[3]
     assert b_index.tolist() == [len(a) - 4, len(a) - 3, len(a) - 2]
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+def test_the_hard_families(backend):
+    a, b = all_family_pairs(8)[:2]
+    a_best, a_index = backend(cannery.match_boxes, a, b, "xywhr")[:2]
+    exact, tolerance = exact_overlap(a, b, "xywhr", mode="iou"), iou_tolerance(a, b, "xywhr")
+    rows = np.arange(len(a))
+    assert (abs(a_best.numpy() - exact[rows, a_index]) <= tolerance[rows, a_index]).all()
+    assert (a_best.numpy()[:, None] >= exact - tolerance).all()
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+def test_real_boxes_by_volume_and_label(backend):
+    frames = tracks()[::150]
+    if not frames:
+        pytest.skip("the real labels are not here")
+    for a, b in frames:
+        a_labels, b_labels = a[:, 3] > 2, b[:, 3] > 2
+        exact = (
+            exact_overlap(a, b, "xyzwhdr", mode="iou", volume=True) * (a_labels[:, None] == b_labels).numpy()
+        )
+        found = backend(cannery.match_boxes, a, b, a_labels=a_labels, b_labels=b_labels, volume=True)
+        np.testing.assert_allclose(found[0], exact.max(1), rtol=0, atol=1e-5)
+        np.testing.assert_array_equal(found[1], exact.argmax(1))
 
 
 def test_labels_broadcast_with_their_boxes(backend):

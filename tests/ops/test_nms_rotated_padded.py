@@ -9,8 +9,9 @@ import torch
 from torch._dynamo.testing import CompileCounterWithBackend
 
 import cannery
-from reference.box_oracle import exact_overlap, greedy_nms
-from reference.workloads import cars, clustered_detections
+from reference.box_families import all_family_pairs
+from reference.box_oracle import exact_overlap, greedy_nms, iou_tolerance
+from reference.workloads import cars, clustered_detections, tracks
 from support.resources import using_threads
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")
@@ -80,6 +81,32 @@ def test_long_padding_is_kept_in_order(backend, padding):
     places = drawn(12, 1500)[0]
     places[:, 300:1300] = len(pool()[0]) + padding
     assert_greedy(backend, places, -torch.arange(1500.0).expand(12, -1), 1400)
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+def test_the_hard_families(backend):
+    """Each pair is an image."""
+    a, b = all_family_pairs(4)[:2]
+    iou = exact_overlap(a, b, "xywhr", mode="iou", aligned=True)
+    clear = abs(iou - 0.3) > iou_tolerance(a, b, "xywhr", aligned=True)
+    counts = backend(
+        cannery.nms_rotated_padded, torch.stack([a, b], 1), torch.ones(len(a), 2), 0.3, 2, "xywhr"
+    )[1]
+    assert counts[clear].tolist() == (2 - (iou > 0.3))[clear].tolist()
+
+
+@pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+def test_real_boxes(backend):
+    """Each image is a frame with the next one, padded with NaN."""
+    frames = [torch.cat(pair) for pair in tracks()[::80]]
+    if not frames:
+        pytest.skip("the real labels are not here")
+    boxes = torch.nn.utils.rnn.pad_sequence(frames, batch_first=True, padding_value=math.nan)
+    indices, counts = backend(cannery.nms_rotated_padded, boxes, boxes[..., 3], 0.4, 200, score_threshold=0)
+    for frame, row, count in zip(frames, indices, counts, strict=True):
+        iou = exact_overlap(frame, frame, "xyzwhdr", mode="iou")
+        assert row[:count].tolist() == greedy_nms(iou, frame[:, 3], 0.4)
+    assert counts.sum() < 0.9 * sum(map(len, frames))
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.int32])
