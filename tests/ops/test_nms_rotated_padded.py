@@ -146,6 +146,7 @@ def test_vmap_of_nms_rotated_names_the_call_that_it_can_map():
         torch.vmap(lambda *tensors: cannery.nms_rotated(*tensors, 0.2, "xywhr"))(pool()[0][places], scores)
 
 
+@pytest.mark.skipif(torch.__version__ < "2.10", reason="an older torch.compile fixes the limits")
 def test_varying_limits_compile_once():
     places, scores = drawn(3, 50)
     boxes = pool()[0][places]

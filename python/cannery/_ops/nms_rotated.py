@@ -114,7 +114,7 @@ def nms_rotated_padded(
             scores = torch.where(takes_part, scores, -math.inf)  # A NaN score would come first.
 
     order = by_falling_score(scores)
-    ranked_boxes = boxes.detach().to(computed_type(boxes)).gather(-2, order[..., None].expand(boxes.shape))
+    ranked_boxes = _rows_in_order(boxes.detach().to(computed_type(boxes)), order)
     ranked_labels = None if labels is None else labels.gather(-1, order)
     keep, count = _suppress(ranked_boxes, ranked_labels, lengths, threshold, limit, *options)
     # With -1 in front of the order, the -1 that fills up `keep` stands for itself.
@@ -133,6 +133,13 @@ def by_falling_score(scores: Tensor) -> Tensor:
 def _sortable(scores: Tensor) -> Tensor:
     is_float8 = scores.is_floating_point() and scores.dtype.itemsize == 1
     return scores.detach().float() if is_float8 else scores.detach()
+
+
+def _rows_in_order(boxes: Tensor, order: Tensor) -> Tensor:
+    """Selecting whole rows is several times faster than gathering their values."""
+    rows = boxes.flatten(0, -2)
+    places = torch.arange(rows.shape[0], device=boxes.device).reshape(order.shape)
+    return rows.index_select(0, (order + places[..., :1]).flatten()).reshape(boxes.shape)
 
 
 def _padded(indices: Tensor, before: int, after: int) -> Tensor:

@@ -104,8 +104,13 @@ def is_known(condition: Any) -> bool:
 
 
 def may_vary(number: float) -> bool:
-    """Whether torch.compile is tracing the number as a symbol, which an operator's attribute would fix."""
-    if not is_dynamo_compiling() or torch.compiler.is_exporting():
+    """Whether torch.compile is tracing the number as a symbol, which an operator's attribute would fix.
+
+    An older torch.compile cannot ask, and gets False.
+    """
+    if not (DYNAMO_TRACES_KNOWN_CONDITIONS and is_dynamo_compiling()):
+        return False
+    if torch.compiler._is_exporting_flag:  # Traced by torch 2.10, is_exporting() is always true.
         return False
     from torch.fx.experimental.symbolic_shapes import has_static_value
 
