@@ -1,7 +1,7 @@
 // Linked into each library that cannery.sim.load builds. g++'s sanitizer calls these in place of a crash.
 #include <cstdarg>
 
-#include "../program/include/acl/acl.h"
+#include "cann/acl_log.h"
 #include "cann/running_call.h"
 
 namespace {

@@ -21,7 +21,7 @@ _NAMES = """
     AddDeqRelu AntiQuantize AscendDeQuantConfig AscendQuantConfig Async BatchNorm BilinearInterpolation
     BroadcastTiling CastDeq CastDequant CheckLocalMemoryIA ClearSpr ConfusionTranspose
     ConfusionTransposeTiling DataCopyEnhancedParams DeepNorm Dequantize DestroyWithoutPipeAll Digamma
-    DivConfig Dn2NzParams EXTERN_IMPL_BUFPOOL ExpConfig ExpSub FusedAbsSub FusedExpSub FusedMulsCast
+    DivConfig Dn2NzParams ExpConfig ExpSub FusedAbsSub FusedExpSub FusedMulsCast
     GetAbsAddr GetArchVersion GetBroadcastTilingInfo GetHcclContext GetICachePreloadStatus GetPosition
     GetProgramCounter GetSaturationStrategy GetScalarCacheMode GetSpr GetStoreAtomicConfig
     GetUintDivMagicAndShift GetUserTag GroupBarrier GroupNorm Hccl Hcomm InitSpmBuffer LayerNormGrad

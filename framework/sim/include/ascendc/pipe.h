@@ -260,4 +260,7 @@ class LocalMemAllocator {
 
 }  // namespace AscendC
 
+#define EXTERN_IMPL_BUFPOOL(...) \
+  static_assert(false, "EXTERN_IMPL_BUFPOOL exists in AscendC, but is not simulated")
+
 inline AscendC::TPipe* GetTPipePtr() { return static_cast<AscendC::TPipe*>(cannery::sim::CurrentPipe()); }
