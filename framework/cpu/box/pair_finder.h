@@ -1,6 +1,8 @@
 // Finds the pairs of two lists of shapes for which a formula gives more than a threshold, which is 0 or more.
 #pragma once
 
+#include <optional>
+
 #include "found_pairs.h"
 #include "patches.h"
 #include "tile_sweep.h"
@@ -55,7 +57,8 @@ void FindPairs(FoundPairs<T>& found, const Formula& formula, T threshold, const 
   };
   if (PaysToSortIntoPatches(a.count, b.count)) {
     const Patches of_a(formula.a_shape(), a, 0);
-    const Patches of_b(formula.b_shape(), b, 0);
+    std::optional<Patches<T, typename Formula::ShapeB>> other;  // A list against itself is sorted only once.
+    const auto& of_b = a.data == b.data && a.count == b.count ? of_a : other.emplace(formula.b_shape(), b, 0);
     ForEachNearPatchPair(
         of_a, of_b, threads, [&](int64_t a_patch, auto& rows, int64_t b_patch, auto& columns) {
           const int32_t *a_members = of_a.Members(a_patch), *b_members = of_b.Members(b_patch);

@@ -30,6 +30,8 @@ class Patches {
     for (int64_t rank = 0; rank < list.count; ++rank) patches[members_[rank]] = rank / kLength;
     std::iota(members_.begin(), members_.end(), 0);
     RadixSort(members_, patches.data());
+    by_patch_.reset(new T[list.count * columns_]);
+    for (int64_t k = 0; k < list.count; ++k) std::copy_n(At(members_[k]), columns_, &by_patch_[k * columns_]);
 
     PreparedShapes<T, Shape> prepared(shape, kLength);
     for (int64_t patch = 0; patch < count(); ++patch) {
@@ -54,10 +56,7 @@ class Patches {
   // Returns the places within the patch of the shapes that are not finite.
   const std::vector<int32_t>& Prepare(PreparedShapes<T, Shape>& prepared, int64_t patch) const {
     const int64_t length = std::min<int64_t>(kLength, members_.size() - patch * kLength);
-    SmallBuffer<T, kLength * Shape::kMaxColumns> gathered(length * columns_);
-    for (int64_t k = 0; k < length; ++k)
-      std::copy_n(At(Members(patch)[k]), columns_, &gathered[k * columns_]);
-    prepared.Prepare(gathered.data(), length);
+    prepared.Prepare(&by_patch_[patch * kLength * columns_], length);
     return prepared.SetAsideNotFinite();
   }
 
@@ -68,6 +67,7 @@ class Patches {
   const T* const shapes_;
   const int64_t columns_;
   std::vector<int32_t> members_;
+  std::unique_ptr<T[]> by_patch_;  // The members' columns. A patch is prepared once for each patch near it.
   std::vector<int32_t> not_finite_;
   BoundsTree<T> bounds_;
 };
