@@ -30,6 +30,8 @@ def errors_of(source, **options):
 
 
 LANGUAGE_FAULTS = {
+    "__aicore__ float Shadow(uint32_t n, int32_t* p) { { int32_t m = *p; if (m) return float(m); }"
+    " uint32_t m = n + *p; return float(int32_t(m)); }": None,
     "__aicore__ float A(float x) { double wide = double(x); return float(wide / 3); }": "double",
     "__aicore__ float B(uint32_t x) { return float(x); }": "unsigned",
     "__aicore__ uint64_t C(float x) { return static_cast<uint64_t>(x); }": "unsigned",

@@ -9,7 +9,7 @@ FLAG = "-fdump-tree-ssa-lineno-asmname"
 _HEADER = re.compile(r"(?P<name>.*) \((?P<symbol>\S+), funcdef_no.*\n")
 _ATTRIBUTES = re.compile(r"^__attribute__\(\((.*)\)\)$", re.MULTILINE)
 _PLACE = re.compile(r"\[([^][]*):(\d+):\d+[^]]*\] ")
-_DECLARATION = re.compile(r"\b(double|float|unsigned int|u?int(?:32|64)_t|size_t) ([\w.]+)[;,)]")
+_DECLARATION = re.compile(r"\b(double|float|(?:unsigned )?int|u?int(?:32|64)_t|size_t) ([\w.]+)[;,)]")
 _CALL = re.compile(r"(?:^|= )(\w+) \(")
 
 
@@ -51,7 +51,11 @@ class Function:
 
     @functools.cached_property
     def types(self) -> dict[str, str]:
-        return {variable: type_name for type_name, variable in _DECLARATION.findall(self._declarations)}
+        """The dump does not tell two variables of one name apart, so a name with two types has none here."""
+        declared = _DECLARATION.findall(self._declarations)
+        types = {variable: type_name for type_name, variable in declared}
+        unclear = {variable for type_name, variable in declared if types[variable] != type_name}
+        return {variable: type_name for variable, type_name in types.items() if variable not in unclear}
 
     def type_of(self, variable: str) -> str:
         """Of a declared variable, or of one of its numbered versions."""

@@ -40,10 +40,13 @@ class TilingStructs:
             if name in self.fields and name not in known:
                 known.add(name)
                 text += self.declarations([field.type for field in self.fields[name]], known)
-                members = "".join(
-                    f" {field.type} {field.name}{f'[{field.length}]' if field.length else ''};"
-                    for field in self.fields[name]
-                )
+                members, follows_struct = "", False
+                for field in self.fields[name]:
+                    # The host gives each inner struct whole words of 8 bytes, those of the API included.
+                    is_struct = field.type in known
+                    members += " alignas(8)" * (is_struct or follows_struct)
+                    members += f" {field.type} {field.name}{f'[{field.length}]' if field.length else ''};"
+                    follows_struct = is_struct
                 text += f"struct alignas(8) {name} {{{members} }};\n"
         return text
 

@@ -17,6 +17,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   ScaleRowsTiling tiling;
   std::copy_n(factors->GetData(), std::min<size_t>(rows, factors->GetSize()), tiling.get_factors());
   tiling.set_hasBias(context->GetOptionalInputShape(1) != nullptr);
+  tiling.matrix.set_srcWidth(columns);
   tiling.row.set_columns(columns);
   tiling.row.set_negates(*context->GetAttrs()->GetBool(1));
   tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());

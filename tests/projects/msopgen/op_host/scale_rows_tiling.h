@@ -1,4 +1,5 @@
 #include "register/tilingdata_base.h"
+#include "tiling/tiling_api.h"
 
 namespace optiling {
 
@@ -14,6 +15,7 @@ REGISTER_TILING_DATA_CLASS(RowShapeOp, RowShape)
 // Fields of mixed sizes, so that the kernel's struct is right only if its padding is.
 BEGIN_TILING_DATA_DEF(ScaleRowsTiling)
 TILING_DATA_FIELD_DEF(uint8_t, hasBias);
+TILING_DATA_FIELD_DEF_STRUCT(UnPadTiling, matrix);
 TILING_DATA_FIELD_DEF_STRUCT(RowShape, row);
 TILING_DATA_FIELD_DEF_ARR(float, kMaxRows, factors);
 END_TILING_DATA_DEF;

@@ -6,7 +6,7 @@ extern "C" __global__ __aicore__ void scale_rows(GM_ADDR x, GM_ADDR bias, GM_ADD
                                                  GM_ADDR tiling) {
   GET_TILING_DATA(plan, tiling);
   if (TILING_KEY_IS(7)) {
-    const uint32_t columns = plan.row.columns, first = GetBlockIdx() * columns;
+    const uint32_t columns = plan.row.columns, first = GetBlockIdx() * plan.matrix.srcWidth;
     GlobalTensor<DTYPE_X> from, addend, to;
     from.SetGlobalBuffer((__gm__ DTYPE_X*)x + first);
     addend.SetGlobalBuffer((__gm__ DTYPE_BIAS*)bias);
