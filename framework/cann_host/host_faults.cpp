@@ -1,7 +1,6 @@
 // Linked into each library that cannery.sim.load builds. g++'s sanitizer calls these in place of a crash.
 #include <cstdarg>
 
-#include "cann/acl_log.h"
 #include "cann/running_call.h"
 
 namespace {
@@ -25,8 +24,9 @@ extern "C" {
 void CanneryAbandon(const char* reason) { cannery::host::Abandon(reason); }
 
 // Errors that host code logs through ACL go into the message of a refused call too.
-void aclAppLog(aclLogLevel level, const char*, const char*, uint32_t line, const char* format, ...) {
-  if (level != ACL_ERROR) return;
+void aclAppLog(int level, const char*, const char*, uint32_t line, const char* format, ...) {
+  constexpr int kErrorLevel = 3;
+  if (level != kErrorLevel) return;
   char text[1024];
   va_list values;
   va_start(values, format);

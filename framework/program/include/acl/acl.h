@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "../../../aclnn/include/acl/acl.h"
-#include "../../../cann_host/include/cann/acl_log.h"
 
 using aclFloat16 = uint16_t;
 
@@ -14,9 +13,13 @@ constexpr auto ACL_MEM_MALLOC_HUGE_FIRST = static_cast<aclrtMemMallocPolicy>(0);
 constexpr auto ACL_MEM_MALLOC_HUGE_ONLY = static_cast<aclrtMemMallocPolicy>(1);
 constexpr auto ACL_MEM_MALLOC_NORMAL_ONLY = static_cast<aclrtMemMallocPolicy>(2);
 constexpr uint32_t ACL_EVENT_SYNC = 1, ACL_EVENT_TIME_LINE = 8;
+constexpr auto ACL_DEBUG = static_cast<aclLogLevel>(0), ACL_INFO = static_cast<aclLogLevel>(1);
+constexpr auto ACL_WARNING = static_cast<aclLogLevel>(2), ACL_ERROR = static_cast<aclLogLevel>(3);
 
 extern "C" {
 
+void aclAppLog(aclLogLevel level, const char* function, const char* file, uint32_t line, const char* format,
+               ...);
 aclError aclInit(const char* configuration);
 aclError aclFinalize();
 const char* aclGetRecentErrMsg();
