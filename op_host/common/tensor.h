@@ -59,8 +59,8 @@ struct Tensor {
   Dims strides;  // In elements.
   bool present = false;
 
-  void SetShape(const Dims& dims) {
-    shape = dims;
+  void SetShape(Dims dims) {
+    shape.swap(dims);
     strides = ContiguousStrides(shape);
     present = true;
   }

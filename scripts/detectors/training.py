@@ -60,7 +60,7 @@ def train(model: Any, batch: Callable[[], dict[str, Any]]) -> list[dict[str, flo
 
 @torch.no_grad()
 def predict(model: Any, batch: dict[str, Any]) -> list[Any]:
-    return [sample.cpu() for sample in model.eval().val_step(batch)]
+    return [sample.to("cpu") for sample in model.eval().val_step(batch)]
 
 
 def truths_near(boxes: torch.Tensor, noise: list[float]) -> torch.Tensor:

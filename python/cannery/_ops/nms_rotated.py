@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from cannery._npu.graphs import refuse_capture, refuse_conversion
-from cannery._operator import Operator, in_onnx_export
+from cannery._operator import Operator
 from cannery._ops._boxes import SHAPE_FORMATS, checked_angles, checked_format, computed_type
 from cannery._ops._labels import checked_labels, require_per_box
+from cannery._ops._sorting import stable_sort
 from cannery._options import checked_integer, checked_number
 from cannery._runtime.torch_internals import is_mapped, leading_part, may_vary
 from cannery._tensors import MAX_NPU_RANK, require_real
@@ -123,11 +124,7 @@ def nms_rotated_padded(
 
 
 def by_falling_score(scores: Tensor) -> Tensor:
-    scores = _sortable(scores)
-    if in_onnx_export():
-        # No exporter knows the stable sort. The plain one becomes TopK, which ONNX defines as stable.
-        return torch.sort(scores, descending=True).indices
-    return torch.sort(scores, descending=True, stable=True).indices
+    return stable_sort(_sortable(scores), descending=True)[1]
 
 
 def _sortable(scores: Tensor) -> Tensor:

@@ -64,6 +64,9 @@ def compute_on_cpu() -> None:
                 _replace(op, kernel, key)
         else:
             _replace(op, partial(_run_on_cpu, op), "PrivateUse1")
+            if torch._C._dispatch_has_kernel_for_dispatch_key(name, "AutogradPrivateUse1"):
+                # torch_npu's own derivative would call one of its kernels directly.
+                _replace(op, partial(op._op_dk, torch._C.DispatchKey.AutogradCPU), "AutogradPrivateUse1")
     if _CAN_WRAP_KERNELS:
         copy = partial(_copy, torch.library.get_kernel("aten::copy_", "PrivateUse1"))
         _replace("copy_", copy, "PrivateUse1", with_keyset=True)

@@ -3,7 +3,7 @@
 from torch import Tensor
 
 import cannery
-from cannery.compat._shared import first_columns, iou_3d, overlap, ratio, typed_like
+from cannery.compat._shared import first_columns, iou_3d, overlap, quadrilateral_ratio, ratio, typed_like
 
 
 def box_iou_rotated(
@@ -15,7 +15,7 @@ def box_iou_rotated(
 
 def box_iou_quadri(bboxes1: Tensor, bboxes2: Tensor, mode: str = "iou", aligned: bool = False) -> Tensor:
     a, b = first_columns("bboxes1", bboxes1, 8), first_columns("bboxes2", bboxes2, 8)
-    return ratio(a, b, "xyxyxyxy", mode, aligned=aligned)
+    return quadrilateral_ratio(a, b, mode, aligned)
 
 
 def boxes_iou_bev(boxes_a: Tensor, boxes_b: Tensor) -> Tensor:

@@ -7,10 +7,11 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import torch
 
+from cannery._ops._boxes import widest_type
 from cannery._ops.boxes_overlap import boxes_iou_3d, boxes_overlap_bev
 from cannery._ops.nms_rotated import by_falling_score, nms_rotated
 from cannery._options import checked_flag, checked_integer, require_choice
-from cannery._tensors import require_tensor
+from cannery._tensors import require_real, require_tensor
 
 _Call = TypeVar("_Call", bound=Callable[..., Any])
 
@@ -33,6 +34,16 @@ def overlap(a: torch.Tensor, b: torch.Tensor, box_format: str, **options: Any) -
 def ratio(a: torch.Tensor, b: torch.Tensor, box_format: str, mode: str, **options: object) -> torch.Tensor:
     require_choice("mode", mode, ("iou", "iof"))
     return typed_like(overlap(a, b, box_format, mode=mode, **flags(**options)), a)
+
+
+def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool) -> torch.Tensor:
+    """In float64 on the CPU, which keeps thin and crossed shapes accurate."""
+    for name, rows in (("boxes_a", a), ("boxes_b", b)):
+        require_real(name, rows)
+        if rows.shape[1:] != (8,):
+            raise ValueError(f"{name} must have shape [N, 8], got {list(rows.shape)}")
+    dtype = widest_type(a)
+    return typed_like(ratio(a.to(dtype), b.to(dtype), "xyxyxyxy", mode, aligned=aligned), a)
 
 
 def iou_3d(a: torch.Tensor, b: torch.Tensor, aligned: bool = False) -> torch.Tensor:
@@ -89,7 +100,7 @@ def former_names(**current_names: str) -> Callable[[_Call], _Call]:
 
 
 def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:
-    return result.to(boxes.dtype) if boxes.is_floating_point() else result
+    return result.to(boxes.dtype if boxes.is_floating_point() else torch.float32)
 
 
 def unturned(boxes: torch.Tensor) -> torch.Tensor:

@@ -85,7 +85,7 @@ def box_iou_quadri(
     boxes_a: torch.Tensor, boxes_b: torch.Tensor, mode: str = "iou", aligned: bool = False
 ) -> torch.Tensor:
     """Rows are four corners in order, either way round."""
-    return _shared.ratio(boxes_a, boxes_b, "xyxyxyxy", mode, aligned=aligned)
+    return _shared.quadrilateral_ratio(boxes_a, boxes_b, mode, aligned)
 
 
 def npu_rotated_iou(

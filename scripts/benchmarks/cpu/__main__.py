@@ -12,7 +12,7 @@ COLUMNS = ("Workload", "cannery", "Error", "Peer", "Its time", "Its error", "Rat
 
 
 def format_time(nanoseconds: float) -> str:
-    for name, scale in (("ms", 1e6), ("us", 1e3)):
+    for name, scale in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
         if nanoseconds >= scale:
             return f"{nanoseconds / scale:.3g} {name}"
     return f"{nanoseconds:.3g} ns"

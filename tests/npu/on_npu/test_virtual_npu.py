@@ -153,3 +153,10 @@ def test_a_seeded_generator_repeats_its_sequence():
     first = draws()
     assert first == draws()
     assert first[0] != first[1]
+
+
+def test_a_loss_for_which_torch_npu_has_its_own_derivative():
+    logits, targets = torch.randn(6), torch.rand(6)
+    on_npu = logits.npu().requires_grad_()
+    torch.nn.functional.binary_cross_entropy_with_logits(on_npu, targets.npu(), reduction="sum").backward()
+    torch.testing.assert_close(on_npu.grad.cpu(), logits.sigmoid() - targets)
