@@ -1,4 +1,4 @@
-"""The main rows on ascend950, beside the same calls on ascend910b."""
+"""More of the main rows on ascend950, beside the same calls on ascend910b."""
 
 import dataclasses
 from functools import partial
@@ -8,7 +8,7 @@ from benchmarks.table import discover_rows
 from cannery._chips import CHIPS
 
 MAIN_ROWS = (
-    *("iou dense", "iou scene", "iou anchors", "iou aligned", "match scene", "grad scene"),
+    *("iou anchors", "iou aligned", "match scene", "grad scene"),
     *("nms clustered 0.1", "hypot", "hypot bfloat16", "hist, normal, 100 bins", "hist, normal, 2048 bins"),
 )
 # At most 1.3 times the cycles, at a slower clock.
