@@ -165,7 +165,7 @@ def _preprocess(recipe: Recipe, scratch: Path) -> DeviceSource:
     exports = _exports(recipe.instances, 0)
     _write(after, f'#include "ascendc/entry.h"\n#line 1 "{_GENERATED}"\n{recipe.epilogue}\n{exports}')
     includes = [f"-I{folder}" for folder in recipe.folders.values()]
-    files = ["-include", before, "-include", recipe.source, "-E", after, "-o", output]
+    files: list[str | Path] = ["-include", before, "-include", recipe.source, "-E", after, "-o", output]
     # The standard library's headers then hold no `try`, so only a file's own code can need exceptions.
     options = [*_options(recipe), "-fno-exceptions", *recipe.macros(), "-D__ubuf__=__ubuf__"]
     _compiler.run(*options, *includes, *files, folder=scratch)

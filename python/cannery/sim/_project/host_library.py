@@ -66,7 +66,7 @@ def _precompiled_header() -> list[str]:
     """Options that spare each file the second that the standard library's headers take."""
     text = '#include "register/op_def_registry.h"\n'
     header = cached(f"cann-{_host_digest()}.h", lambda path: path.write_text(text))
-    options = (*FLAGS, *SEARCH_PATH, "-xc++-header", header)
+    options = (*FLAGS, *SEARCH_PATH, "-xc++-header", str(header))
     cached(f"{header.name}.gch", lambda path: _compiler.run(*options, "-o", path, folder=path.parent))
     return ["-include", str(header)]
 

@@ -92,7 +92,7 @@ class Program:
         recipe, scratch = self._recipe, library.parent
         text = scratch / "program.ii"
         folders = [f"-I{folder}" for folder in recipe.folders.values()]
-        headers = ["-include", _LAUNCH_HEADER, "-include", "kernel_operator.h"]
+        headers = ["-include", str(_LAUNCH_HEADER), "-include", "kernel_operator.h"]
         _compiler.run(
             *_FLAGS,
             *recipe.macros(),
