@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "framework/aclnn/limits.h"
 #include "framework/aclnn/operator_table.h"
 
 namespace cannery::aclnn {
@@ -45,6 +46,8 @@ std::vector<Tensor> Infer(const std::vector<Tensor>& inputs, const Attributes& a
   if (!checked.ok()) throw std::invalid_argument(checked.message());
   call.InferShapes();
   call.InferTypes();
+  LimitChecker limits{{}, Call::Name()};
+  call.Visit(limits);
   OutputCollector collector;
   call.Visit(collector);
   return std::move(collector.outputs);

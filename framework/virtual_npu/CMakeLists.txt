@@ -3,8 +3,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../../lib")
 
 add_library(ascendcl SHARED
   copy.cpp core_limit.cpp custom_operator.cpp device.cpp element.cpp error.cpp executor.cpp graph.cpp
-  init_value.cpp
-  interrupt.cpp kernel_resolver.cpp memory.cpp scheduler.cpp stream.cpp tensor.cpp unsupported.cpp)
+  init_value.cpp interrupt.cpp kernel_resolver.cpp memory.cpp plan_cache.cpp
+  scheduler.cpp stream.cpp tensor.cpp unsupported.cpp)
 set_target_properties(ascendcl PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(ascendcl PRIVATE -O1)
 target_include_directories(ascendcl PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/framework/aclnn/include)

@@ -6,11 +6,13 @@
 #include "core_limit.h"
 #include "device.h"
 #include "error.h"
+#include "framework/aclnn/limits.h"
 #include "framework/cann_host/planner.h"
 #include "init_value.h"
 #include "interrupt.h"
 #include "kernel_resolver.h"
 #include "memory.h"
+#include "plan_cache.h"
 
 namespace cannery::npu {
 namespace {
@@ -21,11 +23,24 @@ struct AttributeForTiling {
     return number;
   }
   host::Attribute operator()(char* text) const { return std::string(text); }
-  host::Attribute operator()(const aclIntArray* array) const { return array->values; }
+  host::Attribute operator()(const aclIntArray* array) const { return NotEmpty(array->values); }
   host::Attribute operator()(const aclFloatArray* array) const {
-    return std::vector<double>(array->values.begin(), array->values.end());
+    return NotEmpty(std::vector<double>(array->values.begin(), array->values.end()));
+  }
+
+  // CANN stores an empty list as a null pointer, and then refuses that.
+  template <typename List>
+  static List NotEmpty(List list) {
+    if (list.empty()) throw Error(ACLNN_ERR_INNER_NULLPTR, "Failed to add an attribute: the list is empty");
+    return list;
   }
 };
+
+// CANN drops the sizes of further axes without an error, and reports this for them.
+Dims ShapeForTiling(Dims shape) {
+  for (size_t axis = aclnn::kMaxRank; axis < shape.size(); ++axis) shape[axis] = INT64_MIN;
+  return shape;
+}
 
 // A CANN that passes no strides still hands the view's address to the kernel.
 host::Tensors TensorsForTiling(const Tensors& tensors, bool passes_strides) {
@@ -33,7 +48,8 @@ host::Tensors TensorsForTiling(const Tensors& tensors, bool passes_strides) {
   for (const aclTensor* tensor : tensors) {
     described.emplace_back();
     if (tensor)
-      described.back().push_back({tensor->type, tensor->shape, passes_strides ? tensor->strides : Dims()});
+      described.back().push_back(
+          {tensor->type, ShapeForTiling(tensor->shape), passes_strides ? tensor->strides : Dims()});
   }
   return described;
 }
@@ -49,7 +65,7 @@ host::LaunchPlan RunTiling(const char* op_type, const ResolvedKernel& resolved, 
   for (const Attribute& attribute : attributes)
     request.attributes.push_back(std::visit(AttributeForTiling(), attribute));
   try {
-    return host::OpLibrary::Open(resolved.op_host_library).Plan(request);
+    return CachedPlan(host::OpLibrary::Open(resolved.op_host_library), request);
   } catch (const host::Refusal& refusal) {
     throw Error(ACLNN_ERR_INNER_TILING_ERROR, refusal.what());
   }
@@ -60,7 +76,10 @@ class KernelLaunch {
  public:
   KernelLaunch(const ResolvedKernel& resolved, host::LaunchPlan plan, const host::Signature& signature,
                const Tensors& inputs, const Tensors& outputs)
-      : kernel_(resolved.kernel), stops_on_interrupt_(resolved.stops_on_interrupt), plan_(std::move(plan)) {
+      : kernel_(resolved.kernel),
+        manual_sync_(resolved.manual_sync),
+        stops_on_interrupt_(resolved.stops_on_interrupt),
+        plan_(std::move(plan)) {
     for (size_t index = 0; index < inputs.size(); ++index)
       Add(signature.inputs[index].name, inputs[index], false);
     for (size_t index = 0; index < outputs.size(); ++index) {
@@ -121,6 +140,7 @@ class KernelLaunch {
     options.soc = VirtualChip().soc;
     options.blocks = plan_.blocks;
     options.tiling_key = plan_.tiling_key;
+    options.manual_sync = manual_sync_;
     if (stops_on_interrupt_) options.should_stop = [](void*) -> int { return Interrupted(); };
     CannerySimDuration duration{};
     const int status = cannery_sim_launch(kernel_, buffers.data(), buffers.size(), &options, &duration);
@@ -130,6 +150,7 @@ class KernelLaunch {
   }
 
   const CannerySimKernel* kernel_;
+  bool manual_sync_;
   bool stops_on_interrupt_;
   host::LaunchPlan plan_;
   int device_ = CurrentDevice();

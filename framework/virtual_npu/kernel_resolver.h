@@ -11,6 +11,7 @@ namespace cannery::npu {
 struct ResolvedKernel {
   const CannerySimKernel* kernel;
   uint64_t zeroed_outputs;  // A bit for each output that the caller clears.
+  bool manual_sync;         // Whether the kernel is compiled without automatic sync.
   bool passes_strides;      // Whether this version of CANN shows a view's strides to tiling.
   bool stops_on_interrupt;
   bool was_interrupted;  // Ctrl-C came while the kernel was being compiled.

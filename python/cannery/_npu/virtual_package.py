@@ -26,6 +26,7 @@ class _Answer(ctypes.Structure):
     _fields_ = (
         ("kernel", ctypes.c_void_p),
         ("zeroed_outputs", ctypes.c_uint64),
+        ("manual_sync", ctypes.c_bool),
         ("passes_strides", ctypes.c_bool),
         ("stops_on_interrupt", ctypes.c_bool),
         ("was_interrupted", ctypes.c_bool),
@@ -40,6 +41,7 @@ def _fill(answer: _Answer, spec: Spec, soc: str, type_codes: list[int]) -> None:
     answer.vendor_folder = os.fsencode(vendor_folder(package))
     answer.op_host_library = os.fsencode(package.library("host"))
     answer.zeroed_outputs = sum(output.zeroed << index for index, output in enumerate(spec.outputs))
+    answer.manual_sync = not spec.auto_sync
     answer.passes_strides = virtual_release().passes_strides
     # A program with its own handler may want to finish its step.
     answer.stops_on_interrupt = signal.getsignal(signal.SIGINT) is signal.default_int_handler

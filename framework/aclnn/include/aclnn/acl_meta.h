@@ -15,6 +15,7 @@ using aclnnStatus = int32_t;
 constexpr aclnnStatus ACLNN_ERR_PARAM_NULLPTR = 161001;
 constexpr aclnnStatus ACLNN_ERR_PARAM_INVALID = 161002;
 constexpr aclnnStatus ACLNN_ERR_INNER_TILING_ERROR = 561002;
+constexpr aclnnStatus ACLNN_ERR_INNER_NULLPTR = 561103;
 
 extern "C" {
 aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType type, const int64_t* strides,

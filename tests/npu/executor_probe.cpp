@@ -1,8 +1,10 @@
-// An operator whose output has an InitValue and whose kernel does nothing, with a caller in C.
+// An operator with an InitValue and two lists, whose kernel does nothing, with a caller in C.
+#include <cstdio>
 #include <cstring>
 
 #include "framework/virtual_npu/custom_operator.h"
 #include "framework/virtual_npu/kernel_resolver.h"
+#include "framework/virtual_npu/tensor.h"
 #include "register/op_def_registry.h"
 
 namespace ops {
@@ -13,6 +15,8 @@ ge::graphStatus InferAsInput(gert::InferShapeContext* context) {
 }
 
 ge::graphStatus TileOneBlock(gert::TilingContext* context) {
+  std::printf("tiling with a first list of %zu\n", context->GetAttrs()->GetListInt(0)->GetSize());
+  std::fflush(stdout);
   context->SetBlockDim(1);
   context->SetNeedAtomic(true);
   return ge::GRAPH_SUCCESS;
@@ -22,6 +26,8 @@ struct Idle : OpDef {
   explicit Idle(const char* name) : OpDef(name) {
     Input("x").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
     Output("y").ParamType(REQUIRED).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND}).InitValue(7);
+    Attr("first").ListInt();
+    Attr("second").ListInt();
     SetInferShape(InferAsInput);
     AICore().SetTiling(TileOneBlock).AddConfig("ascend910b");
   }
@@ -37,10 +43,10 @@ extern "C" {
 
 void cannery_set_kernel_resolver(void (*)(const char*, const char*, const int32_t*, ResolvedKernel*));
 
-// Calls the operator on the first `size` of the integers at `memory`.
+// Calls the operator on the first `size` of the integers at `memory`. The lists are 1, 2, 3, cut at `split`.
 __attribute__((visibility("default"))) aclnnStatus call_idle(const char* this_library,
                                                              const CannerySimKernel* kernel, void* memory,
-                                                             int64_t size, aclrtStream stream) {
+                                                             int64_t size, int split, aclrtStream stream) {
   static ResolvedKernel resolved{};
   resolved.kernel = kernel;
   std::strcpy(resolved.op_host_library, this_library);
@@ -49,10 +55,13 @@ __attribute__((visibility("default"))) aclnnStatus call_idle(const char* this_li
       [](const char*, const char*, const int32_t*, ResolvedKernel* answer) { *answer = resolved; });
 
   const aclTensor* tensor = aclCreateTensor(&size, 1, ACL_INT32, nullptr, 0, ACL_FORMAT_ND, &size, 1, memory);
+  const std::vector<int64_t> numbers{1, 2, 3};
+  const aclIntArray first{{numbers.begin(), numbers.begin() + split}};
+  const aclIntArray second{{numbers.begin() + split, numbers.end()}};
   uint64_t workspace_bytes = 0;
   aclOpExecutor* executor = nullptr;
   const aclnnStatus status =
-      cannery::npu::FirstPhase("Idle", {tensor}, {}, {tensor}, &workspace_bytes, &executor);
+      cannery::npu::FirstPhase("Idle", {tensor}, {&first, &second}, {tensor}, &workspace_bytes, &executor);
   aclDestroyTensor(tensor);
   return status != 0 ? status : cannery::npu::SecondPhase(nullptr, 0, executor, stream);
 }
