@@ -10,7 +10,10 @@ target_compile_options(ascendcl PRIVATE -O1)
 target_include_directories(ascendcl PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/framework/aclnn/include)
 target_link_libraries(ascendcl PRIVATE cannery_planner cannery_sim Threads::Threads)
 install(TARGETS ascendcl DESTINATION virtual_npu/runtime)
-install(DIRECTORY DESTINATION virtual_npu/opp)
+
+# torch_npu 2.7 needs this folder, and a wheel drops empty ones.
+file(CONFIGURE OUTPUT README CONTENT "The virtual NPU has no built-in kernels.\n")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/README DESTINATION virtual_npu/opp)
 
 # torch_npu opens these by name. Each depends on libascendcl, where dlsym then looks.
 function(cannery_alias_libraries folder source)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cannery._npu.environment import VIRTUAL_CANN
 from cannery._npu.worker import Worker, WorkerError
 from cannery._runtime.specs import specs
 
@@ -123,3 +124,9 @@ def test_the_worker_is_replaced_after_a_failure(call, message):
         with pytest.raises(WorkerError, match=message):
             worker.call(*call, timeout=2)
         assert worker.call(os.getpid) not in (first, os.getpid())
+
+
+def test_the_virtual_npu_has_no_empty_folder_for_a_wheel_to_drop():
+    folders = [path for path in VIRTUAL_CANN.iterdir() if path.is_dir()]
+    assert VIRTUAL_CANN / "opp" in folders
+    assert all(any(folder.iterdir()) for folder in folders)
