@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from torch.utils._pytree import tree_leaves
+from torch.utils._pytree import tree_leaves, tree_map
 
 import cannery
 from cannery._runtime.specs import specs
@@ -133,7 +133,7 @@ def test_threads_with_their_own_streams_and_devices():
 
     def work(index):
         with torch.npu.stream(torch.npu.Stream(index % 2)):
-            return on_tensors(torch.Tensor.cpu, samples[index].op(*samples[index].on(f"npu:{index % 2}")))
+            return tree_map(torch.Tensor.cpu, samples[index].op(*samples[index].on(f"npu:{index % 2}")))
 
     with ThreadPoolExecutor(4) as pool:
         for sample, result in zip(samples, pool.map(work, range(len(samples))), strict=True):
