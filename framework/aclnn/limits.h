@@ -8,7 +8,8 @@
 
 namespace cannery::aclnn {
 
-constexpr size_t kMaxRank = 25;
+// The documented limit. The executor does not check it, and silently drops the sizes of axes past the 25th.
+constexpr size_t kMaxRank = 8;
 
 // Visits a Call, and throws std::invalid_argument.
 struct LimitChecker : CallVisitor {

@@ -6,7 +6,6 @@
 #include "core_limit.h"
 #include "device.h"
 #include "error.h"
-#include "framework/aclnn/limits.h"
 #include "framework/cann_host/planner.h"
 #include "init_value.h"
 #include "interrupt.h"
@@ -36,20 +35,13 @@ struct AttributeForTiling {
   }
 };
 
-// CANN drops the sizes of further axes without an error, and reports this for them.
-Dims ShapeForTiling(Dims shape) {
-  for (size_t axis = aclnn::kMaxRank; axis < shape.size(); ++axis) shape[axis] = INT64_MIN;
-  return shape;
-}
-
 // A CANN that passes no strides still hands the view's address to the kernel.
 host::Tensors TensorsForTiling(const Tensors& tensors, bool passes_strides) {
   host::Tensors described;
   for (const aclTensor* tensor : tensors) {
     described.emplace_back();
     if (tensor)
-      described.back().push_back(
-          {tensor->type, ShapeForTiling(tensor->shape), passes_strides ? tensor->strides : Dims()});
+      described.back().push_back({tensor->type, tensor->shape, passes_strides ? tensor->strides : Dims()});
   }
   return described;
 }

@@ -140,8 +140,8 @@ def test_threads_with_their_own_streams_and_devices():
             sample.check(result)
 
 
-def test_more_axes_than_cann_keeps_are_refused():
-    x = torch.full([1] * 24 + [2], 3.0).npu()
+def test_more_axes_than_cann_allows_are_refused():
+    x = torch.full([1] * 7 + [2], 3.0).npu()
     assert torch.ops.cannery.hypot(x, x * 0).flatten().tolist() == [3, 3]
-    with pytest.raises(ValueError, match="hypot: x must have at most 25 axes on an NPU, got 26"):
+    with pytest.raises(ValueError, match="hypot: x must have at most 8 axes on an NPU, got 9"):
         torch.ops.cannery.hypot(x[None], x[None])
