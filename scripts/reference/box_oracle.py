@@ -1,9 +1,10 @@
 """Exact box geometry by polygon clipping in extended precision. It shares nothing with the kernels."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 WIDE = np.longdouble
 PI = 4 * np.arctan(WIDE(1))
@@ -16,25 +17,32 @@ class Solids(NamedTuple):
     bottom: np.ndarray
     top: np.ndarray
 
-    def take(self, chosen):
+    def take(self, chosen: np.ndarray) -> "Solids":
         """The boxes of the chosen pairs."""
         shapes = (chosen.shape + field.shape[chosen.ndim :] for field in self)
         return Solids(*(np.broadcast_to(*each)[chosen] for each in zip(self, shapes, strict=True)))
 
-    def is_finite(self):
+    def is_finite(self) -> np.ndarray:
         return np.isfinite(self.centre.sum(-1) + self.size() + self.angle)
 
-    def size(self):
+    def size(self) -> np.ndarray:
         return self.sides.prod(-1) * (self.top - self.bottom)
 
 
-def _widen(boxes):
+def _widen(boxes: ArrayLike) -> np.ndarray:
     if hasattr(boxes, "detach"):
         boxes = boxes.detach().cpu().double()
     return np.asarray(boxes).astype(WIDE)
 
 
-def _solids(boxes, box_format, clockwise=True, degrees=False, volume=False, z_origin="center"):
+def _solids(
+    boxes: np.ndarray,
+    box_format: str,
+    clockwise: bool = True,
+    degrees: bool = False,
+    volume: bool = False,
+    z_origin: str = "center",
+) -> Solids:
     """Flat boxes get a height of 1, so that one piece of code serves areas and volumes."""
     first, second = np.split(boxes[..., :-1], 2, axis=-1)
     corners = box_format in ("xyxyr", "xyzxyzr")
@@ -48,12 +56,12 @@ def _solids(boxes, box_format, clockwise=True, degrees=False, volume=False, z_or
     return Solids(centre[..., :2], sides[..., :2], angle, bottom, top)
 
 
-def _axes(solids):
+def _axes(solids: Solids) -> tuple[np.ndarray, np.ndarray]:
     cos, sin = np.cos(solids.angle), np.sin(solids.angle)
     return np.stack([cos, sin], -1), np.stack([-sin, cos], -1)
 
 
-def _clip(polygons, normal, limit):
+def _clip(polygons: np.ndarray, normal: np.ndarray, limit: np.ndarray) -> np.ndarray:
     """Sutherland-Hodgman: the part of each convex polygon where point . normal <= limit."""
     depth = limit[:, None] - (polygons * normal[:, None]).sum(-1)
     next_depth, following = np.roll(depth, -1, 1), np.roll(polygons, -1, 1)
@@ -69,14 +77,14 @@ def _clip(polygons, normal, limit):
     return np.take_along_axis(points.reshape(len(polygons), -1, 2), order[..., None], 1)
 
 
-def _corners(solids, origin):
+def _corners(solids: Solids, origin: np.ndarray) -> np.ndarray:
     along, across = _axes(solids)
     along, across = along * solids.sides[:, :1] / 2, across * solids.sides[:, 1:] / 2
     corners = np.stack([along + across, across - along, -along - across, along - across], 1)
     return corners + (solids.centre - origin)[:, None]
 
 
-def _shared_area(a, b):
+def _shared_area(a: Solids, b: Solids) -> np.ndarray:
     polygons = _corners(b, a.centre)
     for axis, side in zip(_axes(a), a.sides.T, strict=True):
         polygons = _clip(_clip(polygons, axis, side / 2), -axis, side / 2)
@@ -84,11 +92,11 @@ def _shared_area(a, b):
     return np.abs((x * np.roll(y, -1, 1) - y * np.roll(x, -1, 1)).sum(1)) / 2
 
 
-def _ratio(part, whole):
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
 
 
-def _hull_area(points):
+def _hull_area(points: np.ndarray) -> np.ndarray:
     """By trapezia. Above each point, the hull reaches as far as some segment between two of the points."""
     x, y = np.moveaxis(np.take_along_axis(points, points[..., :1].argsort(1), 1), -1, 0)
     low, high = y.copy(), y.copy()
@@ -102,13 +110,13 @@ def _hull_area(points):
     return (np.diff(x) * ((high - low)[:, 1:] + (high - low)[:, :-1])).sum(1) / 2
 
 
-def _shared_ratio(a, b, mode):
+def _shared_ratio(a: Solids, b: Solids, mode: str) -> np.ndarray:
     shared = _shared_area(a, b) * np.maximum(np.minimum(a.top, b.top) - np.maximum(a.bottom, b.bottom), 0)
     union = a.size() + b.size() - shared
     return shared / {"overlap": 1, "iof": a.size(), "iou": union, "giou": union, "diou": union}[mode]
 
 
-def _penalty(a, b, iou, mode, volume):
+def _penalty(a: Solids, b: Solids, iou: np.ndarray, mode: str, volume: bool) -> np.ndarray:
     """What GIoU or DIoU subtracts from the IoU."""
     points = np.concatenate([_corners(a, a.centre), _corners(b, a.centre)], 1)
     height = np.maximum(a.top, b.top) - np.minimum(a.bottom, b.bottom)
@@ -119,18 +127,26 @@ def _penalty(a, b, iou, mode, volume):
     return _ratio(distance, (np.ptp(points, axis=1) ** 2).sum(1) + volume * height**2)
 
 
-def _paired(a, b, aligned):
+def _paired(a: ArrayLike, b: ArrayLike, aligned: bool) -> tuple[np.ndarray, np.ndarray]:
     a, b = _widen(a), _widen(b)
     return (a, b) if aligned else (a[..., :, None, :], b[..., None, :, :])
 
 
 @np.errstate(invalid="ignore")
-def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventions):
-    """What the overlap calls should return, as float64. `a` and `b` are tensors or arrays.
+def exact_overlap(
+    a_rows: ArrayLike,
+    b_rows: ArrayLike,
+    box_format: str,
+    *,
+    mode: str = "overlap",
+    aligned: bool = False,
+    **conventions: Any,
+) -> np.ndarray:
+    """What the overlap calls should return, as float64. The boxes are tensors or arrays.
 
     `conventions` are clockwise, degrees, z_origin, and volume=True for the 3-D calls.
     """
-    a, b = (_solids(boxes, box_format, **conventions) for boxes in _paired(a, b, aligned))
+    a, b = (_solids(boxes, box_format, **conventions) for boxes in _paired(a_rows, b_rows, aligned))
     reach = (np.hypot(*np.moveaxis(a.sides, -1, 0)) + np.hypot(*np.moveaxis(b.sides, -1, 0))) / 2
     finite = a.is_finite() & b.is_finite()
     near = finite & (a.size() > 0) & (b.size() > 0)
@@ -145,9 +161,9 @@ def exact_overlap(a, b, box_format, *, mode="overlap", aligned=False, **conventi
     return result.astype(np.float64)
 
 
-def relative_gap(a, b, box_format, **conventions):
+def relative_gap(a_rows: ArrayLike, b_rows: ArrayLike, box_format: str, **conventions: Any) -> np.ndarray:
     """For aligned footprints: the widest gap along one of their axes, over their longest side."""
-    a, b = (_solids(_widen(boxes), box_format, **conventions) for boxes in (a, b))
+    a, b = (_solids(_widen(boxes), box_format, **conventions) for boxes in (a_rows, b_rows))
     gaps = []
     for axis in (*_axes(a), *_axes(b)):
         of_a, of_b = ((_corners(boxes, a.centre) * axis[:, None]).sum(-1) for boxes in (a, b))
@@ -155,7 +171,7 @@ def relative_gap(a, b, box_format, **conventions):
     return (np.max(gaps, 0) / np.maximum(a.sides, b.sides).max(1)).astype(np.float64)
 
 
-def iou_tolerance(a, b, box_format, *, aligned=False):
+def iou_tolerance(a: ArrayLike, b: ArrayLike, box_format: str, *, aligned: bool = False) -> np.ndarray:
     """The promised float32 accuracy of each pair's IoU: 3e-6 + 3e-7 * the larger aspect ratio."""
     aspects = []
     for boxes in _paired(a, b, aligned):
@@ -165,11 +181,13 @@ def iou_tolerance(a, b, box_format, *, aligned=False):
     return (3e-6 + 3e-7 * np.maximum(*aspects)).astype(np.float64)
 
 
-def greedy_nms(iou, scores, iou_threshold, labels=None):
+def greedy_nms(
+    iou: np.ndarray, scores: ArrayLike, iou_threshold: float, labels: ArrayLike | None = None
+) -> list[int]:
     """The indices that NMS keeps, by the plain loop over a full IoU matrix. NaN scores come first."""
     scores = np.asarray(scores, np.float64)
     labels = np.zeros(len(scores)) if labels is None else np.asarray(labels)
-    kept = []
+    kept: list[int] = []
     for box in np.lexsort([-scores, ~np.isnan(scores)]):
         if not np.any((iou[kept, box] > iou_threshold) & (labels[kept] == labels[box])):
             kept.append(int(box))

@@ -3,21 +3,22 @@
 import random
 
 import torch
+from torch import Tensor
 
 
-def torch_counts(x, bins, low=0, high=0):
+def torch_counts(x: Tensor, bins: int, low: float = 0, high: float = 0) -> Tensor:
     """torch.histc in float32, or float64 for float64. Right while no count passes 2^24."""
     return torch.histc(x if x.dtype == torch.float64 else x.float(), bins, low, high).int()
 
 
-def exact_counts(x, bins, low, high):
+def exact_counts(x: Tensor, bins: int, low: int, high: int) -> Tensor:
     """In Python's unbounded integers."""
     inside = [value for value in x.flatten().tolist() if low <= value <= high]
     found = [min((value - low) * bins // (high - low), bins - 1) for value in inside]
     return torch.bincount(torch.tensor(found, dtype=torch.int64), minlength=bins).int()
 
 
-def edge_numbers(bins, most):
+def edge_numbers(bins: int, most: int) -> list[int]:
     """All edges, or the outer ones, those at powers of two (where float gaps change) and a seeded sample."""
     if bins < most:
         return list(range(bins + 1))
@@ -25,7 +26,9 @@ def edge_numbers(bins, most):
     return [0, bins - 1, bins, *powers, *random.Random(bins).sample(range(bins), most)]
 
 
-def float_edge_values(bins, low, high, dtype=torch.float32, most=2500):
+def float_edge_values(
+    bins: int, low: float, high: float, dtype: torch.dtype = torch.float32, most: int = 2500
+) -> Tensor:
     """Values at each edge and two floats either side of it."""
     shares = torch.tensor(edge_numbers(bins, most), dtype=torch.float64) / bins
     above = below = edges = (low * (1 - shares) + high * shares).to(dtype)
@@ -37,7 +40,7 @@ def float_edge_values(bins, low, high, dtype=torch.float32, most=2500):
     return torch.cat(values)
 
 
-def integer_edge_values(bins, low, high, dtype, most=500):
+def integer_edge_values(bins: int, low: int, high: int, dtype: torch.dtype, most: int = 500) -> Tensor:
     """The first integer of each bin, its neighbours, values inside bins and the ends of the type."""
     limits, chance = torch.iinfo(dtype), random.Random(0)
     firsts = [low - (-edge * (high - low) // bins) for edge in edge_numbers(bins, most)]

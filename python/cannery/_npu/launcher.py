@@ -50,7 +50,8 @@ def _register_once(package: Package) -> None:
         virtual_package.install(package)
     register = _launcher().cannery_register_package
     register.restype = ctypes.c_char_p
-    arguments = (package.name, package.library("aclnn_table"), opapi, opp_path.why_not_found(package))
+    table = package.library("aclnn_table")
+    arguments = (package.name, str(table), str(opapi), opp_path.why_not_found(package))
     if failure := register(*map(os.fsencode, arguments)):
         raise RuntimeError(
             f"{package.name} cannot load its NPU kernels: {os.fsdecode(failure)}. Source CANN's set_env.sh; "

@@ -69,7 +69,7 @@ def overlapping_pairs(
     return a_index, b_index, values.to(result_type(*given))
 
 
-def _find(a: Tensor, b: Tensor, attributes: tuple[Any, ...]) -> Pairs:
+def _find(a: Tensor, b: Tensor, attributes: tuple[Any, ...]) -> tuple[Tensor, ...]:
     def run(entries: Any) -> Any:
         room = a.new_empty((entries + _ENTRIES_PER_ROOM - 1) // _ENTRIES_PER_ROOM, dtype=torch.uint8)
         return _OPERATOR(a, b, room, *attributes)

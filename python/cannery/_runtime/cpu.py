@@ -39,7 +39,8 @@ def _entry_address(spec: Spec) -> int | None:
     if not any(package.built.glob(f"lib/{package.library('cpu_*').name}")):
         return None
     library = _open_library(str(package.library(f"cpu_{instruction_set()}")))
-    return ctypes.cast(getattr(library, f"cannery_run_{spec.name}", None), ctypes.c_void_p).value
+    entry = getattr(library, f"cannery_run_{spec.name}", None)
+    return None if entry is None else ctypes.cast(entry, ctypes.c_void_p).value
 
 
 def has_cpu_path(spec: Spec) -> bool:

@@ -136,7 +136,7 @@ def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:
     if _SLICES_NEED_KNOWN_RANGE and is_compiling():
         torch._check_is_size(length)
         torch._check(length <= values.shape[0])
-    return values[:length]  # type: ignore[misc]
+    return values[:length]
 
 
 def refuse_exporter_without_custom_nodes() -> None:

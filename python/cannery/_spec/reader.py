@@ -68,7 +68,7 @@ def read_spec(path: Path, package: str = "cannery") -> Spec:
         ),
         samples=tuple(
             _sample(table, inputs, attributes)
-            for table in files.listed_tables("samples", [entry.name for entry in (*inputs, *attributes)])
+            for table in files.listed_tables("samples", [entry.name for entry in inputs + attributes])
         ),
     )
     _check_whole(spec, files)

@@ -46,16 +46,47 @@
   X(DT_FLOAT4_E1M2, 41, 4, "float4_e1m2")       \
   X(DT_HIFLOAT4, 42, 4, "hifloat4")
 
-#define CANNERY_FORMATS(X)                                                                                   \
-  X(NCHW, 0)                                                                                                 \
-  X(NHWC, 1)                                                                                                 \
-  X(ND, 2) X(NC1HWC0, 3) X(FRACTAL_Z, 4) X(NC1C0HWPAD, 5) X(NHWC1C0, 6) X(C1HWNC0, 9) X(NC1HWC0_C04, 12)     \
-      X(FRACTAL_Z_C04, 13) X(CHWN, 14) X(HWCN, 16) X(C1HWNCoC0, 25) X(MD, 26) X(NDHWC, 27) X(FRACTAL_ZZ, 28) \
-          X(FRACTAL_NZ, 29) X(NCDHW, 30) X(DHWCN, 31) X(NDC1HWC0, 32) X(FRACTAL_Z_3D, 33) X(CN, 34)          \
-              X(NC, 35) X(DHWNC, 36) X(FRACTAL_ZN_LSTM, 38) X(FRACTAL_Z_G, 39) X(RESERVED, 40) X(ALL, 41)    \
-                  X(NULL, 42) X(ND_RNN_BIAS, 43) X(FRACTAL_ZN_RNN, 44) X(NCL, 47) X(C1HWC0, 49)              \
-                      X(FRACTAL_NZ_C0_16, 50) X(FRACTAL_NZ_C0_32, 51) X(FRACTAL_NZ_C0_2, 52)                 \
-                          X(FRACTAL_NZ_C0_4, 53) X(FRACTAL_NZ_C0_8, 54) X(END, 55) X(MAX, 255)
+#define CANNERY_FORMATS(X) \
+  X(NCHW, 0)               \
+  X(NHWC, 1)               \
+  X(ND, 2)                 \
+  X(NC1HWC0, 3)            \
+  X(FRACTAL_Z, 4)          \
+  X(NC1C0HWPAD, 5)         \
+  X(NHWC1C0, 6)            \
+  X(C1HWNC0, 9)            \
+  X(NC1HWC0_C04, 12)       \
+  X(FRACTAL_Z_C04, 13)     \
+  X(CHWN, 14)              \
+  X(HWCN, 16)              \
+  X(C1HWNCoC0, 25)         \
+  X(MD, 26)                \
+  X(NDHWC, 27)             \
+  X(FRACTAL_ZZ, 28)        \
+  X(FRACTAL_NZ, 29)        \
+  X(NCDHW, 30)             \
+  X(DHWCN, 31)             \
+  X(NDC1HWC0, 32)          \
+  X(FRACTAL_Z_3D, 33)      \
+  X(CN, 34)                \
+  X(NC, 35)                \
+  X(DHWNC, 36)             \
+  X(FRACTAL_ZN_LSTM, 38)   \
+  X(FRACTAL_Z_G, 39)       \
+  X(RESERVED, 40)          \
+  X(ALL, 41)               \
+  X(NULL, 42)              \
+  X(ND_RNN_BIAS, 43)       \
+  X(FRACTAL_ZN_RNN, 44)    \
+  X(NCL, 47)               \
+  X(C1HWC0, 49)            \
+  X(FRACTAL_NZ_C0_16, 50)  \
+  X(FRACTAL_NZ_C0_32, 51)  \
+  X(FRACTAL_NZ_C0_2, 52)   \
+  X(FRACTAL_NZ_C0_4, 53)   \
+  X(FRACTAL_NZ_C0_8, 54)   \
+  X(END, 55)               \
+  X(MAX, 255)
 
 #define CANNERY_C_ENUMERATOR(name, code, bits, text) C_##name = code,
 enum C_DataType { CANNERY_DATA_TYPES(CANNERY_C_ENUMERATOR) C_DT_MAX };
