@@ -6,7 +6,12 @@ namespace cannery {
 namespace roi_align_rotated_grad {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, RoiAlignRotatedGradTiling& tiling) {
-  return PlanRois(call, call.features_grad, call.grad, chip, plan, tiling.rois);
+  constexpr double kClearedFloatsPerCycle = 16;
+  const Status status = PlanRois(call, call.features_grad, call.grad, chip, plan, tiling.rois);
+  tiling.grad_floats = Numel(call.features_grad.shape);
+  plan.blocks = Max(plan.blocks, CoresThatPay(tiling.grad_floats / kClearedFloatsPerCycle, chip));
+  plan.syncs_cores = true;
+  return status;
 }
 
 }  // namespace roi_align_rotated_grad

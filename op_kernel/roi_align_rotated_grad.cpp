@@ -4,6 +4,20 @@
 
 namespace cannery {
 
+// Returns once all cores have cleared their shares of the output.
+__aicore__ inline void ClearTogether(GM_ADDR output, uint64_t floats, const Tile<float>& zeros) {
+  // Chunks are multiples of 512 bytes, so that no two cores write to one cache line.
+  const uint32_t chunk = RoundDown(zeros.GetSize(), kBankLanes);
+  const uint64_t step = uint64_t{chunk} * AscendC::GetBlockNum();
+  ordered::Duplicate(zeros, 0.0f, static_cast<int32_t>(chunk));
+  WaitFor<AscendC::HardEvent::V_MTE3>();  // for the zeros
+  for (uint64_t first = uint64_t{chunk} * AscendC::GetBlockIdx(); first < floats; first += step) {
+    CopyOut(GlobalAt<float>(output)[first], zeros, ChunkLength(chunk, floats - first));
+  }
+  AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
+  AscendC::SyncAll();                // for the other cores
+}
+
 // Adds each bin's gradient to the corners of its samples. RoIs overlap, so the stores are atomic.
 class BinSpreader {
  public:
@@ -68,12 +82,13 @@ extern "C" __global__ __aicore__ void cannery_roi_align_rotated_grad(GM_ADDR gra
                                                                      GM_ADDR /*pixels*/,
                                                                      GM_ADDR features_grad,
                                                                      GM_ADDR /*workspace*/, GM_ADDR tiling) {
-  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   REGISTER_TILING_DEFAULT(cannery::RoiAlignRotatedGradTiling);
   GET_TILING_DATA(plan, tiling);
   AscendC::TPipe pipe;
   cannery::Arena arena(pipe, plan.rois.scratch_floats);
   const cannery::RoiScratch scratch(arena, plan.rois.pitch());
+  cannery::ClearTogether(features_grad, plan.grad_floats, scratch.corners);
   cannery::BinSpreader spreader(plan.rois, scratch, grad, features_grad);
   cannery::WalkBins(plan.rois, rois, scratch.rois, spreader);
 }

@@ -6,6 +6,7 @@ namespace cannery {
 
 struct RoiAlignRotatedGradTiling {
   RoiTiling rois;
+  uint64_t grad_floats;  // Of the feature maps' gradient.
 };
 
 }  // namespace cannery

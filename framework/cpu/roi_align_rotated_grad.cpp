@@ -38,9 +38,12 @@ void SpreadRoi(const Call& call, const RoiOptions<T>& options, int64_t roi, int6
 // RoIs overlap, so the threads share out the channels. Each sum then has one order, whatever their number.
 template <class T>
 void RunAs(const Call& call, int threads) {
-  constexpr int64_t kChannelStep = 32;
+  constexpr int64_t kChannelStep = 32, kClearedPerTask = 1 << 20;
   const auto options = RoiOptionsOf<T>(call, call.features_grad, call.grad);
   const int64_t channels = call.grad.shape[3];
+  ParallelFor(threads, Numel(call.features_grad.shape), kClearedPerTask, [&](int64_t begin, int64_t end) {
+    std::fill(call.features_grad.As<T>() + begin, call.features_grad.As<T>() + end, T{0});
+  });
   ParallelFor(threads, channels, RoundUp(CeilDiv(channels, threads), kChannelStep),
               [&](int64_t begin, int64_t end) {
                 for (int64_t roi = 0; roi < call.rois.shape[0]; ++roi)

@@ -1,6 +1,6 @@
 """RoIAlign with its backward pass, beside the vendor's kernels.
 
-On both sides torch moves the channels last and clears the gradient, which is not modelled.
+On both sides torch moves the channels last, and for the vendor it clears the gradient. That is not modelled.
 """
 
 from functools import partial
