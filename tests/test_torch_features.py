@@ -259,3 +259,15 @@ def test_calls_pickle_by_name():
 def test_simulate_refuses_an_unknown_option_at_once(option):
     with pytest.raises(TypeError, match=f"simulate takes soc, collect, .* got '{option}'"):
         cannery.simulate(**{option: 1}).__enter__()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda a: cannery.overlapping_pairs(a, B),
+        lambda a: cannery.voxelize(a, [1] * 3, [0] * 3 + [4] * 3, 2, 9),
+    ],
+)
+def test_vmap_of_a_call_whose_size_depends_on_the_data_is_refused(call):
+    with pytest.raises(NotImplementedError, match=r"vmap cannot map .* call it in a loop"):
+        torch.vmap(call)(A[None])

@@ -13,7 +13,7 @@ from cannery._ops._boxes import SHAPE_FORMATS, checked_angles, checked_format, c
 from cannery._ops._labels import checked_labels, require_per_box
 from cannery._ops._sorting import stable_sort
 from cannery._options import checked_integer, checked_number
-from cannery._runtime.torch_internals import is_mapped, leading_part, may_vary
+from cannery._runtime.torch_internals import leading_part, may_vary, refuse_vmap
 from cannery._tensors import MAX_NPU_RANK, require_real
 
 __all__ = ["nms_rotated", "nms_rotated_padded"]
@@ -61,11 +61,7 @@ def nms_rotated(
     ranked_boxes = boxes.detach().to(computed_type(boxes)).index_select(0, order)
     ranked_labels = None if labels is None else labels.index_select(0, order)
     keep, count = _suppress(ranked_boxes, ranked_labels, None, threshold, limit, *options)
-    if is_mapped(count):
-        raise NotImplementedError(
-            "vmap cannot map nms_rotated, whose result has a size that depends on the data; "
-            "call nms_rotated_padded instead"
-        )
+    refuse_vmap("nms_rotated", count, remedy="call nms_rotated_padded instead")
     if keep.is_meta:
         return keep
     return order.index_select(0, leading_part(keep, count))

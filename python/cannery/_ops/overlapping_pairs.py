@@ -18,7 +18,7 @@ from cannery._ops._boxes import (
 )
 from cannery._ops._plane_order import pays_to_order, plane_order, rising
 from cannery._options import checked_flag, checked_number, require_choice
-from cannery._runtime.torch_internals import leading_part, size_from
+from cannery._runtime.torch_internals import leading_part, refuse_vmap, size_from
 
 __all__ = ["overlapping_pairs"]
 
@@ -64,6 +64,7 @@ def overlapping_pairs(
     attributes = (found_format, mode, threshold, *checked_angles(clockwise, degrees), volume, z_origin)
 
     refuse_capture(a, "overlapping_pairs must learn how many pairs there are, to size its results")
+    refuse_vmap("overlapping_pairs", a, b)
     find = _find_in_plane_order if pays_to_order(a, b) else _find
     a_index, b_index, values = find(a.detach(), b.detach(), attributes)
     return a_index, b_index, values.to(result_type(*given))

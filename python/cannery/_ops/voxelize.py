@@ -10,7 +10,8 @@ from cannery._operator import Operator
 from cannery._ops._sorting import stable_sort
 from cannery._ops.point_cells import point_cells
 from cannery._options import checked_integer
-from cannery._runtime.torch_internals import is_known, leading_part
+from cannery._runtime.torch_internals import is_known, leading_part, refuse_vmap
+from cannery._tensors import require_tensor
 
 __all__ = ["voxelize"]
 
@@ -38,8 +39,10 @@ def voxelize(
         and x; and their int32 counts [V]. There is no gradient. On the meta device, V is as large as can be.
     """
     limits = _checked_limit("max_points", max_points, 1), _checked_limit("max_voxels", max_voxels, 0)
-    cells, keys = point_cells(points, voxel_size, point_range)
+    require_tensor("points", points)
     refuse_capture(points, "voxelize must learn how many voxels there are, to size its results")
+    refuse_vmap("voxelize", points)
+    cells, keys = point_cells(points, voxel_size, point_range)
     rows = _as_float32(points.detach())
     # The CPU groups points fastest in one pass. Anything that may end up on an NPU sorts them instead.
     grouped = _OPERATOR._run_if_plain((rows, cells, None, None, *limits))

@@ -60,7 +60,14 @@ def running_node_number() -> int | None:
     return None if node is None else node._sequence_nr()
 
 
-def is_mapped(tensor: torch.Tensor) -> bool:
+def refuse_vmap(call: str, *tensors: torch.Tensor, remedy: str = "call it in a loop") -> None:
+    if any(_is_mapped(tensor) for tensor in tensors):
+        raise NotImplementedError(
+            f"vmap cannot map {call}, whose result has a size that depends on the data; {remedy}"
+        )
+
+
+def _is_mapped(tensor: torch.Tensor) -> bool:
     """Whether torch.vmap is mapping over the tensor, perhaps beneath other transforms."""
     functorch = torch._C._functorch
     if not _are_functorch_transforms_active():
