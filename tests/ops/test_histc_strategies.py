@@ -99,7 +99,8 @@ def test_cores_without_values_help_to_clear_the_output_and_leave_the_range_alone
     x = torch.arange(5, 205, dtype=dtype)
     expected = torch_counts(x, 200_000) if x.is_floating_point() else exact_counts(x, 200_000, 5, 204)
     assert torch.equal(backend(cannery.histc, x, 200_000), expected)
-    assert len(backend.run.launches[0].core_cycles) > 2  # Two cores read 128 values each.
+    if backend.run is not None:
+        assert len(backend.run.launches[0].core_cycles) > 2  # Two cores read 128 values each.
 
 
 @pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
@@ -118,6 +119,8 @@ def test_one_int64_beyond_int32_is_not_taken_for_its_low_word(backend, outlier):
 @pytest.mark.backends("ascend910b", "ascend950", "ascend310p")
 @pytest.mark.parametrize("bounds", [(0, 0), (0, 10**9), (0, 1000)])
 def test_int64_that_fits_int32_costs_at_most_twice_as_much(backend, bounds):
+    if backend.soc is None:
+        pytest.skip("only the simulator gives cycles")
     if backend.soc == "ascend310p" and bounds == (0, 0):
         pytest.skip("docs/histc.md gives this case as an exception")
     x = torch.randint(10**9, (10**6,), generator=torch.Generator().manual_seed(0))

@@ -60,6 +60,8 @@ def test_points_that_are_not_finite_are_skipped_and_other_columns_copied(backend
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64, torch.int32])
 def test_voxels_keep_the_type_and_the_bits_of_strided_points(backend, dtype):
+    if backend.name == "npu" and dtype == torch.float64:
+        pytest.skip("torch_npu has no float64")
     points = lidar_sweep(400, 4, 30, 0.5).double() + torch.tensor(
         [0, 0, 0, 2**30 if dtype.itemsize > 2 else 0]
     )
