@@ -13,6 +13,7 @@ from support.checkout import ROOT, run
 NARROWER = {"avx512": ["avx2", "default"], "avx2": ["default"], "baseline": []}
 
 
+@pytest.mark.by_hand  # scripts/oldest-stack runs them with AVX2.
 @pytest.mark.parametrize("capability", NARROWER[instruction_set()])
 def test_the_operator_tests_pass(capability):
     tests = ("tests/ops", "tests/test_arbitrary_input.py", "--backend=cpu", "-p", "no:cacheprovider")

@@ -11,7 +11,7 @@ import torch
 from support.checkout import QUICK_BUILD, ROOT, copy_checkout, run
 
 # The tests share an environment with torch in it, which is slow to make.
-pytestmark = pytest.mark.xdist_group("packages")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("packages")]
 
 OWN_KERNEL = f"""
 import struct, torch, cannery.sim
@@ -103,5 +103,6 @@ def test_a_package_of_the_users_own(wheel, tools, tmp_path, torch_npu_dir):
     run(tools / "pip", "uninstall", "--yes", "acme_ops", cwd=folder)
 
 
+@pytest.mark.by_hand
 def test_a_git_url(source, tools, tmp_path):
     install_and_use(f"git+{source.as_uri()}", tools, tmp_path, **QUICK_BUILD)

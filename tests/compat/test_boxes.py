@@ -210,7 +210,7 @@ def test_quadrilaterals_agree_with_shapely(backend, module):
     corners[::2] = corners[::2].flip(1)
     corners[0] = torch.tensor([[300, 300], [302, 300], [302, 302], [300, 302]])
     shapes = shapely.polygons(corners.double().numpy())
-    common, areas = shapely.area(shapely.intersection(shapes[:, None], shapes)), shapely.area(shapes)
+    common, areas = shapely.area(shapely.intersection(shapes[:, None].copy(), shapes)), shapely.area(shapes)
     rows = corners.flatten(1)
     iou = backend(module.box_iou_quadri, rows, rows)
     np.testing.assert_allclose(iou, common / (areas[:, None] + areas - common), atol=3e-6)

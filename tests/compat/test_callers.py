@@ -18,7 +18,7 @@ def upright_crowd(count=120):
 
 def upright_iou(boxes):
     shapes = shapely.box(*boxes.double().numpy().T)
-    shared = shapely.area(shapely.intersection(shapes[:, None], shapes))
+    shared = shapely.area(shapely.intersection(shapes[:, None].copy(), shapes))
     return shared / (shapely.area(shapes)[:, None] + shapely.area(shapes) - shared)
 
 

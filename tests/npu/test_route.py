@@ -36,10 +36,12 @@ def test_views_on_the_older_versions_of_cann(virtual_pytest, cann):
     assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_views.py", cann=cann)
 
 
+@pytest.mark.slow
 def test_the_operator_tests_cases(virtual_pytest):
     virtual_pytest("--backend=npu", "tests/ops", "tests/test_every_operator.py")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("soc", CHIPS[1:])
 def test_the_other_chips(virtual_pytest, soc):
     assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_chip.py", soc=soc, cann=list(RELEASES)[-1])

@@ -189,6 +189,8 @@ def test_a_data_range_that_is_not_finite_is_refused(backend, bad, place):
     "value", [0, 3, 1e-30, 2**24 - 1, 2**24, -(2**24), 2**25, 1e10, FLOAT32_MAX, -FLOAT32_MAX]
 )
 def test_a_float_range_of_zero_width_grows_as_in_torch(backend, value):
+    if abs(value) >= 2**24 and torch.__version__ < "2.13":
+        pytest.skip("an older torch, the oracle here, cannot widen the range of so large a value")
     x = torch.full((5,), float(value))
     assert_counts(backend(cannery.histc, x, 5), torch_counts(x, 5))
 

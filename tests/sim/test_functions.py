@@ -149,7 +149,7 @@ BROKEN = {
     "Gelu(a[8], a, 64)": "operand-overlap",
     "Tanh(d, a, As<uint8_t>(d)[2048], 1024)": "operand-overlap",
     "Erf(d, a, As<uint8_t>(b)[3840], 64)": "ub-overflow",
-    "TBuf<> rest; bench.pipe.InitBuffer(rest, 172 * 1024); Sigmoid(d, a, 64)": "ub-overflow",
+    "TBuf<> rest; bench.pipe.InitBuffer(rest, 180 * 1024 - 128); Sigmoid(d, a, 64)": "ub-overflow",
     "Log(d, a[1], 64)": "alignment",
     "Asin(d, a, 64)": "unwritten-ub",
     "Sigmoid(b, a, As<uint8_t>(d), 8)": "unwritten-ub",

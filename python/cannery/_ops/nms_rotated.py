@@ -112,10 +112,11 @@ def nms_rotated_padded(
 
     order = by_falling_score(scores)
     ranked_boxes = _rows_in_order(boxes.detach().to(computed_type(boxes)), order)
-    ranked_labels = None if labels is None else labels.gather(-1, order)
+    last_axis = order.dim() - 1  # Older evaluators of ONNX fail on -1 here.
+    ranked_labels = None if labels is None else labels.gather(last_axis, order)
     keep, count = _suppress(ranked_boxes, ranked_labels, lengths, threshold, limit, *options)
     # With -1 in front of the order, the -1 that fills up `keep` stands for itself.
-    indices = _padded(order, 1, 0).gather(-1, _padded(keep, 0, limit - keep.shape[-1]) + 1)
+    indices = _padded(order, 1, 0).gather(last_axis, _padded(keep, 0, limit - keep.shape[-1]) + 1)
     return indices.reshape(*batch, limit), count.reshape(batch)
 
 

@@ -72,13 +72,14 @@ def overlapping_pairs(
 
 def _find(a: Tensor, b: Tensor, attributes: tuple[Any, ...]) -> tuple[Tensor, ...]:
     def run(entries: Any) -> Any:
-        room = a.new_empty((entries + _ENTRIES_PER_ROOM - 1) // _ENTRIES_PER_ROOM, dtype=torch.uint8)
+        size = (entries + _ENTRIES_PER_ROOM - 1) // _ENTRIES_PER_ROOM
+        room = a.new_empty(size_from(size) if isinstance(size, Tensor) else size, dtype=torch.uint8)
         return _OPERATOR(a, b, room, *attributes)
 
     if torch.compiler.is_compiling() or torch.jit.is_tracing() or type(a) is not Tensor:
         # A graph cannot branch on the count, so it always counts first.
         count = run(0)[3]
-        lists = run(size_from(count))[:3]
+        lists = run(count)[:3]
         return tuple(leading_part(each, count) for each in lists)
 
     most = len(a) * len(b)

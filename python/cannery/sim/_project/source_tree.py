@@ -123,6 +123,8 @@ class SourceTree:
         if not wanted or not (quoted or len(wanted) > 1):
             return None
         is_ours = any(os.path.isfile(folder / name) for folder in (KERNEL_HEADERS, *HOST_HEADERS))
+        if is_ours and wanted[0] == "acl":  # The runtime is ours, so its headers must be too.
+            return None
         candidates, exported = [], []
         for path in self.named(wanted[-1]):
             # A kernel finds another operator's op_kernel folder under that operator's name.
