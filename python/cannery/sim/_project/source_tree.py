@@ -46,6 +46,8 @@ class Includes:
 
 def files_below(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
+        if {"chips.toml", "package.cmake"} <= set(names):
+            folders.clear()  # A copy of cannery's framework, whose headers would hide the installed ones.
         folders[:] = sorted(name for name in folders if not _SKIPPED_FOLDERS.fullmatch(name))
         yield from (Path(parent, name) for name in sorted(names))
 
