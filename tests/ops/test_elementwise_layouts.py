@@ -77,6 +77,8 @@ def test_random_views(backend):
 
 @pytest.mark.backends("cpu", "ascend910b")
 def test_a_broadcast_input_is_not_copied(backend):
+    if backend.name == "npu":
+        pytest.skip("that depends on the version of CANN; see tests/npu/on_npu/test_views.py")
     x, y = values(100, 64), values(64)
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
         backend(cannery.hypot, x, y)

@@ -27,17 +27,23 @@ def channels_last(*shape):
     return torch.rand(shape).contiguous(memory_format=torch.channels_last)
 
 
+def hypot_and_its_layout(x, y):
+    """An older torch_npu makes a tensor contiguous on its way to the CPU."""
+    result = cannery.hypot(x, y)
+    return result, torch.empty_strided(result.shape, result.stride())
+
+
 @pytest.mark.backends("cpu", "ascend910b")
 def test_random_orders_give_the_values_and_strides_of_torch(backend):
     rng = random.Random(0)
     for _ in range(200 if backend.is_cpu else 20):
         shape = [rng.randint(2, 4) for _ in range(rng.randint(2, 5))]
         x, y = permuted(rng, shape), permuted(rng, shape)
-        result, expected = backend(cannery.hypot, x, y), torch.hypot(x, y)
+        (result, layout), expected = backend(hypot_and_its_layout, x, y), torch.hypot(x, y)
         torch.testing.assert_close(result, expected)
-        assert strides(result) == strides(expected), (x.shape, x.stride(), y.shape, y.stride())
+        assert strides(layout) == strides(expected), (x.shape, x.stride(), y.shape, y.stride())
         with FakeTensorMode() as mode:
-            assert cannery.hypot(mode.from_tensor(x), mode.from_tensor(y)).stride() == result.stride()
+            assert cannery.hypot(mode.from_tensor(x), mode.from_tensor(y)).stride() == layout.stride()
 
 
 def test_channels_last_is_not_copied_forwards_or_backwards():

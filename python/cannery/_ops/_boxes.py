@@ -6,7 +6,7 @@ from torch import Tensor
 from cannery._operator import in_onnx_export
 from cannery._options import checked_flag, require_choice
 from cannery._runtime import simulate as _simulate
-from cannery._tensors import MAX_NPU_RANK, require_real
+from cannery._tensors import MAX_NPU_RANK, can_broadcast, require_real
 
 FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7, "cxcywhr": 5, "xyxy": 4, "xyxyxyxy": 8}
 QUADRILATERALS = "xyxyxyxy"
@@ -56,7 +56,7 @@ def broadcast_pair(a: Tensor, b: Tensor, names: str = "a and b") -> tuple[Tensor
         return a, b
     if a.dim() == b.dim() and a.shape[:-2] == b.shape[:-2]:
         return a, b
-    if not all(m == 1 or n == 1 or m == n for m, n in zip(a.shape[-3::-1], b.shape[-3::-1], strict=False)):
+    if not can_broadcast(a.shape[:-2], b.shape[:-2]):
         raise ValueError(
             f"{names} must have leading sizes that broadcast, got shapes {list(a.shape)} and {list(b.shape)}"
         )

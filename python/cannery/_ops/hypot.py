@@ -7,7 +7,7 @@ from cannery._operator import Operator, in_onnx_export
 from cannery._ops._memory_order import memory_order
 from cannery._ops.hypot_grad import HYPOT_GRAD, save_inputs
 from cannery._runtime.element_types import type_name
-from cannery._tensors import MAX_NPU_RANK, require_tensor
+from cannery._tensors import MAX_NPU_RANK, can_broadcast, require_tensor
 
 __all__ = ["hypot"]
 
@@ -35,7 +35,7 @@ def hypot(x: Tensor, y: Tensor) -> Tensor:
     if torch.compiler.is_compiling():
         x, y = torch.broadcast_tensors(x, y)
     elif x.shape != y.shape:
-        if any(m != n and m != 1 and n != 1 for m, n in zip(x.shape[::-1], y.shape[::-1], strict=False)):
+        if not can_broadcast(x.shape, y.shape):
             raise ValueError(
                 f"x and y must broadcast together, got shapes {list(x.shape)} and {list(y.shape)}"
             )
