@@ -22,7 +22,7 @@ def draw_panel(axes: Axes, title: str, peer: str, costs: dict[str, tuple[float, 
         axes.bar_label(bars, [f"{float(f'{value:.3g}'):g}  {name}" for value in values], padding=4)
     axes.set_title(f"{title} (log scale)", loc="left", fontsize="medium", fontweight="bold")
     axes.set_yticks(range(len(ROWS)), [row.removeprefix("iou ") for row in ROWS])
-    axes.set_xlim(0.1, 1e4)
+    axes.set_xlim(0.1, 2e4)
     axes.minorticks_off()
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
