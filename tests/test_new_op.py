@@ -32,7 +32,7 @@ def changes(checkout):
     return run("git", "status", "--short", cwd=checkout).splitlines()
 
 
-@pytest.mark.slow
+@pytest.mark.by_hand  # The test of a user's package takes the same route in CI.
 def test_a_new_operator_and_a_released_one_run_everywhere_with_no_other_edit(checkout, torch_npu_dir):
     assert main(["new-op", NAME]) == 0
     assert len(changes(checkout)) == 6

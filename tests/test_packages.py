@@ -61,9 +61,9 @@ def install_and_use(package, tools, cwd, **variables):
 
 
 def test_the_sdist_and_its_wheel(wheel, tools, tmp_path, torch_npu_dir):
-    install_and_use(wheel, tools, tmp_path, ATEN_CPU_CAPABILITY="default")
+    install_and_use(wheel, tools, tmp_path, **QUICK_BUILD)
     on_virtual_npu = (tools / "cannery", "npu", "--torch-npu", torch_npu_dir, "--", tools / "python")
-    assert run(*on_virtual_npu, "-c", ON_THE_NPU, cwd=tmp_path) == "5.0\n"
+    assert run(*on_virtual_npu, "-c", ON_THE_NPU, cwd=tmp_path, **QUICK_BUILD) == "5.0\n"
 
     (tmp_path / "user.py").write_text("import cannery\nreveal_type(cannery.histc)\n")
     mypy = (sys.executable, "-m", "mypy", "--python-executable", tools / "python", "--no-incremental")

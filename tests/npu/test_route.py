@@ -41,7 +41,7 @@ def test_the_operator_tests_cases(virtual_pytest):
     virtual_pytest("--backend=npu", "tests/ops", "tests/test_every_operator.py")
 
 
-@pytest.mark.slow
+@pytest.mark.by_hand  # CI runs these chips on the simulator, and the virtual NPU as the first one.
 @pytest.mark.parametrize("soc", CHIPS[1:])
 def test_the_other_chips(virtual_pytest, soc):
     assert "skipped" not in virtual_pytest("tests/npu/on_npu/test_chip.py", soc=soc, cann=list(RELEASES)[-1])
