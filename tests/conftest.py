@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,9 @@ if torch.__version__ < "2.10":
     # Newer versions take this from fullgraph=True.
     os.environ["TORCHDYNAMO_CAPTURE_SCALAR_OUTPUTS"] = "1"
     os.environ["TORCHDYNAMO_CAPTURE_DYNAMIC_OUTPUT_SHAPE_OPS"] = "1"
+
+# A shell starts background jobs with Ctrl-C ignored, and several tests press it. Children inherit this too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Looking the calls up registers torch.ops.cannery, which some tests use directly.
 assert cannery.__all__
