@@ -18,7 +18,7 @@ SIDE, CLASSES = 128, 3
 
 
 def rtmdet_r(device: str) -> dict[str, Any]:
-    changes = {"bbox_head.num_classes": CLASSES, "test_cfg.nms_pre": 200}
+    changes = {"bbox_head.num_classes": CLASSES}
     config = training.shipped_config("mmrotate", "rotated_rtmdet/rotated_rtmdet_tiny-3x-dota.py", changes)
     model = training.build(config, device, ("rtm_reg.0", "rtm_reg.1", "rtm_reg.2"))
     for layer in model.bbox_head.rtm_reg:
