@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from cannery._operator import in_onnx_export
+from cannery._ops._sorting import stable_sort
 from cannery._runtime import simulate as _simulate
 from cannery._runtime.torch_internals import is_known
 
@@ -27,7 +28,7 @@ def pays_to_order(a: Tensor, b: Tensor) -> bool:
 
 def rising(keys: Tensor) -> Tensor:
     """The stable order of keys that float32 holds exactly. The NPU's vector cores sort only floats."""
-    return torch.sort(keys.float(), stable=True).indices
+    return stable_sort(keys.float())[1]
 
 
 def plane_order(boxes: Tensor) -> Tensor:

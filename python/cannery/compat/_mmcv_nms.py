@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 import cannery
+from cannery._ops._sorting import stable_sort
 from cannery._options import checked_integer, checked_number
 from cannery._patch.routing import LeftToLibrary
 from cannery._tensors import require_tensor
@@ -54,7 +55,7 @@ def batched_nms(
 ) -> tuple[Tensor, Tensor]:
     """Tells classes apart by label. mmcv moves them apart instead, which costs precision."""
     if nms_cfg is None:
-        keep = torch.sort(scores, descending=True, stable=True).indices
+        keep = stable_sort(scores, descending=True)[1]
         return _with_scores(boxes, scores, keep), keep
     options = dict(nms_cfg)
     kind = options.pop("type", "nms")
