@@ -16,7 +16,7 @@ void PoolRoi(const Call& call, const RoiOptions<T>& options, int64_t roi) {
   const auto add = [&](const RoiSample<T> sample) {
     const T* const pixel = call.features.As<T>() + sample.pixel * channels;
     T* const sums = bin;
-    ForEachRegister<T>(0, channels, [=](int64_t channel, auto count) {
+    ForEachRegister<Lanes::kCount>(channels, [=](int64_t channel, auto count) {
       auto sum = Lanes::Load(sums + channel, count);
 #pragma GCC unroll 4
       for (int corner = 0; corner < 4; ++corner) {

@@ -14,9 +14,9 @@ void SpreadRoi(const Call& call, const RoiOptions<T>& options, int64_t roi, int6
   const RoiSamples<T> samples(options, call.rois.As<T>() + roi * kRoiColumns);
   const T* bin = call.grad.As<T>() + roi * options.rows * options.columns * channels;
   const auto spread = [&](const RoiSample<T> sample) {
-    T* const pixel = call.features_grad.As<T>() + sample.pixel * channels;
-    const T* const grads = bin;
-    ForEachRegister<T>(begin, end, [=](int64_t channel, auto count) {
+    T* const pixel = call.features_grad.As<T>() + sample.pixel * channels + begin;
+    const T* const grads = bin + begin;
+    ForEachRegister<Lanes::kCount>(end - begin, [=](int64_t channel, auto count) {
       const auto grad = Lanes::Load(grads + channel, count);
 #pragma GCC unroll 4
       for (int corner = 0; corner < 4; ++corner) {

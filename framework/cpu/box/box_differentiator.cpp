@@ -68,8 +68,8 @@ class TwinPairs {
   }
 
   CANNERY_INLINE void AddTo(PairSide<T> side, const Value* grads, int count) const {
-    GradGroup<T>&first = side.sums[groups_.first * side.step],
-    &second = side.sums[groups_.second * side.step];
+    GradGroup<T>& first = side.sums[groups_.first * side.step];
+    GradGroup<T>& second = side.sums[groups_.second * side.step];
 #pragma GCC unroll 7
     for (int grad = 0; grad < count; ++grad) {
       first.grads[grad] += grads[grad].first;

@@ -39,8 +39,8 @@ class BoxDifferentiator {
   const MeasureFormula& formula() const { return formula_; }
   int grad_count() const { return GradsOf(formula_.layout); }
 
-  // Adds the derivatives of `count` pairs to the sums of both sides. Pair k has the gradient grad_out[k *
-  // stride].
+  // Adds the derivatives of `count` pairs to the sums of both sides.
+  // Pair k has the gradient grad_out[k * stride].
   void AddGrads(PairSide<T> a, PairSide<T> b, const T* grad_out, int64_t stride, int64_t count) const;
 
   // The gradients of `count` boxes, as the user gave them, from their sums.

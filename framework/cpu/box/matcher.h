@@ -79,8 +79,8 @@ class Matcher {
                  const ColumnIndex& column_index, bool a_is_outer) const {
     TileMatcher<T> best(a_is_outer ? rows.count() : columns.count(),
                         a_is_outer ? columns.count() : rows.count(), of_a_.has_labels());
-    TileMatches<T>&of_rows = a_is_outer ? best.outer : best.inner,
-    &of_columns = a_is_outer ? best.inner : best.outer;
+    TileMatches<T>& of_rows = a_is_outer ? best.outer : best.inner;
+    TileMatches<T>& of_columns = a_is_outer ? best.inner : best.outer;
     of_a_.Label(of_rows, batch, rows.count(), row_index);
     of_b_.Label(of_columns, batch, columns.count(), column_index);
     TileSweep(measurer_, rows, columns, a_is_outer, best).Run();

@@ -46,7 +46,8 @@ struct ColumnWriter {
 template <class T, class Formula, class ShapesA, class ShapesB>
 void WriteTile(const Measurer<T, Formula>& measurer, const MatrixTile<T>& out, ShapesA& a, ShapesB& b,
                bool a_is_outer) {
-  const std::vector<int32_t>&nan_rows = a.SetAsideNotFinite(), &nan_columns = b.SetAsideNotFinite();
+  const std::vector<int32_t>& nan_rows = a.SetAsideNotFinite();
+  const std::vector<int32_t>& nan_columns = b.SetAsideNotFinite();
   if (a_is_outer) {
     RowWriter<T> writer{out};
     TileSweep(measurer, a, b, true, writer).Run();

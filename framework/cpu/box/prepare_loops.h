@@ -37,8 +37,8 @@ CANNERY_INLINE void PrepareTwoGroups(ShapeGroup<T, Shape>& first, const T* first
   PrefetchLater<kColumns>(first_shapes);
   PrefetchLater<kColumns>(second_shapes);
   simd::Vector<T> of_first[kColumns], of_second[kColumns];
-  SimdShape<Shape>::template Load<kColumns>(of_first, first_shapes);
-  SimdShape<Shape>::template Load<kColumns>(of_second, second_shapes);
+  simd::Columns<T, kColumns>::Load(of_first, first_shapes);
+  simd::Columns<T, kColumns>::Load(of_second, second_shapes);
   Twin<simd::Vector<T>> columns[Shape::kMaxColumns] = {};
 #pragma GCC unroll 8
   for (int column = 0; column < kColumns; ++column) columns[column] = {of_first[column], of_second[column]};

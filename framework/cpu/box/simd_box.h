@@ -26,12 +26,6 @@ struct SimdShape<BoxShape> {
     shape.layout.volume = shape.layout.has_z && shape.layout.volume;
     return shape;
   }
-
-  // Loads a register of shapes, into one register for each column.
-  template <int kColumns, class T>
-  static CANNERY_INLINE void Load(simd::Vector<T>* columns, const T* shapes) {
-    simd::Columns<T, kColumns>::Load(columns, shapes);
-  }
 };
 
 // Get() gives a formula of boxes with some of its options as constants.

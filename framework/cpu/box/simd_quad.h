@@ -18,11 +18,6 @@ struct SimdShape<QuadShape> {
   static CANNERY_INLINE QuadShape Fixed(QuadShape shape) {
     return shape;
   }
-
-  template <int kColumns, class T>
-  static CANNERY_INLINE void Load(simd::Vector<T>* columns, const T* shapes) {
-    simd::Columns<T, kColumns>::Load(columns, shapes);
-  }
 };
 
 template <>

@@ -80,14 +80,6 @@ void ForEachRun(const Operands& operands, int threads, const Work& work) {
   });
 }
 
-// Calls work(first, lanes) for each kLanes of `count` values. `lanes` is a constant in all but the last call.
-template <int64_t kLanes, class Work>
-CANNERY_INLINE void ForEachRegister(int64_t count, const Work& work) {
-  int64_t first = 0;
-  for (; first + kLanes <= count; first += kLanes) work(first, std::integral_constant<int64_t, kLanes>());
-  if (first < count) work(first, count - first);
-}
-
 // An input of a run, which may repeat one value.
 template <class T>
 class RunInput {

@@ -113,4 +113,12 @@ class SimdLanes {
   }
 };
 
+// Calls work(first, lanes) for each kLanes of `count` values. `lanes` is a constant in all but the last call.
+template <int64_t kLanes, class Work>
+CANNERY_INLINE void ForEachRegister(int64_t count, const Work& work) {
+  int64_t first = 0;
+  for (; first + kLanes <= count; first += kLanes) work(first, std::integral_constant<int64_t, kLanes>());
+  if (first < count) work(first, count - first);
+}
+
 }  // namespace cannery

@@ -28,24 +28,7 @@ class TwinLanes {
   static CANNERY_INLINE Value Odd() { return {Single::Odd(), Single::Odd()}; }
   static CANNERY_INLINE Mask NewMask() { return {Single::NewMask(), Single::NewMask()}; }
 
-#define CANNERY_TWIN_VERB(Verb)                                           \
-  template <class Result, class... Sources>                               \
-  static CANNERY_INLINE void Verb(Result& d, const Sources&... sources) { \
-    Single::Verb(d.first, First(sources)...);                             \
-    Single::Verb(d.second, Second(sources)...);                           \
-  }
-  // clang-format off
-  CANNERY_TWIN_VERB(Fill) CANNERY_TWIN_VERB(Copy) CANNERY_TWIN_VERB(Abs) CANNERY_TWIN_VERB(Sqrt)
-  CANNERY_TWIN_VERB(Add) CANNERY_TWIN_VERB(Sub) CANNERY_TWIN_VERB(Mul) CANNERY_TWIN_VERB(Div)
-  CANNERY_TWIN_VERB(Min) CANNERY_TWIN_VERB(Max) CANNERY_TWIN_VERB(AddRelu) CANNERY_TWIN_VERB(SubRelu)
-  CANNERY_TWIN_VERB(Adds) CANNERY_TWIN_VERB(Muls) CANNERY_TWIN_VERB(Mins) CANNERY_TWIN_VERB(Maxs)
-  CANNERY_TWIN_VERB(Axpy) CANNERY_TWIN_VERB(MulAdd) CANNERY_TWIN_VERB(MulSub) CANNERY_TWIN_VERB(Select)
-  CANNERY_TWIN_VERB(Less) CANNERY_TWIN_VERB(LessEqual) CANNERY_TWIN_VERB(Equal)
-  CANNERY_TWIN_VERB(LessThan) CANNERY_TWIN_VERB(GreaterThan) CANNERY_TWIN_VERB(EqualTo)
-  // clang-format on
-#undef CANNERY_TWIN_VERB
-
-                              static CANNERY_INLINE bool MayBeAtMost(const Value& a, T s) {
+  static CANNERY_INLINE bool MayBeAtMost(const Value& a, T s) {
     return Single::MayBeAtMost(a.first, s) || Single::MayBeAtMost(a.second, s);
   }
 
@@ -54,6 +37,40 @@ class TwinLanes {
     Single::Clear(m.first, d.first...);
     Single::Clear(m.second, d.second...);
   }
+
+#define CANNERY_TWIN_VERB(Verb)                                           \
+  template <class Result, class... Sources>                               \
+  static CANNERY_INLINE void Verb(Result& d, const Sources&... sources) { \
+    Single::Verb(d.first, First(sources)...);                             \
+    Single::Verb(d.second, Second(sources)...);                           \
+  }
+  CANNERY_TWIN_VERB(Fill);
+  CANNERY_TWIN_VERB(Copy);
+  CANNERY_TWIN_VERB(Abs);
+  CANNERY_TWIN_VERB(Sqrt);
+  CANNERY_TWIN_VERB(Add);
+  CANNERY_TWIN_VERB(Sub);
+  CANNERY_TWIN_VERB(Mul);
+  CANNERY_TWIN_VERB(Div);
+  CANNERY_TWIN_VERB(Min);
+  CANNERY_TWIN_VERB(Max);
+  CANNERY_TWIN_VERB(AddRelu);
+  CANNERY_TWIN_VERB(SubRelu);
+  CANNERY_TWIN_VERB(Adds);
+  CANNERY_TWIN_VERB(Muls);
+  CANNERY_TWIN_VERB(Mins);
+  CANNERY_TWIN_VERB(Maxs);
+  CANNERY_TWIN_VERB(Axpy);
+  CANNERY_TWIN_VERB(MulAdd);
+  CANNERY_TWIN_VERB(MulSub);
+  CANNERY_TWIN_VERB(Select);
+  CANNERY_TWIN_VERB(Less);
+  CANNERY_TWIN_VERB(LessEqual);
+  CANNERY_TWIN_VERB(Equal);
+  CANNERY_TWIN_VERB(LessThan);
+  CANNERY_TWIN_VERB(GreaterThan);
+  CANNERY_TWIN_VERB(EqualTo);
+#undef CANNERY_TWIN_VERB
 
  private:
   template <class Register>

@@ -20,12 +20,4 @@ struct CornerOffsets {
   int64_t of[4] = {};
 };
 
-// Calls step(channel, count) for each register's worth. `count` is a constant but for the last.
-template <class T, class Step>
-CANNERY_INLINE void ForEachRegister(int64_t begin, int64_t end, const Step& step) {
-  constexpr int64_t kCount = SimdLanes<T>::kCount;
-  for (; begin + kCount <= end; begin += kCount) step(begin, std::integral_constant<int64_t, kCount>());
-  if (begin < end) step(begin, end - begin);
-}
-
 }  // namespace cannery

@@ -18,10 +18,6 @@ struct SimdShape<TestPointShape> {
   static TestPointShape Fixed(TestPointShape shape) {
     return shape;
   }
-  template <int kColumns, class T>
-  static void Load(simd::Vector<T>* columns, const T* points) {
-    simd::Columns<T, kColumns>::Load(columns, points);
-  }
 };
 
 template <>
