@@ -98,7 +98,7 @@ def _launch_loop(task: Task, shapes: Sequence[Sequence[int]], options: dict[str,
     count, y_count = math.prod(x_shape), 0 if task.op == "cast" else math.prod(y_shape)
     in_type, out_type = (getattr(torch, name) for name in task.types)
     x, y = (torch.zeros(length, dtype=in_type) for length in (count, y_count))
-    share = 16 * foreign.pieces(count, 16 * task.cores)
+    share = 16 * foreign.ceil_div(count, 16 * task.cores)
     plan = struct.pack("4I", count, share, y_count, len(y_shape) < len(x_shape))
     key, z = _LOOP_KEYS.index(task.types), torch.empty(count, dtype=out_type)
     # The A3 has the cores, clock and memory of this kernel's own chip.

@@ -8,7 +8,7 @@ from cannery._runtime import simulate as _simulate
 CORES = 48  # of ascend910b
 
 
-def pieces(total: int, size: int) -> int:
+def ceil_div(total: int, size: int) -> int:
     return -(-total // size)
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 import cannery
+from benchmarks.box_errors import spread_rows
 from reference import workloads
 from reference.box_gradients import exact_gradients
 
@@ -15,7 +16,7 @@ WORKLOADS = {name: workloads.PAIRWISE[name] for name in ("dense", "scene", "anch
 }
 GRADIENT_TOLERANCE = 1e-4
 TARGET = 1 / 4  # of the forward call alone
-CHECKED_OVERLAPS = 1500  # the oracle is slow, so it checks evenly spread boxes
+CHECKED_OVERLAPS = 1500
 
 Gradients = tuple[Tensor, ...]
 
@@ -31,7 +32,7 @@ def training_step(
     def call() -> Gradients:
         return torch.autograd.grad(cannery.boxes_iou_bev(*leaves, "xywhr", aligned=aligned), leaves, grad)
 
-    some = slice(None, None, int(iou.count_nonzero()) // CHECKED_OVERLAPS | 1)
+    some = spread_rows(int(iou.count_nonzero()), CHECKED_OVERLAPS)
     parts = (
         [(a[some], b[some], grad[some])] * 2
         if aligned

@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
 from torch import Tensor
 
 import cannery
+from benchmarks.box_errors import overlap_error
 from reference import workloads
 from reference.box_oracle import exact_overlap
 from reference.quad_families import skewed
 from reference.quad_oracle import exact_quad_overlap
 
-CHECKED_PAIRS = 20_000  # These oracles are slow, so they check evenly spread rows of a larger result.
+CHECKED_PAIRS = 20_000
 QUAD_TOLERANCE = 4.5e-6  # 3e-6 + 3e-7 * aspect
 PENALISED_TOLERANCE = 8e-6  # twice that of the IoU of cars
 MOST_TIMES_IOU = {"diou": 1.4, "giou": 2.5}
@@ -23,15 +23,11 @@ Call = Callable[[], Tensor]
 Error = Callable[[Any], float]
 
 
-def _error(oracle: Callable[..., np.ndarray], a: Tensor, b: Tensor, aligned: bool) -> Error:
-    rows = slice(None, None, max(1, len(a) * (1 if aligned else len(b)) // CHECKED_PAIRS) | 1)
-    exact = oracle(a[rows], b[rows] if aligned else b, aligned=aligned)
-    return lambda result: np.abs(np.asarray(result)[rows] - exact).max()
-
-
 def penalised_iou(a: Tensor, b: Tensor, mode: str, aligned: bool) -> tuple[Call, Error]:
     call = partial(cannery.boxes_overlap_bev, a, b, "xywhr", mode=mode, aligned=aligned)
-    return call, _error(partial(exact_overlap, box_format="xywhr", mode=mode), a, b, aligned)
+    return call, overlap_error(
+        partial(exact_overlap, box_format="xywhr", mode=mode), a, b, aligned, CHECKED_PAIRS
+    )
 
 
 def quads(name: str) -> workloads.Pair:
@@ -41,4 +37,4 @@ def quads(name: str) -> workloads.Pair:
 
 def quad_iou(a: Tensor, b: Tensor) -> tuple[Call, Error]:
     call = partial(cannery.boxes_iou_bev, a, b, "xyxyxyxy")
-    return call, _error(partial(exact_quad_overlap, mode="iou"), a, b, False)
+    return call, overlap_error(partial(exact_quad_overlap, mode="iou"), a, b, False, CHECKED_PAIRS)

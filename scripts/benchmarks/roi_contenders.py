@@ -8,9 +8,8 @@ from torch import Tensor
 from reference.roi_oracle import exact_roi_align
 
 BINS, SAMPLING_RATIO = (7, 7), 2
-TOLERANCE = (
-    2e-4  # A float32 coordinate near 128 is 1e-5 off, and neighbouring features differ by several units.
-)
+# A float32 coordinate near 128 is 1e-5 off, and neighbouring features differ by several units.
+TOLERANCE = 2e-4
 _CHECKED_CHANNELS = slice(None, None, 85)
 
 Pooling = Callable[[Tensor, Tensor], Tensor]

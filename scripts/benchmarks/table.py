@@ -56,10 +56,10 @@ def figure(value: float) -> str:
 
 
 def format_microseconds(microseconds: float) -> str:
-    for name, scale in (("s", 1e6), ("ms", 1e3)):
+    for name, scale in (("s", 1e6), ("ms", 1e3), ("us", 1)):
         if microseconds >= scale:
             return f"{figure(microseconds / scale)} {name}"
-    return f"{figure(microseconds)} us"
+    return f"{figure(1000 * microseconds)} ns"
 
 
 def format_ratio(ratio: float) -> str:

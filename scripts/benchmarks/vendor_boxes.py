@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import CORES, pieces
+from benchmarks.foreign import CORES, ceil_div
 from benchmarks.vendor import driving_sdk
 
 VECTOR_OVERLAP = driving_sdk("boxes_overlap_bev", "BoxesOverlapBevV1")
@@ -18,13 +18,12 @@ _NMS_STEP = 16
 
 def pairwise_iou(a: Tensor, b: Tensor) -> Tensor:
     """Of xyzwhdr boxes."""
-    return VECTOR_OVERLAP(a, b, outputs=[torch.zeros(len(a), len(b))], format_flag=_XYZWHDR, mode_flag=_IOU)[
-        0
-    ]
+    iou = torch.zeros(len(a), len(b))
+    return VECTOR_OVERLAP(a, b, outputs=[iou], format_flag=_XYZWHDR, mode_flag=_IOU)[0]
 
 
 def vector_tiles_a_core(rows: int, columns: int) -> int:
-    return pieces(rows * pieces(columns, TILE_COLUMNS), CORES)
+    return ceil_div(rows * ceil_div(columns, TILE_COLUMNS), CORES)
 
 
 def aligned_iou(a: Tensor, b: Tensor) -> Tensor:
@@ -36,15 +35,15 @@ def aligned_iou(a: Tensor, b: Tensor) -> Tensor:
 
 def nms_pairs_of_busiest_core(count: int) -> int:
     """Each core fills some columns of a mask, and a column is compared with every box before it."""
-    cores = min(pieces(count, _NMS_STEP), CORES)
-    columns = pieces(count, cores * _NMS_STEP) * _NMS_STEP
+    cores = min(ceil_div(count, _NMS_STEP), CORES)
+    columns = ceil_div(count, cores * _NMS_STEP) * _NMS_STEP
     return max(sum(range(core * columns, min(count, (core + 1) * columns))) for core in range(cores))
 
 
 def nms(boxes: Tensor, scores: Tensor, threshold: float) -> Tensor:
     """Of xyzwhdr boxes."""
     order, count = scores.argsort(descending=True, stable=True), len(boxes)
-    mask = torch.empty(count, pieces(count, _NMS_STEP) * _NMS_STEP, dtype=torch.int16)
+    mask = torch.empty(count, ceil_div(count, _NMS_STEP) * _NMS_STEP, dtype=torch.int16)
     NMS_MASK(boxes[order], outputs=[mask], threshold=threshold)
     keep, kept = NMS_SWEEP(mask, outputs=[torch.zeros(size, dtype=torch.int16) for size in (count, 1)])
     return order[keep[: int(kept)].long()]

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 import cannery
-from reference.box_oracle import WIDE, _solids, _widen, exact_overlap
+from reference.box_oracle import WIDE, as_solids, exact_overlap, widened
 
 Gradients = tuple[np.ndarray, np.ndarray]  # of a and of b
 
@@ -23,10 +23,10 @@ def pair_gradients(
 
     `options` are those of `exact_overlap`.
     """
-    pairs = np.stack([_widen(a), _widen(b)])
+    pairs = np.stack([widened(a), widened(b)])
     columns = pairs.shape[-1]
     steps = np.empty(pairs.shape, WIDE)
-    steps[..., :-1] = step * _solids(pairs, box_format).sides.max(-1).min(0)[:, None]
+    steps[..., :-1] = step * as_solids(pairs, box_format).sides.max(-1).min(0)[:, None]
     steps[..., -1] = step * (60 if options.get("degrees") else 1)
     steps[~(steps > 0)] = step
 
@@ -41,7 +41,7 @@ def exact_gradients(
     a: ArrayLike, b: ArrayLike, grad: ArrayLike, box_format: str, *, aligned: bool = False, **options: Any
 ) -> tuple[Gradients, Gradients]:
     """The gradients of a and b for the incoming `grad`; then, as their scale, the sums of absolute values."""
-    a, b, grad = (_widen(x) for x in (a, b, grad))
+    a, b, grad = (widened(x) for x in (a, b, grad))
     near = (exact_overlap(a, b, box_format, aligned=aligned, **options) != 0) & (grad != 0)
     *batch, last = np.nonzero(near)
     of_a, of_b = ((*batch, last),) * 2 if aligned else (tuple(batch), (*batch[:-1], last))
@@ -71,3 +71,11 @@ def found_gradients(
         return torch.autograd.grad(overlap(a, b, box_format, **options), (a, b), grad)
 
     return backend(differentiate, a.detach(), b.detach(), grad)
+
+
+def aligned_gradients(
+    backend: Callable[..., Any], a: Tensor, b: Tensor, box_format: str, **options: Any
+) -> np.ndarray:
+    """What `pair_gradients` should equal, from autograd."""
+    ones = torch.ones(len(a), dtype=a.dtype)
+    return np.stack(found_gradients(backend, a, b, ones, box_format, aligned=True, **options))

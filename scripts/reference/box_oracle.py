@@ -29,13 +29,13 @@ class Solids(NamedTuple):
         return self.sides.prod(-1) * (self.top - self.bottom)
 
 
-def _widen(boxes: ArrayLike) -> np.ndarray:
+def widened(boxes: ArrayLike) -> np.ndarray:
     if hasattr(boxes, "detach"):
         boxes = boxes.detach().cpu().double()
     return np.asarray(boxes).astype(WIDE)
 
 
-def _solids(
+def as_solids(
     boxes: np.ndarray,
     box_format: str,
     clockwise: bool = True,
@@ -128,7 +128,7 @@ def _penalty(a: Solids, b: Solids, iou: np.ndarray, mode: str, volume: bool) -> 
 
 
 def _paired(a: ArrayLike, b: ArrayLike, aligned: bool) -> tuple[np.ndarray, np.ndarray]:
-    a, b = _widen(a), _widen(b)
+    a, b = widened(a), widened(b)
     return (a, b) if aligned else (a[..., :, None, :], b[..., None, :, :])
 
 
@@ -146,7 +146,7 @@ def exact_overlap(
 
     `conventions` are clockwise, degrees, z_origin, and volume=True for the 3-D calls.
     """
-    a, b = (_solids(boxes, box_format, **conventions) for boxes in _paired(a_rows, b_rows, aligned))
+    a, b = (as_solids(boxes, box_format, **conventions) for boxes in _paired(a_rows, b_rows, aligned))
     reach = (np.hypot(*np.moveaxis(a.sides, -1, 0)) + np.hypot(*np.moveaxis(b.sides, -1, 0))) / 2
     finite = a.is_finite() & b.is_finite()
     near = finite & (a.size() > 0) & (b.size() > 0)
@@ -163,7 +163,7 @@ def exact_overlap(
 
 def relative_gap(a_rows: ArrayLike, b_rows: ArrayLike, box_format: str, **conventions: Any) -> np.ndarray:
     """For aligned footprints: the widest gap along one of their axes, over their longest side."""
-    a, b = (_solids(_widen(boxes), box_format, **conventions) for boxes in (a_rows, b_rows))
+    a, b = (as_solids(widened(boxes), box_format, **conventions) for boxes in (a_rows, b_rows))
     gaps = []
     for axis in (*_axes(a), *_axes(b)):
         of_a, of_b = ((_corners(boxes, a.centre) * axis[:, None]).sum(-1) for boxes in (a, b))
@@ -175,7 +175,7 @@ def iou_tolerance(a: ArrayLike, b: ArrayLike, box_format: str, *, aligned: bool 
     """The promised float32 accuracy of each pair's IoU: 3e-6 + 3e-7 * the larger aspect ratio."""
     aspects = []
     for boxes in _paired(a, b, aligned):
-        sides = _solids(boxes, box_format).sides
+        sides = as_solids(boxes, box_format).sides
         short, long = sides.min(-1), sides.max(-1)
         aspects.append(np.divide(long, short, out=np.ones_like(long), where=short > 0))
     return (3e-6 + 3e-7 * np.maximum(*aspects)).astype(np.float64)

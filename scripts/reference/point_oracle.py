@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reference.box_oracle import _solids, _widen
+from reference.box_oracle import as_solids, widened
 
 # Only a point within this share of the box's half sides, summed, may be inside although it lies outside.
 TOLERANCE = {torch.float32: 1.2e-6, torch.float64: 3e-15}
@@ -25,9 +25,9 @@ def excess(
     It is 0 on a face, negative inside, and infinite if the point or the box is not finite.
     """
     has_z = "z" in box_format
-    at = _widen(points).astype(precision)[..., :, None, : 2 + has_z]
+    at = widened(points).astype(precision)[..., :, None, : 2 + has_z]
     with np.errstate(all="ignore"):
-        solids = _solids(_widen(boxes)[..., None, :, :], box_format, volume=has_z, **options)
+        solids = as_solids(widened(boxes)[..., None, :, :], box_format, volume=has_z, **options)
         centre, sides, bottom, top = (np.asarray(field, precision) for field in solids[:2] + solids[3:])
         cos, sin = np.cos(solids.angle).astype(precision), np.sin(solids.angle).astype(precision)
         x, y = np.moveaxis(at[..., :2] - centre, -1, 0)

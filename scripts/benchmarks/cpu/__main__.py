@@ -11,20 +11,13 @@ from benchmarks.cpu._measure import Measurement, measure
 COLUMNS = ("Workload", "cannery", "Error", "Peer", "Its time", "Its error", "Ratio", "Target", "2 threads")
 
 
-def format_time(nanoseconds: float) -> str:
-    for name, scale in (("s", 1e9), ("ms", 1e6), ("us", 1e3)):
-        if nanoseconds >= scale:
-            return f"{nanoseconds / scale:.3g} {name}"
-    return f"{nanoseconds:.3g} ns"
-
-
 def cells(result: Measurement) -> tuple[str, ...]:
     return (
         result.row,
-        f"{format_time(result.nanoseconds)}/{result.unit}",
+        f"{table.format_microseconds(result.nanoseconds / 1000)}/{result.unit}",
         f"{result.error:.2g}",
         result.peer,
-        format_time(result.peer_nanoseconds),
+        table.format_microseconds(result.peer_nanoseconds / 1000),
         f"{result.peer_error:.2g}",
         table.format_ratio(result.ratio),
         table.format_target(result.ratio, result.target),

@@ -56,7 +56,7 @@ def tracks() -> Comparison | None:
         lambda distances: error([1 - distance for distance in distances]),
         len(frames),
     )
-    return Comparison(ours, [peer], "call", CAR_TOLERANCE)
+    return Comparison(ours, [peer], "call", CAR_TOLERANCE, 1.5)
 
 
 def overhead() -> Comparison:

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+import numpy as np
 import shapely
 from torch import Tensor
 
 import cannery
-from benchmarks.box_errors import CAR_TOLERANCE, match_error
+from benchmarks.box_errors import CAR_TOLERANCE, match_error, pairs_error, polygons
 from benchmarks.cpu._measure import Comparison, Contender
-from benchmarks.point_errors import pairs_error, polygons
 from reference import workloads
 
 
@@ -21,8 +21,14 @@ def town() -> Comparison:
     boxes = workloads.cars(137_000, 1180)
     shapes = polygons(boxes)
     tree = shapely.STRtree(shapes)
-    peer = Contender("STRtree.query", partial(tree.query, shapes), lambda _: 0)
-    return Comparison(our_pairs("cannery", boxes, boxes), [peer], "call", CAR_TOLERANCE, 2)
+    ours = our_pairs("cannery", boxes, boxes)
+
+    def missed_pairs(candidates: np.ndarray) -> float:
+        a_index, b_index, _ = ours.call()
+        return len(np.setdiff1d(a_index * len(boxes) + b_index, candidates[0] * len(boxes) + candidates[1]))
+
+    peer = Contender("STRtree.query", partial(tree.query, shapes), missed_pairs)
+    return Comparison(ours, [peer], "call", CAR_TOLERANCE, 2)
 
 
 def anchors() -> Comparison:

@@ -10,7 +10,7 @@ from torch import Tensor
 import cannery
 from benchmarks import vendor_boxes
 from benchmarks.box_errors import CAR_TOLERANCE, iou_error, match_error, nms_error
-from benchmarks.foreign import CORES, pieces
+from benchmarks.foreign import CORES, ceil_div
 from benchmarks.npu._measure import SOC, Comparison, Contender
 from reference import workloads
 
@@ -31,7 +31,7 @@ def vendor_pairwise(a: Tensor, b: Tensor) -> Contender:
     """Its cost goes by tiles of one row and 64 columns, whatever they hold, so it runs on some of them."""
     whole = vendor_boxes.vector_tiles_a_core(len(a), len(b))
     b = workloads.with_heights(evenly(min(len(b), 2048), b))
-    a = workloads.with_heights(evenly(SLICE_TILES // pieces(len(b), vendor_boxes.TILE_COLUMNS), a))
+    a = workloads.with_heights(evenly(SLICE_TILES // ceil_div(len(b), vendor_boxes.TILE_COLUMNS), a))
     (call, share), smaller = (
         (
             partial(vendor_boxes.pairwise_iou, rows, b),

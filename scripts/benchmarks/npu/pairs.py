@@ -5,9 +5,8 @@ from functools import partial
 from torch import Tensor
 
 import cannery
-from benchmarks.box_errors import CAR_TOLERANCE, match_error
+from benchmarks.box_errors import CAR_TOLERANCE, match_error, pairs_error
 from benchmarks.npu._measure import SOC, Comparison, Contender
-from benchmarks.point_errors import pairs_error
 from reference import workloads
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import CORES, pieces
+from benchmarks.foreign import CORES, ceil_div
 from benchmarks.tests.wheel import launch_vendor, unsigned
 
 TILE_COLUMNS = 64
@@ -19,7 +19,7 @@ def vector_overlap(a: Tensor, b: Tensor, mode: str) -> Tensor:
     """Pairwise, of xyzwhdr boxes."""
     out = torch.full((len(a), len(b)), torch.nan)
     tiling = unsigned(M=len(a), N=len(b), totalCoreCount=CORES, modeFlag=_MODES.index(mode))
-    tiling |= unsigned(tileN=TILE_COLUMNS, tileCountM=len(a), tileCountN=pieces(len(b), TILE_COLUMNS))
+    tiling |= unsigned(tileN=TILE_COLUMNS, tileCountM=len(a), tileCountN=ceil_div(len(b), TILE_COLUMNS))
     buffers = (a.contiguous(), b.contiguous(), out, None)
     tiling["margin"] = _MARGIN
     launch_vendor("boxes_overlap_bev_v1", "BoxesOverlapBevV1TilingData", tiling, *buffers, blocks=CORES)
@@ -32,7 +32,7 @@ def scalar_overlap(
     out = torch.full((len(a),) if aligned else (len(a), len(b)), torch.nan)
     tiling = unsigned(boxesANum=len(a), boxesBNum=len(b), boxesFormatSize=a.shape[1])
     tiling |= unsigned(
-        numLargeCores=out.numel() % CORES or CORES, numTasksPerLargeCore=pieces(out.numel(), CORES)
+        numLargeCores=out.numel() % CORES or CORES, numTasksPerLargeCore=ceil_div(out.numel(), CORES)
     )
     tiling |= unsigned(formatFlag=_FORMATS.index(box_format), modeFlag=_MODES.index(mode)) | {
         "margin": _MARGIN
@@ -47,7 +47,7 @@ def rotated_iou(a: Tensor, b: Tensor) -> Tensor:
     """The kernel box_iou: pairwise, of xywhr boxes."""
     out, (shorter, longer) = torch.full((len(a), len(b)), torch.nan), sorted((len(a), len(b)))
     tiling = unsigned(boxesANum=len(a), boxesBNum=len(b), boxesDescDimNum=5, taskNum=longer)
-    tiling |= unsigned(taskNumPerCore=pieces(longer, CORES), outerLoopCnt=longer, innerLoopCnt=shorter)
+    tiling |= unsigned(taskNumPerCore=ceil_div(longer, CORES), outerLoopCnt=longer, innerLoopCnt=shorter)
     buffers = (a.contiguous(), b.contiguous(), out, None)
     launch_vendor(
         "box_iou", "BoxIouTilingData", tiling, *buffers, types={"ious": "float"}, blocks=CORES, tiling_key=2
@@ -57,15 +57,15 @@ def rotated_iou(a: Tensor, b: Tensor) -> Tensor:
 
 def _nms_split(count: int) -> tuple[int, int]:
     """The cores in use, and the columns of the mask that each one fills."""
-    cores = min(pieces(count, _NMS_STEP), CORES)
-    return cores, pieces(count, cores * _NMS_STEP) * _NMS_STEP
+    cores = min(ceil_div(count, _NMS_STEP), CORES)
+    return cores, ceil_div(count, cores * _NMS_STEP) * _NMS_STEP
 
 
 def nms(boxes: Tensor, scores: Tensor, threshold: float, kernel: str = "nms3d") -> Tensor:
     """Of xyzwhdr boxes: `kernel` fills an N x N mask, and gather_nms3d_mask sweeps it."""
     order, count = scores.argsort(descending=True, stable=True), len(boxes)
     cores, columns = _nms_split(count)
-    mask = torch.empty(count, pieces(count, _NMS_STEP) * _NMS_STEP, dtype=torch.int16)
+    mask = torch.empty(count, ceil_div(count, _NMS_STEP) * _NMS_STEP, dtype=torch.int16)
     last_round = count - cores * (columns - _NMS_STEP)
     tiling = unsigned(usedCoreNum=cores, boxNum=count, loopTime=columns // _NMS_STEP, eachSum=columns)
     tiling |= unsigned(tailSum=last_round, tailNum=(last_round - 1) % _NMS_STEP + 1, maskNum=mask.shape[1])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from benchmarks.foreign import CORES, pieces
+from benchmarks.foreign import CORES, ceil_div
 from benchmarks.tests.wheel import Tiling, launch_vendor, unsigned
 
 _BLOCK = 8
@@ -15,8 +15,8 @@ def _hypot_tiling(count: int, operands: int) -> Tiling:
     blocks, longer_cores = divmod(count // _BLOCK, CORES)
     sizes = {"formerNum": longer_cores}
     for cores, length in (("former", _BLOCK * (blocks + 1)), ("tail", _BLOCK * blocks)):
-        tile = _BLOCK * pieces(length // (length * operands * 8 // _USABLE_UB_BYTES + 1), _BLOCK)
-        tiles = pieces(length, tile)
+        tile = _BLOCK * ceil_div(length // (length * operands * 8 // _USABLE_UB_BYTES + 1), _BLOCK)
+        tiles = ceil_div(length, tile)
         sizes |= {f"{cores}Length": length, f"{cores}TileLength": tile, f"{cores}TileNum": tiles}
         sizes[f"{cores}RemainTileLength"] = length - (tiles - 1) * tile
     return unsigned(**sizes)
@@ -38,8 +38,8 @@ def hypot_grad(x: Tensor, y: Tensor, length: Tensor, grad: Tensor) -> tuple[Tens
 def add_relu(x: Tensor, y: Tensor) -> Tensor:
     """The kernel works in place, on a copy of `x`."""
     out, tile = x.clone(), 14656
-    share = 64 * pieces(pieces(len(x), CORES), 64)
-    cores = pieces(len(x), share)
+    share = 64 * ceil_div(ceil_div(len(x), CORES), 64)
+    cores = ceil_div(len(x), share)
     last = len(x) - (cores - 1) * share
     tiling = unsigned(core_used=cores, core_data=share, box_number=len(x), available_ub_size=tile)
     tiling |= unsigned(copy_loop=share // tile, copy_tail=share % tile)
