@@ -19,6 +19,7 @@ from reference.box_families import (
 from reference.box_gradients import overlap
 from reference.box_oracle import exact_overlap, iou_tolerance, relative_gap
 from reference.workloads import LABEL_FILES, LABEL_FOLDER, cars, consecutive_frames
+from support.real_labels import needs_real_labels
 
 SOLID_FORMATS = ("xyzxyzr", "xyzwhdr")
 plain_arithmetic = pytest.mark.backends("cpu", "ascend910b")
@@ -128,7 +129,7 @@ def stacked(frames):
 @plain_arithmetic
 @pytest.mark.parametrize("volume", [False, True])
 @pytest.mark.parametrize("file", LABEL_FILES)
-@pytest.mark.skipif(not LABEL_FOLDER.is_dir(), reason=f"no labelled boxes in {LABEL_FOLDER}")
+@needs_real_labels
 def test_each_labelled_frame_against_the_next(backend, file, volume):
     a, b = map(stacked, zip(*consecutive_frames(LABEL_FOLDER / file), strict=True))
     assert len(a) > 50

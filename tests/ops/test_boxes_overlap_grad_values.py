@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from reference.box_families import FAMILIES, FORMATS, family_pairs, in_format, pairs_of
-from reference.box_gradients import exact_gradients, found_gradients, pair_gradients
+from reference.box_gradients import aligned_gradients, exact_gradients, found_gradients, pair_gradients
 from reference.box_oracle import exact_overlap
 
 MODES = ("overlap", "iou", "iof")
@@ -35,11 +35,6 @@ each_mode = pytest.mark.parametrize("mode", MODES)
 each_layout = pytest.mark.parametrize(
     ("box_format", "options"), LAYOUTS, ids=["-".join([name, *options]) for name, options in LAYOUTS]
 )
-
-
-def aligned_gradients(backend, a, b, box_format, **options):
-    ones = torch.ones(len(a), dtype=a.dtype)
-    return np.stack(found_gradients(backend, a, b, ones, box_format, aligned=True, **options))
 
 
 def natural_units(a, box_format, mode, volume=False, **_):

@@ -8,10 +8,17 @@ import shapely
 import torch
 
 from reference.box_families import FAMILIES, all_family_pairs, extreme_boxes, in_format, pairs_of
-from reference.box_gradients import exact_gradients, found_gradients, overlap, pair_gradients
+from reference.box_gradients import (
+    aligned_gradients,
+    exact_gradients,
+    found_gradients,
+    overlap,
+    pair_gradients,
+)
 from reference.box_oracle import exact_overlap, iou_tolerance
 from reference.quad_families import corners_of
 from reference.workloads import cars, tracks, with_heights
+from support.real_labels import needs_real_labels
 
 pytestmark = pytest.mark.parametrize("mode", ["giou", "diou"])
 
@@ -34,11 +41,6 @@ def assert_accurate(backend, a, b, box_format, mode, aligned=False, **options):
     error = np.abs(found.numpy() - exact_overlap(a, b, box_format, mode=mode, aligned=aligned, **options))
     np.testing.assert_array_less(error, 2 * iou_tolerance(a, b, box_format, aligned=aligned))
     return found
-
-
-def aligned_gradients(backend, a, b, box_format, **options):
-    ones = torch.ones(len(a), dtype=a.dtype)
-    return np.stack(found_gradients(backend, a, b, ones, box_format, aligned=True, **options))
 
 
 def scattered(count, box_format, seed, dtype=torch.float32):
@@ -83,10 +85,9 @@ def test_every_path_gives_a_pair_the_same_bits(backend, batches, rows, columns, 
     assert torch.equal(matrix, backend(overlap, *pairs, "xyzwhdr", mode=mode, aligned=True, volume=True))
 
 
+@needs_real_labels
 def test_real_boxes(backend, mode):
     frames = tracks()[::90]
-    if not frames:
-        pytest.skip("the real labels are not here")
     for a, b in frames:
         assert_accurate(backend, a, b, "xyzwhdr", mode, volume=True)
 

@@ -12,6 +12,7 @@ from reference.box_oracle import exact_overlap, iou_tolerance
 from reference.quad_families import scattered_quads
 from reference.quad_oracle import exact_quad_overlap
 from reference.workloads import anchors, cars, tracks
+from support.real_labels import needs_real_labels
 from support.resources import using_threads, with_peak_growth
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")
@@ -191,10 +192,9 @@ def test_the_hard_families(backend):
 
 
 @pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+@needs_real_labels
 def test_real_boxes_by_volume_and_label(backend):
     frames = tracks()[::150]
-    if not frames:
-        pytest.skip("the real labels are not here")
     for a, b in frames:
         a_labels, b_labels = a[:, 3] > 2, b[:, 3] > 2
         exact = (

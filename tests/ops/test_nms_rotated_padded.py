@@ -12,6 +12,7 @@ import cannery
 from reference.box_families import all_family_pairs
 from reference.box_oracle import exact_overlap, greedy_nms, iou_tolerance
 from reference.workloads import cars, clustered_detections, tracks
+from support.real_labels import needs_real_labels
 from support.resources import using_threads
 
 pytestmark = pytest.mark.backends("cpu", "ascend910b")
@@ -96,11 +97,10 @@ def test_the_hard_families(backend):
 
 
 @pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
+@needs_real_labels
 def test_real_boxes(backend):
     """Each image is a frame with the next one, padded with NaN."""
     frames = [torch.cat(pair) for pair in tracks()[::80]]
-    if not frames:
-        pytest.skip("the real labels are not here")
     boxes = torch.nn.utils.rnn.pad_sequence(frames, batch_first=True, padding_value=math.nan)
     indices, counts = backend(cannery.nms_rotated_padded, boxes, boxes[..., 3], 0.4, 200, score_threshold=0)
     for frame, row, count in zip(frames, indices, counts, strict=True):

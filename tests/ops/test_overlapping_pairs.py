@@ -12,7 +12,9 @@ from cannery._ops import _plane_order
 from reference import workloads
 from reference.box_families import FORMATS, all_family_pairs, crowds_and_strays, extreme_boxes
 from reference.box_oracle import exact_overlap, iou_tolerance
+from reference.quad_families import as_rows, corners_of
 from reference.workloads import cars, with_heights
+from support.real_labels import needs_real_labels
 from support.resources import using_threads, with_peak_growth
 
 EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
@@ -44,12 +46,6 @@ def assert_exact(backend, a, b, box_format, **options):
     assert exact.max() > 0.5
 
 
-def corners(boxes):
-    x, y, width, height, angle = boxes.T[..., None]
-    local = torch.complex(width * torch.tensor([-1, 1, 1, -1]), height * torch.tensor([-1, -1, 1, 1])) / 2
-    return torch.view_as_real(torch.complex(x, y) + local * torch.exp(1j * angle)).flatten(1)
-
-
 @pytest.mark.backends("cpu", "ascend910b-perturbed", "ascend950", "ascend310p")
 @pytest.mark.parametrize("box_format", FORMATS)
 def test_the_hard_families(backend, box_format):
@@ -59,10 +55,9 @@ def test_the_hard_families(backend, box_format):
 
 @EVERY_CHIP
 @pytest.mark.parametrize("name", workloads.LABEL_FILES)
+@needs_real_labels
 def test_real_boxes(backend, name):
     path = workloads.LABEL_FOLDER / name
-    if not path.exists():
-        pytest.skip(f"{name} is absent")
     a, b = (torch.cat(frames)[:200] for frames in zip(*workloads.consecutive_frames(path), strict=True))
     assert_exact(backend, a, b, "xyzwhdr", volume=True)
 
@@ -70,7 +65,9 @@ def test_real_boxes(backend, name):
 @EVERY_CHIP
 @pytest.mark.parametrize("side", [3, 60])
 def test_quadrilaterals_agree_with_shapely(backend, side):
-    a, b = (corners(cars(count, side, seed=count)) + 0.4 * torch.rand(count, 8) for count in (40, 150))
+    a, b = (
+        as_rows(corners_of(cars(count, side, seed=count))) + 0.4 * torch.rand(count, 8) for count in (40, 150)
+    )
     found = as_matrix(backend(cannery.overlapping_pairs, a, b, "xyxyxyxy", mode="overlap"), a, b)
     of_a, of_b = (shapely.polygons(each.double().view(-1, 4, 2).numpy()) for each in (a, b))
     exact = shapely.area(shapely.intersection(of_a[:, None], of_b))

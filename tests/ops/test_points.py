@@ -11,6 +11,7 @@ import cannery
 from reference import workloads
 from reference.box_families import FAMILIES, FORMATS, extreme_boxes, family_pairs, in_format
 from reference.point_oracle import excess, wrong_locations, wrong_pairs
+from support.real_labels import needs_real_labels
 
 EVERY_CHIP = pytest.mark.backends("cpu", "ascend910b", "ascend950", "ascend310p")
 
@@ -198,10 +199,9 @@ def test_locating_many_points(backend, scene):
 
 @EVERY_CHIP
 @pytest.mark.parametrize("name", workloads.LABEL_FILES)
+@needs_real_labels
 def test_real_boxes(backend, name):
     path = workloads.LABEL_FOLDER / name
-    if not path.exists():
-        pytest.skip(f"{name} is absent")
     boxes = torch.cat([frame for frame, _ in workloads.consecutive_frames(path)])[::7][:300]
     flat = on_outlines(boxes[:, [0, 1, 3, 4, 6]], 5).float()
     z = boxes[:, None, 2:3] + boxes[:, None, 5:6] * torch.tensor([-0.5, 0, 0.5, 0.3, 0.6])[:, None]

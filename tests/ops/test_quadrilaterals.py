@@ -10,6 +10,7 @@ from reference.box_families import barely_apart, extreme_boxes
 from reference.quad_families import ALL_FAMILIES, APART, as_rows, corners_of, quad_pairs, scattered_quads
 from reference.quad_oracle import exact_quad_overlap, quad_tolerance
 from reference.workloads import tracks
+from support.real_labels import needs_real_labels
 
 CHIPS = ("cpu", "ascend910b", "ascend910b-perturbed", "ascend950", "ascend310p")
 
@@ -122,10 +123,9 @@ def test_any_finite_values_give_a_ratio(backend):
         assert ((ratio >= 0) & (ratio <= 1)).all()
 
 
+@needs_real_labels
 def test_real_boxes_as_corners(backend):
     frames = tracks()[::60]
-    if not frames:
-        pytest.skip("the real labels are not here")
     for frame in frames:
         a, b = (as_rows(corners_of(boxes[:, [0, 1, 3, 4, 6]])) for boxes in frame)
         assert_accurate(measure(backend, a, b), a, b)

@@ -6,6 +6,7 @@ import torch
 import cannery
 from cannery.compat import mmcv, mx_driving
 from reference.roi_oracle import exact_roi_align, random_rois
+from support.resources import using_threads
 
 
 def with_gradient(call, features, rois, *arguments, **options):
@@ -21,6 +22,7 @@ def check(backend, features, rois, *arguments, **options):
     torch.testing.assert_close(found, exact, atol=3e-5, rtol=1e-5, check_dtype=False)
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend910b-perturbed", "ascend950-perturbed")
 @pytest.mark.parametrize("sampling_ratio", [0, 3])
 @pytest.mark.parametrize(("aligned", "clockwise"), [(True, True), (False, False)])
 def test_rois_partly_and_wholly_outside_the_map(backend, sampling_ratio, aligned, clockwise):
@@ -96,14 +98,12 @@ def test_halves_and_channels_last(backend, dtype):
 
 def test_the_result_keeps_the_layout_and_the_bits_for_any_threads():
     features, rois = torch.randn(2, 100, 9, 9), random_rois(50, 2, 9, 6)
-    threads, results = torch.get_num_threads(), []
-    for count, layout in ((1, torch.contiguous_format), (3, torch.channels_last)):
-        torch.set_num_threads(count)
-        results.append(
-            with_gradient(cannery.roi_align_rotated, features.contiguous(memory_format=layout), rois, 3)
-        )
+    results = []
+    for threads, layout in ((1, torch.contiguous_format), (3, torch.channels_last)):
+        laid_out = features.contiguous(memory_format=layout)
+        with using_threads(threads):
+            results.append(with_gradient(cannery.roi_align_rotated, laid_out, rois, 3))
         assert results[-1][0].is_contiguous(memory_format=layout)
-    torch.set_num_threads(threads)
     torch.testing.assert_close(*results, atol=0, rtol=0)
 
 

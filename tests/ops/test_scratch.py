@@ -8,8 +8,8 @@ import torch
 
 import cannery
 from cannery.sim import KernelError
+from support.checkout import ROOT
 
-ROOT = Path(__file__).parents[2]
 SOURCE = Path(__file__).parent / "kernels" / "scratch_limits.cpp"
 CASES = [
     "neighbour",

@@ -40,6 +40,7 @@ def on_borders(low, size, cells):
     return torch.where(border.abs() < 1e-30, 0, border)
 
 
+@pytest.mark.backends("cpu", "ascend910b", "ascend910b-perturbed", "ascend950-perturbed")
 @pytest.mark.parametrize(
     ("low", "size", "cells"),
     [(-39.68, 0.16, 496), (-54.0, 0.075, 1440), (0.0, 0.1, 7), (-1e4, 0.011, 2_000_000)],
