@@ -32,20 +32,23 @@ class Caller {
         if (function(&context) == ge::GRAPH_SUCCESS) return;
       }
     } catch (const std::exception& error) {
-      throw Refusal(std::string("the ") + step + " of " + op_type_ + " threw: " + error.what());
+      throw Refusal(Name(step) + " threw: " + error.what());
+    } catch (...) {
+      throw Refusal(Name(step) + " threw an exception");
     }
-    throw Refusal(call_.errors.empty() ? std::string("the ") + step + " of " + op_type_ + " failed"
-                                       : call_.errors);
+    throw Refusal(call_.errors.empty() ? Name(step) + " failed" : call_.errors);
   }
 
   fe::PlatFormInfos platform;
 
  private:
+  std::string Name(const char* step) const { return std::string("the ") + step + " of " + op_type_; }
+
   RunningCall& call_;
   const std::string& op_type_;
 };
 
-// Follow stands in for an inference function.
+// An operator without shape inference may name, with Follow, an input whose shape the output has.
 const gert::Tensor& Followed(const Operator& op, const ops::OpParamDef& output,
                              const gert::ComputeNodeInfo& node, size_t element) {
   for (size_t input = 0; input < op.definition.inputs.size(); ++input) {

@@ -1,4 +1,6 @@
 // Queues a program's launches on the virtual NPU's streams, and hands each to Python when its turn comes.
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -71,6 +73,17 @@ void Enqueue(const char* signature, uint32_t blocks, void* stream,
 }
 
 extern "C" void cannery_program_set_runner(Runner function) { runner = function; }
+
+// After a broken rule the process must fail, even if the program ends it with exit(0).
+extern "C" void cannery_program_fail_at_exit() {
+  on_exit(
+      [](int status, void*) {
+        if (status != 0) return;
+        std::fflush(nullptr);
+        std::_Exit(1);
+      },
+      nullptr);
+}
 
 extern "C" fe::PlatFormInfos* cannery_program_platform() {
   static fe::PlatFormInfos platform = host::DescribeChip(npu::VirtualChip().soc, 0);

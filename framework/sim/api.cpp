@@ -73,15 +73,6 @@ const CannerySimChip* cannery_sim_find_chip(const char* soc) {
   return chip;
 }
 
-int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes) {
-  return Guarded([&] {
-    const sim::ChipFacts& chip = sim::FindChip(soc);
-    *cores = chip.cores;
-    *ub_bytes = chip.reported_ub_bytes;
-    return CANNERY_SIM_OK;
-  });
-}
-
 int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel** kernel) {
   return Guarded([&] {
     void* binary = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -90,7 +81,8 @@ int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel
     Dl_info image;
     if (!symbol || !dladdr(symbol, &image))
       throw std::invalid_argument(sim::Format("%s has no kernel named %s", path, entry));
-    auto* loaded = new CannerySimKernel{symbol, path, reinterpret_cast<uintptr_t>(image.dli_fbase), 0};
+    const auto* keys = static_cast<const sim::TilingKeys*>(dlsym(binary, "cannery_sim_entry_keys"));
+    auto* loaded = new CannerySimKernel{symbol, keys, path, reinterpret_cast<uintptr_t>(image.dli_fbase), 0};
     dl_iterate_phdr(FindImageEnd, loaded);
     *kernel = loaded;
     return CANNERY_SIM_OK;

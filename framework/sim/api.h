@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
   const char* soc;
   uint32_t blocks;
-  uint64_t tiling_key;
+  uint64_t tiling_key;  // one that the kernel's TILING_KEY_IS names, or 0 if it names none
   int32_t arithmetic;
   int32_t collect;         // go on after a broken rule where that is possible, and list the findings
   int32_t profile;         // report cycles by source line
@@ -45,8 +45,8 @@ typedef struct {
   int (*should_stop)(void* context);
   void* context;
   int32_t manual_sync;  // the compiler's --cce-auto-sync=off
-  // How many of the buffers, at their end, are no arguments but GM that the kernel finds through pointers.
-  // An argument that points into one of them has 0 bytes of its own.
+  // The last so many buffers are not arguments. They are further GM, which the kernel finds through pointers.
+  // An argument that points into one of them may be given 0 bytes.
   uint32_t reachable;
   const char* allow;  // findings to pass over, one a line: "rule" or "rule@file:line"
   double timeout;     // in seconds
@@ -66,9 +66,6 @@ const char* cannery_sim_error(void);
 
 // By the name of a family, or of one of its parts. Null if there is no such chip.
 const CannerySimChip* cannery_sim_find_chip(const char* soc);
-
-// `ub_bytes` is what CANN's GetCoreMemSize reports: it includes any scratch of the API.
-int cannery_sim_chip(const char* soc, uint32_t* cores, uint32_t* ub_bytes);
 
 // `path` is a binary made by cannery.sim.compile. It stays loaded.
 int cannery_sim_load(const char* path, const char* entry, const CannerySimKernel** kernel);

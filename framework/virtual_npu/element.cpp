@@ -59,7 +59,7 @@ Element ElementOf(aclDataType type) {
     case ACL_FLOAT16:
       return kElement<Float16<sim::HalfFormat>>;
     case ACL_BF16:
-      return kElement<Float16<sim::BrainFormat>>;
+      return kElement<Float16<sim::Bfloat16Format>>;
     case ACL_DOUBLE:
       return kElement<double>;
     case ACL_INT8:

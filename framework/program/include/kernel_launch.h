@@ -1,5 +1,5 @@
-// `cannery run` turns `kernel<<<blocks, size, stream>>>(...)` into `Launcher<kernel>(blocks, size,
-// stream)(...)`.
+// `cannery run` turns each `kernel<<<blocks, size, stream>>>(...)` into
+// `Launcher<kernel>(blocks, size, stream)(...)`.
 #pragma once
 
 #include <stddef.h>

@@ -13,13 +13,13 @@ constexpr uint32_t kCacheLineBytes = 64;
 constexpr int32_t kEventIds = 8;  // for each pair of pipes
 
 template <typename T>
-constexpr T DivideUp(T value, uint32_t unit) {
+constexpr T CeilDiv(T value, uint32_t unit) {
   return (value + unit - 1) / unit;
 }
 
 template <typename T>
 constexpr T RoundUp(T value, uint32_t unit) {
-  return DivideUp(value, unit) * unit;
+  return CeilDiv(value, unit) * unit;
 }
 
 // The values of __NPU_ARCH__.

@@ -1,5 +1,5 @@
-// Addresses in GM. Each argument of a launch lies in the middle of its own range of 2^48 of them, and so is
-// aligned as on the device.
+// Simulated addresses in GM. Each argument of a launch owns a range of 2^48 addresses and starts in the
+// middle of it. So an access before or after an argument still names it, and its start is aligned.
 #pragma once
 
 #include <cstdint>

@@ -34,7 +34,7 @@ Runs Runs::FromBits(uint64_t low, uint64_t high, uint32_t lanes) {
 
 Runs Runs::Grouped(uint32_t size) const {
   Runs groups;
-  for (const Run run : *this) groups.Append({run.begin / size, DivideUp(run.end, size)});
+  for (const Run run : *this) groups.Append({run.begin / size, CeilDiv(run.end, size)});
   return groups;
 }
 

@@ -37,7 +37,7 @@ struct Lanes {
     return {per_repeat, repeats, Runs::First(per_repeat), Runs::First(per_repeat)};
   }
   static Lanes Counted(uint32_t per_repeat, uint32_t count) {
-    return {per_repeat, DivideUp(count, per_repeat), Runs::First(per_repeat),
+    return {per_repeat, CeilDiv(count, per_repeat), Runs::First(per_repeat),
             Runs::First((count - 1) % per_repeat + 1)};
   }
 
@@ -60,7 +60,7 @@ struct Lanes {
 
 // An operand in UB. Calls compute on it packed, one repeat after another, whatever its strides.
 struct Stream {
-  uint32_t RepeatBytes() const { return DivideUp(lanes->per_repeat * lane_bits, 8); }
+  uint32_t RepeatBytes() const { return CeilDiv(lanes->per_repeat * lane_bits, 8); }
   size_t PackedBytes() const { return size_t{RepeatBytes()} * lanes->repeats; }
   uint64_t AddressOf(uint32_t repeat, uint32_t byte) const {
     return ref.address + uint64_t{repeat} * repeat_stride + uint64_t{byte / kBlockBytes} * block_stride +
@@ -77,7 +77,7 @@ struct Stream {
   void ForEachPieceOf(uint32_t repeat, Visit visit) const {
     const size_t packed = size_t{repeat} * RepeatBytes();
     for (const Run run : lanes->Of(repeat)) {
-      const uint32_t end = DivideUp(run.end * lane_bits, 8);
+      const uint32_t end = CeilDiv(run.end * lane_bits, 8);
       for (uint32_t byte = run.begin * lane_bits / 8, next; byte < end; byte = next) {
         next = block_stride == kBlockBytes ? end : std::min(end, RoundUp(byte + 1, kBlockBytes));
         visit(AddressOf(repeat, byte), packed + byte, next - byte);
@@ -90,7 +90,7 @@ struct Stream {
     if (IsPacked())
       return visit(
           AddressOf(0, 0), 0,
-          size_t{RepeatBytes()} * (lanes->repeats - 1) + DivideUp(lanes->last.Limit() * lane_bits, 8));
+          size_t{RepeatBytes()} * (lanes->repeats - 1) + CeilDiv(lanes->last.Limit() * lane_bits, 8));
     for (uint32_t repeat = 0; repeat < lanes->repeats; ++repeat) ForEachPieceOf(repeat, visit);
   }
 

@@ -131,7 +131,8 @@ void ShiftBits(Core& core, const Arguments& in, Values result) {
   });
 }
 
-// And, with the sources and the result inverted as asked. A defined 0 decides it, whatever the other bit is.
+// A bitwise And that can invert its sources and its result, which also gives Or and Not. Where one source has
+// a defined 0, the result is defined even if the other source is not.
 template <uint8_t kFlipSources, uint8_t kFlipResult>
 void AndFlipped(Core&, const Arguments& in, Values result) {
   const size_t bytes = in.count * BytesOf(in.result_type);

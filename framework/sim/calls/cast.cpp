@@ -59,7 +59,7 @@ void ToFloats(Core& core, Type type, uint8_t* data, Array<Source> source, size_t
   if (type == Type::kF32)
     return reround(Array<uint32_t>(data), [](uint32_t bits) { return FloatFromBits(bits); });
   reround(Array<uint16_t>(data), [&](uint16_t bits) {
-    return type == Type::kF16 ? HalfFormat::Widen(bits) : BrainFormat::Widen(bits);
+    return type == Type::kF16 ? HalfFormat::Widen(bits) : Bfloat16Format::Widen(bits);
   });
 }
 

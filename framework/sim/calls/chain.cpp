@@ -12,7 +12,7 @@ Chain& Chain::Append(Links links, uint32_t repeats, bool last_is_partial) {
 
 Chain& Chain::Append(std::initializer_list<Links> all, uint32_t lane_bytes) {
   const uint64_t bytes = uint64_t{shape_.rows} * shape_.columns * lane_bytes;
-  for (const Links links : all) Append(links, DivideUp(bytes, kRepeatBytes), bytes % kRepeatBytes != 0);
+  for (const Links links : all) Append(links, CeilDiv(bytes, kRepeatBytes), bytes % kRepeatBytes != 0);
   return *this;
 }
 
@@ -28,7 +28,7 @@ Chain& Chain::Reads(const View& src, Matrix shape) {
   return *this;
 }
 
-Chain& Chain::Spoils(const Tile& temporaries, uint64_t elements) {
+Chain& Chain::Clobbers(const Tile& temporaries, uint64_t elements) {
   Cover("the temporary buffer", temporaries, {1, static_cast<uint32_t>(elements)}, writes_);
   return *this;
 }
@@ -39,7 +39,7 @@ Element Chain::Get(const View& view, uint32_t row, uint32_t column) const {
 }
 
 void Chain::Fill(const View& dst, const std::function<Element(uint32_t, uint32_t)>& element_at) {
-  const std::vector<Span> spoiled = writes_;
+  const std::vector<Span> clobbered = writes_;
   Cover("dst", dst, shape_, writes_);
   Instruction& instruction = core_.Begin(kVector);
   instruction.reads = reads_;
@@ -55,7 +55,7 @@ void Chain::Fill(const View& dst, const std::function<Element(uint32_t, uint32_t
   for (uint32_t row = 0; row < shape_.rows; ++row) {
     for (uint32_t column = 0; column < shape_.columns; ++column) results.push_back(element_at(row, column));
   }
-  for (const Span span : spoiled) core_.ub.ForgetContents({span.begin, span.end});
+  for (const Span span : clobbered) core_.ub.ForgetContents({span.begin, span.end});
   for (size_t i = 0; i < results.size(); ++i)
     SetElement(core_.ub.At(dst.At(i / shape_.columns, i % shape_.columns).ref.address), dst.tile.type,
                results[i]);

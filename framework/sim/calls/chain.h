@@ -1,4 +1,5 @@
-// A run of instructions that is timed and checked as one, for the steps whose values the host computes.
+// A run of vector instructions that is timed and checked as a single one. The host computes its result in one
+// go, and the instructions only give its cost.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,7 @@
 
 namespace cannery::sim {
 
-// So many instructions of one kind, each followed by a barrier and free of bank conflicts.
+// `count` instructions of one kind, each followed by a barrier and free of bank conflicts.
 struct Links {
   Op op;
   uint32_t count = 1;
@@ -37,7 +38,8 @@ class Chain {
   Chain& Append(std::initializer_list<Links> all, uint32_t lane_bytes = sizeof(float));
   Chain& Reads(const View& src) { return Reads(src, shape_); }
   Chain& Reads(const View& src, Matrix shape);
-  Chain& Spoils(const Tile& temporaries, uint64_t elements);
+  // The chain leaves unknown values in these elements.
+  Chain& Clobbers(const Tile& temporaries, uint64_t elements);
 
   // These three issue the chain. It reads all that it needs before it writes dst.
   void Fill(const View& dst, const std::function<Element(uint32_t row, uint32_t column)>& element_at);

@@ -44,7 +44,7 @@ Lanes ComparedLanes(Core& core, const VectorCall& call) {
     ResolveLanes(core, extent, bytes);
   const Registers& registers = core.registers;
   const uint32_t repeats = CheckedRepeats(core, extent.repeats);
-  if (registers.counter_mode && DivideUp(registers.mask_low, per_repeat) != repeats) {
+  if (registers.counter_mode && CeilDiv(registers.mask_low, per_repeat) != repeats) {
     core.findings.Report(Rule::kParameter,
                          "in counter mode, the number of repeats must agree with the count");
   }
@@ -66,7 +66,7 @@ Values UnpackBits(Core& core, Values bits, size_t count, size_t period) {
     return (((byte * 0x0101010101010101) & 0x8040201008040201) + 0x7f7f7f7f7f7f7f7f) >> 7 &
            0x0101010101010101;
   };
-  for (size_t i = 0, byte = 0; i < DivideUp(count, 8); ++i, byte = byte + 1 == period / 8 ? 0 : byte + 1) {
+  for (size_t i = 0, byte = 0; i < CeilDiv(count, 8); ++i, byte = byte + 1 == period / 8 ? 0 : byte + 1) {
     Array<uint64_t>(flags.data).Set(i, spread(bits.data[byte]));
     Array<uint64_t>(flags.undefined).Set(i, spread(bits.undefined[byte]));
   }

@@ -7,7 +7,7 @@
 namespace cannery::sim {
 namespace {
 
-constexpr uint32_t kCoreFlagIds = 16, kMostPendingCoreFlags = 15;
+constexpr uint32_t kCoreFlagIds = 16, kMaxPendingCoreFlags = 15;
 
 void RequireMixedLaunch(Core& core) {
   if (!core.registers.mixed_launch) {
@@ -26,7 +26,7 @@ uint64_t ClaimWorkspaces(Core& core, const void* workspace, const UbRef& scratch
   return address;
 }
 
-// The scratch of the turns ends with a block that holds the core's round, counted from 1.
+// The UB workspace of WaitPreBlock ends with a block that holds the core's round, counted from 1.
 Tile RoundIn(const Core& core, const UbRef& scratch) {
   return Tile(Type::kI32, scratch)[core.launch.options.blocks * kBlockBytes / sizeof(int32_t)];
 }
@@ -133,10 +133,10 @@ void RaiseCoreFlag(Pipe pipe, uint32_t id) {
   core.CheckRange("the flag", id, 0, kCoreFlagIds - 1);
   Signals::CoreFlag& flag = core.launch.signals.core_flags[id];
   const uint64_t round = flag.sets[core.block]++;
-  if (round - flag.waits[core.block] == kMostPendingCoreFlags) {
+  if (round - flag.waits[core.block] == kMaxPendingCoreFlags) {
     core.findings.Report(
         Rule::kFlagReused,
-        Format("the counter of flag %u overflows after %u sets with no wait", id, kMostPendingCoreFlags));
+        Format("the counter of flag %u overflows after %u sets with no wait", id, kMaxPendingCoreFlags));
   }
   flag.rounds[round].senders.push_back(core.poller.SenderOn(pipe));
 }

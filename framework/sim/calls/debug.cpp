@@ -7,7 +7,7 @@
 namespace cannery::sim {
 namespace {
 
-constexpr uint64_t kMostDumpedBytes = 30 * 1024;
+constexpr uint64_t kMaxDumpedBytes = 30 * 1024;
 constexpr const char* kDumpedTypeNames[] = {"int8",  "uint8",  "int16",   "uint16",   "int32",  "uint32",
                                             "int64", "uint64", "float16", "bfloat16", "float32"};
 
@@ -98,9 +98,9 @@ void Dump(const Operand& tensor, const void* gm, uint32_t label, uint32_t count,
   Core& core = Core::Enter("DumpTensor");
   core.Barrier(kPipeCount);
   uint64_t bytes = uint64_t{count} * BytesOf(tensor.type), address = tensor.ref.address;
-  if (bytes > kMostDumpedBytes)
+  if (bytes > kMaxDumpedBytes)
     core.findings.Report(Rule::kParameter,
-                         Format("the device prints nothing of more than %lu bytes", kMostDumpedBytes));
+                         Format("the device prints nothing of more than %lu bytes", kMaxDumpedBytes));
   Values values;
   const bool is_in_ub = tensor.kind == Operand::kTensor;
   if (is_in_ub) {
@@ -112,7 +112,7 @@ void Dump(const Operand& tensor, const void* gm, uint32_t label, uint32_t count,
     core.launch.gm.Load(values = core.Scratch(bytes), inside);
   }
   const GivenShape shape = given.rank ? given : GivenShape{1, 1, 0, {count}};
-  core.CheckRange("the rank of the shape", shape.rank, 1, GivenShape::kMostAxes);
+  core.CheckRange("the rank of the shape", shape.rank, 1, GivenShape::kMaxAxes);
   double elements = 1;
   for (int axis = 0; axis < shape.rank; ++axis) elements *= std::max(shape.sizes[axis], 1u);
   core.CheckRange("the size of the shape", std::min(elements, 1e18), 0,

@@ -40,7 +40,7 @@ void Elementwise(const VectorCall& call) {
   instruction.Write(dst);
   if (call.src0.kind == Operand::kTensor) instruction.Read(src0);
   if (call.src1.kind == Operand::kTensor) instruction.Read(src1 = instruction.StreamOf("src1", call.src1));
-  instruction.cost().busy *= DivideUp(lanes.per_repeat * bytes, kRepeatBytes);
+  instruction.cost().busy *= CeilDiv(lanes.per_repeat * bytes, kRepeatBytes);
   if (Has(call.op, kReadsDst)) instruction.Read(dst);
   const bool feeds_itself = instruction.Issue(AliasingOf(call));
 

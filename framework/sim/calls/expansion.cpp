@@ -5,7 +5,7 @@ namespace cannery::sim {
 Number NumberOf(const Operand& immediate) {
   if (immediate.type == Type::kF32) return FloatFromBits(immediate.bits);
   if (immediate.type == Type::kF16) return HalfFormat::Widen(immediate.bits);
-  if (immediate.type == Type::kBf16) return BrainFormat::Widen(immediate.bits);
+  if (immediate.type == Type::kBf16) return Bfloat16Format::Widen(immediate.bits);
   Number number = 0;
   WithInteger(immediate.type, [&](auto integer) { number = static_cast<decltype(integer)>(immediate.bits); });
   return number;
@@ -33,18 +33,19 @@ void SetElement(Values place, Type type, Element element) {
   memset(place.undefined, element.undefined ? 0xff : 0, BytesOf(type));
 }
 
-Tile Expansion::Temporaries(const UbRef& given, Type type, uint64_t least_elements) const {
+Tile Expansion::Temporaries(const UbRef& given, Type type, uint64_t min_elements) const {
   const Tile tile(type, given.buffer != UbRef::kUnassigned ? given : core.ub.Rest());
-  if (tile.size() < least_elements) {
-    core.findings.Fail(Rule::kUbOverflow,
-                       Format("the call needs %lu bytes of temporaries, and has %u",
-                              least_elements * BytesOf(type), tile.size() * BytesOf(type)));
+  if (tile.size() < min_elements) {
+    core.findings.Fail(Rule::kUbOverflow, Format("the call needs %lu bytes of temporaries, and has %u",
+                                                 min_elements * BytesOf(type), tile.size() * BytesOf(type)));
   }
   return tile;
 }
 
 void Expansion::Forget(const Tile& tile, uint64_t elements) const {
-  core.ub.ForgetContents({tile.ref.address, std::min(tile[elements].ref.address, core.ub.size())});
+  // No step has checked the part that the call did not use, which may lie beyond UB.
+  const uint32_t end = std::min(tile[elements].ref.address, core.ub.size());
+  if (tile.ref.address < end) core.ub.ForgetContents({tile.ref.address, end});
 }
 
 void Expansion::ForbidOverlap(const char* what, const Tile& first, uint64_t first_elements,

@@ -62,7 +62,7 @@ inline uint64_t WrappedBits(Number whole) {
   return whole < 0 ? static_cast<int64_t>(whole) : static_cast<uint64_t>(whole);
 }
 
-constexpr uint32_t kMostRepeats = 255;
+constexpr uint32_t kMaxRepeats = 255;
 
 inline Extent FirstLanes(uint32_t lanes, uint32_t repeats = 1) {
   return {Extent::kFirstLanes, lanes, 0, repeats};
@@ -73,7 +73,7 @@ class Expansion {
   explicit Expansion(const char* name) : core(Core::Enter(name)) {}
 
   // The caller's temporary buffer, or else whatever of UB the TPipe has not given out.
-  Tile Temporaries(const UbRef& given, Type type, uint64_t least_elements) const;
+  Tile Temporaries(const UbRef& given, Type type, uint64_t min_elements) const;
   // The caller must not rely on what a call leaves in its temporaries.
   void Forget(const Tile& tile, uint64_t elements) const;
   void ForbidOverlap(const char* what, const Tile& first, uint64_t first_elements, const Tile& second,

@@ -14,8 +14,7 @@ void CountUp(const VectorCall& call, bool fills_last_block) {
                         counted ? steps.core.ub.size() : repeat);
   const uint32_t count =
       fills_last_block && call.extent.low > block ? RoundUp(call.extent.low, block) : call.extent.low;
-  const uint32_t repeats =
-      counted ? DivideUp(count, repeat) : CheckedRepeats(steps.core, call.extent.repeats);
+  const uint32_t repeats = counted ? CeilDiv(count, repeat) : CheckedRepeats(steps.core, call.extent.repeats);
   if (count == 0 || repeats == 0) return;
   const Number first = NumberOf(call.src0), step = NumberOf(call.src1);
 
@@ -35,13 +34,13 @@ void CountUp(const VectorCall& call, bool fills_last_block) {
   }
 }
 
-void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t most_bytes,
+void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t max_bytes,
             bool waits) {
   Expansion steps(name);
   Core& core = steps.core;
   const uint32_t bytes = BytesOf(value.type);
   const Tile source = steps.Temporaries({}, value.type, kBlockBytes / bytes);
-  const uint32_t piece = std::min(source.size(), most_bytes / bytes);
+  const uint32_t piece = std::min(source.size(), max_bytes / bytes);
 
   // Filling the buffer with what it already holds cannot disturb an earlier call's copy, so that is only
   // timed.

@@ -8,7 +8,7 @@ void SelectByMask(const MatrixCall& call, const MaskedChoice& choice) {
   CheckPitch(steps.core, call);
   const Matrix shape = call.shape;
   const uint32_t lanes_an_element = choice.mask_is_bits ? 8 : 1,
-                 mask_columns = DivideUp(shape.columns, lanes_an_element);
+                 mask_columns = CeilDiv(shape.columns, lanes_an_element);
   steps.core.CheckRange("maskLastAxis", choice.mask_pitch, mask_columns, UINT32_MAX);
   const View mask(choice.mask, choice.mask_pitch),
       sources[] = {{choice.where_clear, shape.pitch}, {choice.where_set, shape.pitch}};

@@ -41,7 +41,7 @@ void CheckOperands(const Expansion& steps, const FunctionCall& call, const Funct
 void Formula::Priced(std::initializer_list<Links> links, Value value, Number largest_input) const {
   Chain chain(steps.core, {1, count});
   chain.Append(links, std::max(BytesOf(y.type), BytesOf(a.type)));
-  for (const Tile& temporary : temporaries) chain.Spoils(temporary, count);
+  for (const Tile& temporary : temporaries) chain.Clobbers(temporary, count);
   chain.Map(y, {a, b, c}, value, largest_input);
 }
 
@@ -53,7 +53,8 @@ void Evaluate(const FunctionCall& call) {
       call.count != kWholeSource ? call.count : Tile(call.sources[!IsTensor(call.sources[0])]).size();
   if (count == 0) return;
 
-  const bool widens = ((row.traits & kWidens) || call.options.widens) && (SetOf(dst.type) & (kHalf | kBrain));
+  const bool widens =
+      ((row.traits & kWidens) || call.options.widens) && (SetOf(dst.type) & (kHalf | kBfloat16));
   const bool shares_result = (row.traits & kWorksInPlace) && IsTensor(call.sources[0]);
   const uint32_t needed =
       row.temporaries +
@@ -61,9 +62,9 @@ void Evaluate(const FunctionCall& call) {
   const Tile buffer =
       steps.Temporaries(call.temporaries, widens ? Type::kF32 : dst.type, needed * kPieceUnit);
   const uint32_t piece = needed ? buffer.size() / needed / kPieceUnit * kPieceUnit : count;
-  // Of the caller's buffer, any part may be overwritten.
-  const uint32_t spoiled = needed == 0 ? 0 : Tile(dst.type, call.temporaries).IsGiven() ? buffer.size() : 0;
-  CheckOperands(steps, call, row, count, buffer, spoiled);
+  // The device may overwrite any part of a temporary buffer that the caller gives.
+  const uint32_t clobbered = needed == 0 ? 0 : Tile(dst.type, call.temporaries).IsGiven() ? buffer.size() : 0;
+  CheckOperands(steps, call, row, count, buffer, clobbered);
 
   for (uint32_t done = 0; done < count; done += piece) {
     Formula formula = {steps, std::min(piece, count - done), call.options.variant, dst[done], {}, {}, {}, {}};
@@ -81,7 +82,7 @@ void Evaluate(const FunctionCall& call) {
     row.expand(formula);
     if (widens) steps.Cast(dst[done], formula.y);
   }
-  steps.Forget(buffer, spoiled);
+  steps.Forget(buffer, clobbered);
   if (call.options.reuses_source && row.temporaries > 1 && IsTensor(call.sources[0]))
     steps.Forget(call.sources[0], count);
 }

@@ -141,7 +141,7 @@ uint64_t CompactLanes(const VectorCall& call) {
   if (IsEmpty(core, lanes)) return 0;
 
   VectorInstruction instruction(core, call.op, call.dst.type, lanes, false);
-  instruction.cost().busy *= DivideUp(lanes.per_repeat * bytes, kRepeatBytes);
+  instruction.cost().busy *= CeilDiv(lanes.per_repeat * bytes, kRepeatBytes);
   Stream src = instruction.StreamOf("src", call.src0),
          pattern = instruction.StreamOf("the pattern", call.src1);
   pattern.lane_bits = 1;
@@ -169,7 +169,8 @@ uint64_t CompactLanes(const VectorCall& call) {
   });
   if (undefined) core.findings.Report(Rule::kUnwritten, "a bit of the pattern was made from unwritten UB");
 
-  // Laid out as narrower than src, since the result trails behind the reads and may start where src does.
+  // dst may start where src does, since the writes trail behind the reads. The overlap check allows that for
+  // a narrower result, so dst is described as having half as many lanes in a repeat.
   const Lanes kept_lanes = Lanes::Counted(std::max(lanes.per_repeat / 2, 1u), kept);
   Stream dst = instruction.PackedStream("dst", call.dst.ref, kept_lanes, 8 * bytes);
   if (kept != 0) instruction.Write(dst);

@@ -9,7 +9,7 @@ Array<float> AsFloats(Core& core, Type type, const uint8_t* data, size_t count) 
   if (type == Type::kF16) {
     for (size_t i = 0; i < count; ++i) wide.Set(i, HalfFormat::Widen(narrow[i]));
   } else {
-    for (size_t i = 0; i < count; ++i) wide.Set(i, BrainFormat::Widen(narrow[i]));
+    for (size_t i = 0; i < count; ++i) wide.Set(i, Bfloat16Format::Widen(narrow[i]));
   }
   return wide;
 }
@@ -19,7 +19,7 @@ void StoreFloats(Type type, uint8_t* data, Array<float> values, size_t count) {
   if (type == Type::kF16) {
     for (size_t i = 0; i < count; ++i) narrow.Set(i, HalfFormat::Narrow(values[i]));
   } else if (type == Type::kBf16) {
-    for (size_t i = 0; i < count; ++i) narrow.Set(i, BrainFormat::Narrow(values[i]));
+    for (size_t i = 0; i < count; ++i) narrow.Set(i, Bfloat16Format::Narrow(values[i]));
   } else if (data != values.bytes()) {
     memcpy(data, values.bytes(), count * sizeof(float));
   }
@@ -27,7 +27,7 @@ void StoreFloats(Type type, uint8_t* data, Array<float> values, size_t count) {
 
 void SaturateIfSet(const Core& core, Type type, uint8_t* data, size_t count) {
   if ((core.registers.control & (kKeepsInfinities | kIsGlobalMode)) != kIsGlobalMode ||
-      !(SetOf(type) & (kHalf | kBrain)))
+      !(SetOf(type) & (kHalf | kBfloat16)))
     return;
   const uint16_t infinity = type == Type::kF16 ? 0x7c00 : 0x7f80;
   const Array<uint16_t> lanes(data);

@@ -18,7 +18,7 @@ constexpr uint32_t BytesOf(Type type) {
 
 constexpr uint32_t WidthOf(Type type) { return type == Type::kI4 ? 4 : 8 * BytesOf(type); }
 
-constexpr bool IsFloat(Type type) { return (SetOf(type) & (kFloats | kBrain)) != 0; }
+constexpr bool IsFloat(Type type) { return (SetOf(type) & (kFloats | kBfloat16)) != 0; }
 
 template <typename T>
 constexpr Type kIntegerType = static_cast<Type>(2 * __builtin_ctz(sizeof(T)) + std::is_unsigned_v<T>);
@@ -68,7 +68,7 @@ void SaturateIfSet(const Core& core, Type type, uint8_t* data, size_t count);
 inline float RoundedTo(Type type, float value) {
   return type == Type::kF32   ? value
          : type == Type::kF16 ? HalfFormat::Widen(HalfFormat::Narrow(value))
-                              : BrainFormat::Widen(BrainFormat::Narrow(value));
+                              : Bfloat16Format::Widen(Bfloat16Format::Narrow(value));
 }
 
 // A NaN wins, and -0 is less than +0.

@@ -7,11 +7,11 @@ namespace {
 // As Sum and Mean do it: a pass reduces each repeat of a row, and the next pass the results.
 void ReduceRowsInPasses(Expansion& steps, const MatrixCall& call, Op combine, const Tile& dst) {
   const Tile src = call.src;
-  const uint32_t lanes = src.per_repeat(), partials = DivideUp(call.shape.columns, lanes);
+  const uint32_t lanes = src.per_repeat(), partials = CeilDiv(call.shape.columns, lanes);
   const Tile work = steps.Temporaries(call.temporaries, src.type, partials);
   for (uint32_t row = 0; row < call.shape.rows; ++row) {
     Tile from = src[uint64_t{row} * call.shape.pitch];
-    for (uint32_t count = call.shape.columns; count > 1; count = DivideUp(count, lanes), from = work) {
+    for (uint32_t count = call.shape.columns; count > 1; count = CeilDiv(count, lanes), from = work) {
       steps.ReduceRepeats(combine, Order::kValue, {Extent::kCount, count}, count > lanes ? work : dst[row],
                           from);
       steps.Barrier();
@@ -75,7 +75,7 @@ void Accumulate(const MatrixCall& call, bool along_rows, const Operand& last_row
   const View src(call.src, shape.pitch), dst(call.dst, shape.pitch);
   Chain chain(steps.core, shape);
   chain.Append({Op::kAdd, along_rows ? shape.columns : shape.rows},
-               DivideUp(along_rows ? shape.rows : shape.columns, kRepeatFloats));
+               CeilDiv(along_rows ? shape.rows : shape.columns, kRepeatFloats));
   chain.Append({{Op::kTranspose, along_rows ? 2u : 0}, {Op::kCast, call.src.type == Type::kF16 ? 2u : 0}});
   chain.Reads(src);
   std::vector<std::pair<float, bool>> running(along_rows ? shape.rows : shape.columns);

@@ -20,8 +20,8 @@ class TensorReduction {
     FirstPass(src, extent);
     // Each pass with indices keeps its results, so that the winner can be traced back.
     std::vector<Tile> passes = {temporaries_};
-    const size_t least_passes = extent.repeats == 1 ? 1 : combine_ == Op::kAdd || with_index_ ? 2 : 3;
-    for (uint32_t results = extent.repeats; results > 1 || passes.size() < least_passes;) {
+    const size_t min_passes = extent.repeats == 1 ? 1 : combine_ == Op::kAdd || with_index_ ? 2 : 3;
+    for (uint32_t results = extent.repeats; results > 1 || passes.size() < min_passes;) {
       const Tile from = passes.back();
       passes.push_back(with_index_ ? from[RoundUp(results * width_, from.per_block())] : from);
       steps_.Barrier();
@@ -52,8 +52,8 @@ class TensorReduction {
 
  private:
   void FirstPass(const Tile& src, Extent extent) const {
-    for (int64_t done = 0, total = extent.repeats; done < total; done += kMostRepeats) {
-      extent.repeats = std::min<int64_t>(total - done, kMostRepeats);
+    for (int64_t done = 0, total = extent.repeats; done < total; done += kMaxRepeats) {
+      extent.repeats = std::min<int64_t>(total - done, kMaxRepeats);
       steps_.ReduceRepeats(combine_, order_, extent, temporaries_[done * width_],
                            src[done * src.repeat_stride * src.per_block()]);
     }
@@ -72,7 +72,7 @@ class TensorReduction {
     if (whole && rest) steps_.Barrier();
     if (rest)
       steps_.ReduceRepeats(combine_, order_, values_among(rest, 1), to[whole * width_], from[whole * lanes]);
-    return DivideUp(elements, lanes);
+    return CeilDiv(elements, lanes);
   }
 
   Element TraceIndex(const std::vector<Tile>& passes, uint64_t source_step) const {

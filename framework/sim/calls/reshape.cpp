@@ -38,14 +38,14 @@ void TransposeMatrices(const MatrixCall& call, uint32_t matrices) {
   for (uint32_t matrix = 0; size != 0 && matrix < matrices; ++matrix) {
     Chain(steps.core, call.shape)
         .Append({{Op::kTranspose, 2}, {Op::kCopy}}, BytesOf(src.type))
-        .Spoils(temporaries, temporaries.size())
+        .Clobbers(temporaries, temporaries.size())
         .Copy({dst[matrix * size], 1, rows}, {src[matrix * size], pitch});
   }
 }
 
 // Both pairs of tensors count as one of twice the length.
-void Weave(const char* name, const Operand (&dst)[2], const Operand (&src)[2], uint32_t count,
-           bool interleaves) {
+void InterleaveLanes(const char* name, const Operand (&dst)[2], const Operand (&src)[2], uint32_t count,
+                     bool interleaves) {
   const Expansion steps(name);
   for (uint32_t half = 0; half < 2; ++half) {
     Chain chain(steps.core, {1, count});
@@ -55,9 +55,10 @@ void Weave(const char* name, const Operand (&dst)[2], const Operand (&src)[2], u
     const bool is_one = src[1].kind == Operand::kAbsent;
     chain.Append({{Op::kCopy}}, BytesOf(dst[0].type)).Reads(src[0], {1, count << is_one}).Reads(src[1]);
     chain.Fill(dst[half], [&](uint32_t, uint32_t lane) {
-      const uint32_t woven = interleaves ? half * count + lane : 2 * lane + half;
-      if (interleaves) return chain.Get(src[woven % 2], 0, woven / 2);
-      return is_one ? chain.Get(src[0], 0, woven) : chain.Get(src[woven / count], 0, woven % count);
+      const uint32_t interleaved = interleaves ? half * count + lane : 2 * lane + half;
+      if (interleaves) return chain.Get(src[interleaved % 2], 0, interleaved / 2);
+      return is_one ? chain.Get(src[0], 0, interleaved)
+                    : chain.Get(src[interleaved / count], 0, interleaved % count);
     });
   }
 }

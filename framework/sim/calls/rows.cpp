@@ -8,7 +8,8 @@ Tile AtColumn(const Tile& rows, uint32_t column) { return rows[column * rows.blo
 }  // namespace
 
 // An instruction repeats either down the rows or along one row, whichever takes fewer instructions.
-// issue(extent, place) gets a function that moves an operand to the slab.
+// A slab is the part of the matrix that one instruction covers. issue(extent, place) is called for each, and
+// place(operand) gives that operand's part of the slab.
 template <typename Issue>
 void RowSteps::ForEachSlab(uint32_t columns, uint32_t lanes, Issue issue) const {
   const auto slab = [&](Extent extent, uint32_t row, uint32_t column, bool along_row) {
@@ -20,7 +21,7 @@ void RowSteps::ForEachSlab(uint32_t columns, uint32_t lanes, Issue issue) const 
     });
   };
   uint32_t done = 0;
-  if (const uint32_t repeats = std::min(columns / lanes, kMostRepeats); rows_ < repeats) {
+  if (const uint32_t repeats = std::min(columns / lanes, kMaxRepeats); rows_ < repeats) {
     for (uint32_t row = 0; row < rows_; ++row) slab(FirstLanes(lanes, repeats), row, 0, true);
     done = repeats * lanes;
   }
@@ -70,7 +71,7 @@ Batches::Batches(const Expansion& steps, const MatrixCall& call, Type type, uint
       per_row_(per_row),
       buffer_(steps.Temporaries(call.temporaries, type, per_row + keeps_values)) {
   const uint32_t row_elements = per_row + keeps_values;
-  batch_rows_ = std::min({rows_, kMostRepeats, row_elements ? buffer_.size() / row_elements : rows_});
+  batch_rows_ = std::min({rows_, kMaxRepeats, row_elements ? buffer_.size() / row_elements : rows_});
   used_ = batch_rows_ * row_elements;
   steps.ForbidOverlap("the temporary buffer overlaps src", buffer_, used_, call.src,
                       uint64_t{rows_} * call.shape.pitch);

@@ -34,7 +34,7 @@ void SortTensor(const VectorCall& call, const Operand& temporaries) {
     if (groups) MergeRuns(call.dst, copy, run, run, kWays, groups);
     steps.Barrier();
     if (rest > run) {
-      MergeRuns(sorted[merged].As(score), copy[merged], run, (rest - 1) % run + 1, DivideUp(rest, run), 1);
+      MergeRuns(sorted[merged].As(score), copy[merged], run, (rest - 1) % run + 1, CeilDiv(rest, run), 1);
       steps.Barrier();
     } else if (rest) {
       steps.CopyBlocks(sorted[merged], copy[merged], rest);

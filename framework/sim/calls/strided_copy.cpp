@@ -7,7 +7,7 @@ namespace {
 
 // The element at which each piece starts.
 std::vector<uint64_t> PiecesOf(Core& core, const Slice& slice, uint32_t block_elements) {
-  core.CheckRange("dimValue", slice.rank, 1, Slice::kMostAxes);
+  core.CheckRange("dimValue", slice.rank, 1, Slice::kMaxAxes);
   std::vector<uint64_t> starts = {0};
   uint64_t step = 1;
   for (uint32_t number = 0; number < slice.rank; ++number) {

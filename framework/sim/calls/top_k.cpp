@@ -26,11 +26,11 @@ void TakeTop(const TopCall& call) {
   for (uint32_t first = 0; first < call.shape.rows; first += rows) {
     const View values(src[uint64_t{first} * length], length), indices(call.indices, length);
     Chain sort(core, {rows, count}), number(core, {rows, count});
-    sort.Reads(values, {rows, length}).Spoils(work, work_bytes);
-    sort.Append({Op::kMuls, call.takes_largest ? 0u : 2u}, DivideUp(rows * length, src.per_repeat()));
+    sort.Reads(values, {rows, length}).Clobbers(work, work_bytes);
+    sort.Append({Op::kMuls, call.takes_largest ? 0u : 2u}, CeilDiv(rows * length, src.per_repeat()));
     sort.Append({Op::kSort32}, rows * runs);
     for (uint32_t merged = 1; merged < runs; merged *= 4) sort.Append({Op::kMergeSort}, runs);
-    const uint32_t record_repeats = DivideUp(8 * (call.is_small ? rows * length : count), kRepeatBytes);
+    const uint32_t record_repeats = CeilDiv(8 * (call.is_small ? rows * length : count), kRepeatBytes);
     sort.Append({Op::kGatherMask}, record_repeats);
     number.Reads(indices, {rows, length}).Append({Op::kGatherMask}, record_repeats);
 

@@ -9,7 +9,7 @@ namespace {
 constexpr uint64_t kAllBits = ~uint64_t{0};
 
 // No operand that fits UB comes near this, unless its strides are 0.
-constexpr int64_t kLongestCount = 1 << 24;
+constexpr int64_t kMaxCount = 1 << 24;
 
 uint64_t LowBits(int64_t count) { return count <= 0 ? 0 : count >= 64 ? kAllBits : ~(kAllBits << count); }
 
@@ -51,7 +51,7 @@ Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes) {
   Registers& registers = core.registers;
   const uint32_t per_repeat = kRepeatBytes / lane_bytes;
   if (extent.form == Extent::kCount) {
-    core.CheckRange("the count", extent.low, 0, kLongestCount);
+    core.CheckRange("the count", extent.low, 0, kMaxCount);
     if (!extent.count_is_set) core.SpendScalar(4 * core.costs.mask_write);
     registers.counter_mode = false;
     registers.ResetMask();
@@ -76,7 +76,7 @@ Lanes ResolveLanes(Core& core, const Extent& extent, uint32_t lane_bytes) {
                          "the mask is what an earlier call left behind: call SetVectorMask first");
   }
   if (registers.counter_mode) {
-    core.CheckRange("the count in the mask register", registers.mask_low, 0, kLongestCount);
+    core.CheckRange("the count in the mask register", registers.mask_low, 0, kMaxCount);
     return Lanes::Counted(per_repeat, registers.mask_low);
   }
   const Runs runs = Runs::FromBits(registers.mask_low, registers.mask_high, per_repeat);

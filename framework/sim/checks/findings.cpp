@@ -14,7 +14,7 @@ bool EndsWithPath(const std::string& path, const std::string& end) {
          ("/" + path).compare(path.size() - end.size(), std::string::npos, "/" + end) == 0;
 }
 
-// A site's file may lie below the alias of a folder, and the user may give any end of its real path.
+// A site names its file by a folder's alias, such as /include-0/x.h. The user gives the real path's end.
 bool IsSameFile(std::string of_site, const std::string& given) {
   if (of_site.rfind("/include-", 0) == 0 && of_site != given) of_site.erase(0, of_site.find('/', 1) + 1);
   if (const size_t up = of_site.rfind("../"); up != std::string::npos) of_site.erase(0, up + 3);

@@ -42,12 +42,12 @@ class GmHistory {
   std::unordered_set<Site> polls;  // reads that wait for another core's store, and so race with none
 
  private:
-  // Cores take turns, so one rival is enough to remember.
+  // The last access, and the last concurrent one by another core. Cores take turns, so these two are enough.
   struct Touches {
     Touch last, rival;
   };
-  // Two cores may do the same thing to one byte, unless it is a plain write. Zeroing is apart because that
-  // is how every core prepares a SyncAll workspace.
+  // Two cores may access one byte in the same way, unless both write it. Writing zeros is a kind of its own,
+  // because every core does that to prepare a SyncAll workspace.
   enum Kind { kRead, kWrite, kAtomic, kZero, kKindCount };
   using State = std::array<Touches, kKindCount>;
 

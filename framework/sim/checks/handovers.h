@@ -15,8 +15,8 @@ class Handovers {
   uint32_t NextTick(uint32_t block) { return ++ticks_[block]; }
   uint32_t LastTick(uint32_t block) const { return ticks_[block]; }
 
-  // Whether that access of `other` is over before `block` goes on. Of a block's own accesses, this is true
-  // of those before its last SyncAll.
+  // Whether `block` knows that access number `tick` of `other` has ended. If the two are the same block, it
+  // knows this of the accesses before its last SyncAll.
   bool Knows(uint32_t block, uint32_t other, uint32_t tick) const {
     return other < known_[block].size() && tick <= known_[block][other];
   }

@@ -18,7 +18,8 @@ std::string FlagName(int from, int to, int32_t id) {
 }  // namespace
 
 const Clock& PipeOrder::KnownTo(Pipe pipe) {
-  // The scalar unit issues every instruction, so what it has waited for is over; its own stores may not be.
+  // The scalar unit issues every instruction, so each pipe also knows of what the scalar unit has waited for.
+  // That leaves out the scalar unit's own stores, which may still be under way.
   const uint32_t scalar = pipe == kScalar ? issued_[kScalar] : known_[pipe][kScalar];
   Learn(known_[pipe], known_[kScalar]);
   known_[pipe][kScalar] = scalar;

@@ -27,7 +27,7 @@ class PipeOrder {
 
   void Barrier(Pipe pipe) { known_[pipe][pipe] = issued_[pipe]; }
   void BarrierAll();
-  // The compiler's own wait promises no more than the one instruction that made it necessary.
+  // A wait that automatic sync inserts. It covers `pipe` only up to the instruction that made it necessary.
   void Await(Pipe waiter, Pipe pipe, uint32_t number);
 
   void SetFlag(Pipe from, Pipe to, int32_t id);

@@ -26,8 +26,8 @@ void ScalarCaches::Access(uint32_t core, GmSpan span, bool scalar, bool writes) 
        ++entry) {
     Line& line = entry->second;
     const uint64_t bytes = BytesIn(entry->first, span);
-    // Writing a line back overwrites all of it, so a write suffers from any stale byte and a read only from
-    // its own.
+    // Writing a line back overwrites all of it. So a stale byte anywhere in the line harms a write, whereas a
+    // read is harmed only by the bytes that it reads.
     const uint64_t affected = writes ? ~uint64_t{0} : bytes;
     if ((line.dirty_bytes & affected) && !(scalar && line.dirty_core == core)) {
       findings_.Report(Rule::kStaleCache,

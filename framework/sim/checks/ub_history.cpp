@@ -12,7 +12,7 @@ void UbHistory::Marks::Search(const std::vector<Span>& spans, uint32_t known, De
     const int32_t threshold = std::max(known, found.number);
     if (latest <= static_cast<uint32_t>(threshold)) return;
     const size_t begin = span.begin / kBlockBytes,
-                 end = std::min<size_t>(DivideUp(span.end, kBlockBytes), by_block.size());
+                 end = std::min<size_t>(CeilDiv(span.end, kBlockBytes), by_block.size());
     int32_t later = 0;
     for (size_t block = begin; block < end; ++block) later |= threshold - by_block[block];
     if (later >= 0) continue;
@@ -25,7 +25,7 @@ void UbHistory::Marks::Search(const std::vector<Span>& spans, uint32_t known, De
 
 void UbHistory::Marks::Set(const std::vector<Span>& spans, uint32_t number) {
   for (const Span span : spans) {
-    const size_t end = DivideUp(span.end, kBlockBytes);
+    const size_t end = CeilDiv(span.end, kBlockBytes);
     if (end > by_block.size()) by_block.resize(end);
     std::fill(by_block.begin() + span.begin / kBlockBytes, by_block.begin() + end, number);
     latest = number;

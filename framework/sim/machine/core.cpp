@@ -5,7 +5,8 @@
 namespace cannery::sim {
 namespace {
 
-// In basic blocks: some milliseconds of the host's time, and the share of that which a call takes.
+// A core yields after this many basic blocks, which take the host some milliseconds. An AscendC call counts
+// as kCallWork of them.
 constexpr int64_t kSlice = 4'000'000, kCallWork = 400;
 
 }  // namespace
@@ -65,7 +66,7 @@ bool Core::Resume() {
   } catch (...) {
     current_ = nullptr;
     poller.RestoreMemory();
-    // A read in doubt may have got an older value, which is then the likely cause.
+    // A read whose race is still held back was given an older value, which is the likely cause of the fault.
     poller.ReportRaces();
     throw;
   }
@@ -96,6 +97,10 @@ void Core::ReportTrap(const Trap& trap) {
   const void* frame = fiber_.OwnsAddress(trap.frame) ? trap.frame : root_frame_;
   findings.place.site = launch.sites.CaptureAt(trap.instruction, frame, root_frame_, "scalar code");
   findings.Fail(Rule::kScalarFault, trap.reason);
+}
+
+void Core::FailInScalarCode(const char* reason) {
+  Enter("scalar code").findings.Fail(Rule::kScalarFault, reason);
 }
 
 bool Core::IsOwnMemory(const void* address, size_t bytes, const char* access) {
@@ -169,8 +174,8 @@ void Core::Resolve(Pipe earlier_pipe, const Dependency& dependency) {
   }
 }
 
-// The compiler cannot tell addresses in UB apart, so it orders all that might meet there. The checks give it
-// no credit for that: they go by the addresses.
+// The compiler cannot tell addresses in UB apart, so it orders all instructions that might share one. That
+// costs time, but the checks do not rely on it: they go by the addresses.
 void Core::TimeAutomaticSync() {
   const Pipe pipe = instruction_.pipe;
   if (pipe == kVector) timeline.Barrier(kVector);

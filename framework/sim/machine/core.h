@@ -20,7 +20,7 @@ namespace cannery::sim {
 struct Registers {
   bool counter_mode = false;
   uint64_t mask_low = ~uint64_t{0}, mask_high = ~uint64_t{0};
-  bool mask_is_left_over = false;  // from a call that set it for its own ends
+  bool mask_is_left_over = false;  // by a call that set the mask for its own use
   uint8_t compare[kBlockBytes] = {}, compare_undefined[kBlockBytes];
   uint16_t merge_counts[4] = {};
   VectorRegisters vector;
@@ -65,11 +65,13 @@ class Core {
   bool Resume();
   void CountBasicBlock(uint32_t instructions) {
     instructions_ += instructions;
-    if (fiber_.IsNearlyFull()) Abort("the stack overflows");
+    if (fiber_.IsNearlyFull()) FailInScalarCode("the stack overflows");
     Work(1);
   }
-  // The kernel's stack and its constants. Ends the launch if the bytes leave the variable that they start in.
+  // Whether the address lies in the kernel's stack or among its constants. Ends the launch if the bytes run
+  // past a local variable.
   bool IsOwnMemory(const void* address, size_t bytes, const char* access);
+  [[noreturn]] static void FailInScalarCode(const char* reason);
   // For TrapGuard. Returns only if no kernel is running on this thread.
   static void OnTrap(const Trap& trap);
 
@@ -86,8 +88,9 @@ class Core {
   void SetFlag(Pipe from, Pipe to, int32_t id);
   void WaitFlag(Pipe from, Pipe to, int32_t id);
   void Barrier(Pipe pipe);
+  // Waits in a SyncAll of so many cores. `counters` is its workspace in GM, or 0 for the hardware's form.
   void Meet(uint32_t cores, uint64_t counters);
-  // Lets the other cores run, and goes on once `is_over`. `complaint` is for when it never is.
+  // Lets the other cores run until `is_over` returns true. `complaint` describes the deadlock otherwise.
   void Wait(const char* complaint, std::function<bool()> is_over);
 
   // Working memory that lasts until the next call.

@@ -15,6 +15,18 @@ uint32_t CheckedBlocks(uint32_t blocks) {
   return blocks;
 }
 
+void CheckTilingKey(const TilingKeys& compiled, uint64_t key) {
+  std::string known;
+  for (uint32_t i = 0; i < compiled.count; ++i) {
+    if (compiled.keys[i] == key) return;
+    known += Format("%s%lu", i ? ", " : "", compiled.keys[i]);
+  }
+  throw std::invalid_argument(
+      Format("the tiling key is %lu, and the kernel has only %s: CANN compiles the keys that TILING_KEY_IS "
+             "names, or else only 0",
+             key, known.c_str()));
+}
+
 std::vector<std::string> ArgumentsOf(const Entry& entry, const CannerySimBuffer* buffers, uint32_t count) {
   if (count != strlen(entry.parameters))
     throw std::invalid_argument(
@@ -65,6 +77,7 @@ Launch::Launch(const CannerySimKernel& to_run, const CannerySimBuffer* buffers, 
     throw std::invalid_argument(
         Format("the kernel was compiled for another architecture than that of %s", chip.soc));
   }
+  if (kernel.tiling_keys) CheckTilingKey(*kernel.tiling_keys, given.tiling_key);
   std::iota(next_blocks_.begin(), next_blocks_.end(), 0);
   profile.keeps_events = given.timeline;
 }

@@ -21,6 +21,7 @@
 
 struct CannerySimKernel {
   const cannery::sim::Entry* entry;
+  const cannery::sim::TilingKeys* tiling_keys;  // may be null
   std::string path;
   uintptr_t image_begin, image_end;
 };

@@ -8,8 +8,8 @@ namespace cannery::sim {
 namespace {
 
 // A loop may poll a counter of each core, and a flag takes at most a cache line.
-constexpr size_t kMostPolledSpans = 128;
-constexpr uint64_t kLongestSignal = kCacheLineBytes, kLongestPoll = kMostPolledSpans * kLongestSignal;
+constexpr size_t kMaxPolledSpans = 128;
+constexpr uint64_t kMaxSignalBytes = kCacheLineBytes, kMaxPollBytes = kMaxPolledSpans * kMaxSignalBytes;
 
 GmSpan HullOf(const std::vector<GmSpan>& spans) { return {spans.front().begin, spans.back().end}; }
 
@@ -31,13 +31,13 @@ void Poller::Before(const Instruction& instruction) {
   const GmSpan span = HullOf(instruction.gm_reads);
   reads_memory_ =
       !is_scalar || instruction.bypasses_cache || !core_.launch.caches.Holds(core_.physical, span.begin);
-  const bool may_poll = span.end - span.begin <= kLongestPoll && IsRepeat(span) && scalar_has_read_;
+  const bool may_poll = span.end - span.begin <= kMaxPollBytes && IsRepeat(span) && scalar_has_read_;
   const bool computes = vector_has_run_;
   scalar_has_read_ = vector_has_run_ = false;
   if (!may_poll) {
     repeats_ = 0;
   } else if (!reads_memory_) {
-    // Ordinary loops do this too, as when they read their tiling data, so it takes long to mean anything.
+    // Ordinary loops also read cached GM again, such as their tiling data. So it takes very many reads.
     GiveWay(4096, 4'000'000);
   } else if (!ConfirmPoll(instruction.site)) {
     computes ? GiveWay(256, 200'000) : GiveWay(1, 20'000);
@@ -49,21 +49,22 @@ bool Poller::IsRepeat(GmSpan span) {
   for (const GmSpan earlier : recent_reads_) {
     if (earlier.begin == span.begin && earlier.end == span.end) return true;
   }
-  if (recent_reads_.size() == kMostPolledSpans) recent_reads_.clear();
+  if (recent_reads_.size() == kMaxPolledSpans) recent_reads_.clear();
   recent_reads_.push_back(span);
   return false;
 }
 
 bool Poller::ConfirmPoll(Site site) {
   const auto at_site = [site](const Race& race) { return race.Reader().site == site; };
-  const auto excused = std::remove_if(doubts_.begin(), doubts_.end(), at_site);
-  if (excused == doubts_.end()) return false;
-  doubts_.erase(excused, doubts_.end());
+  const auto excused = std::remove_if(held_races_.begin(), held_races_.end(), at_site);
+  if (excused == held_races_.end()) return false;
+  held_races_.erase(excused, held_races_.end());
   core_.launch.gm_history.polls.insert(site);
   return true;
 }
 
-// Lets the others run after `every` so many repeats. After `hopeless` with no store by any, waits for one.
+// Lets the other cores run once in `every` repeated reads. After `hopeless` of them during which no core has
+// stored anything, it waits for a store, and so ends in a deadlock if none comes.
 void Poller::GiveWay(uint64_t every, uint64_t hopeless) {
   const uint64_t& stores = core_.launch.signals.stores;
   if (stores != stores_seen_) stores_seen_ = stores, repeats_ = 0;
@@ -83,17 +84,17 @@ void Poller::After(const Instruction& instruction, std::vector<Race>& races) {
     if (core_.findings.IsAllowed(Rule::kCoreRace)) break;
     Core* reader = race.earlier_wrote ? nullptr : launch.WaitingCore(race.earlier.block);
     if (reader && reader->poller.giving_way_) {
-      reader->poller.doubts_.push_back(race);
-    } else if (!writes && reads_memory_ && span.end - span.begin <= kLongestPoll &&
+      reader->poller.held_races_.push_back(race);
+    } else if (!writes && reads_memory_ && span.end - span.begin <= kMaxPollBytes &&
                ServeOlderValue(race.bytes)) {
-      doubts_.push_back(race);
+      held_races_.push_back(race);
     } else {
       Report(core_.findings, race);
     }
   }
   launch.signals.stores += writes;
   if (launch.options.blocks == 1) return;
-  if (writes && span.end - span.begin <= kLongestSignal) {
+  if (writes && span.end - span.begin <= kMaxSignalBytes) {
     for (const GmSpan part : instruction.gm_writes) Send(part, instruction.pipe);
   } else if (!writes && launch.gm_history.polls.count(instruction.site)) {
     Receive(span, instruction.pipe);
@@ -158,7 +159,7 @@ void Poller::Receive(GmSpan span, Pipe pipe) {
 }
 
 void Poller::ReportRaces() {
-  for (const Race& race : std::exchange(doubts_, {})) {
+  for (const Race& race : std::exchange(held_races_, {})) {
     if (!core_.launch.gm_history.polls.count(race.Reader().site)) Report(core_.findings, race);
   }
 }

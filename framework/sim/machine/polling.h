@@ -1,8 +1,9 @@
 // Cores that wait for each other by reading GM again and again.
 //
-// A read that meets another core's store is a race unless it is such a poll, and only what the core does next
-// tells which. So the finding is held back. If the store has already been made, the read first gets the value
-// from before it, as it could on the device. A core that then reads again was polling.
+// A read of bytes that another core stores to is a race, unless the reader is polling. Only its next steps
+// tell the two apart, so the race is held back. If the store has already been made, the read gets the value
+// from before the store, as it could on the device. A core that then reads the same bytes again was polling,
+// and the race is dropped. If the core stores, syncs or ends instead, the race is reported.
 #pragma once
 
 #include <map>
@@ -60,10 +61,10 @@ class Poller {
   void After(const Instruction& instruction, std::vector<Race>& races);
   // Puts the newest values back, once a read has taken the older ones.
   void RestoreMemory();
-  // The core has gone on to other things, so the reads in doubt were no polls.
+  // Reports the races that were held back: the core has gone on to other work, so it was not polling.
   void ReportRaces();
 
-  // For a signal that `pipe` sends now. It does not vouch for stores that the pipe has not waited for.
+  // Describes a signal that `pipe` sends now. It covers only the stores that the pipe has waited for.
   Signals::Sender SenderOn(Pipe pipe);
   void Receive(const Signals::Sender& sender, Pipe pipe, double delay);
 
@@ -79,9 +80,9 @@ class Poller {
   Core& core_;
   std::vector<GmSpan> recent_reads_;  // since the core's last store
   uint64_t repeats_ = 0, stores_seen_ = 0;
-  uint32_t settled_tick_ = 0;  // the last before the stores that the scalar unit has not waited for
+  uint32_t settled_tick_ = 0;  // the scalar unit has waited for all of the core's stores up to this tick
   bool scalar_has_read_ = false, vector_has_run_ = false, reads_memory_ = false, giving_way_ = false;
-  std::vector<Race> doubts_;
+  std::vector<Race> held_races_;
   std::vector<std::pair<uint8_t*, uint8_t>> hidden_bytes_;
 };
 

@@ -26,7 +26,7 @@ Span UnifiedBuffer::Reserve(Pool* pool, uint64_t bytes) {
 }
 
 UbRef UnifiedBuffer::Allocate(Pool* pool, uint64_t bytes) {
-  const uint32_t most = pool ? pool->most_buffers : 64;
+  const uint32_t most = pool ? pool->max_buffers : 64;
   if ((pool ? pool->buffers : own_buffers_)++ == most)
     findings_.Report(Rule::kQueue,
                      Format("%s may have at most %u buffers", pool ? "this pool" : "a kernel", most));
@@ -45,7 +45,7 @@ UbRef UnifiedBuffer::Place(uint32_t address, uint64_t bytes) {
   return {address, end, UbRef::kFixedAddress};
 }
 
-// It includes the API's scratch. The 910 keeps its last bytes for messages to the cube.
+// The rest includes the API's scratch. The 910 keeps its last 128 bytes for messages to the cube.
 UbRef UnifiedBuffer::Rest() const {
   const uint32_t end = size() - (ArchitectureOf(chip_) == Architecture::k910 ? 128 : 0);
   return {std::min(top_, end), end, UbRef::kFixedAddress};

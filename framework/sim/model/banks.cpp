@@ -5,7 +5,7 @@
 namespace cannery::sim {
 namespace {
 
-constexpr uint32_t kMostGroups = 16, kBankRowBits = 16;
+constexpr uint32_t kMaxGroups = 16, kBankRowBits = 16;
 
 // The blocks that one repeat reads, or writes.
 class Accesses {
@@ -13,7 +13,7 @@ class Accesses {
   explicit Accesses(uint32_t groups) : groups_(groups) {}
 
   void Add(const Stream& stream, uint32_t repeat) {
-    const uint32_t blocks = DivideUp(stream.lanes->Of(0).Limit() * stream.lane_bits, 8 * kBlockBytes);
+    const uint32_t blocks = CeilDiv(stream.lanes->Of(0).Limit() * stream.lane_bits, 8 * kBlockBytes);
     for (uint32_t i = 0; i < (stream.block_stride ? std::min(blocks, kRepeatBlocks) : 1); ++i) {
       const uint64_t address = stream.AddressOf(repeat, i * kBlockBytes);
       const uint32_t block = address / kBlockBytes, group = block & (groups_ - 1);
@@ -21,7 +21,7 @@ class Accesses {
       if (counts_[group] && last_block_[group] == block) continue;
       last_block_[group] = block;
       busiest = std::max<uint32_t>(busiest, ++counts_[group]);
-      banks |= uint64_t{1} << ((address >> kBankRowBits) % 4 * kMostGroups + group);
+      banks |= uint64_t{1} << ((address >> kBankRowBits) % 4 * kMaxGroups + group);
     }
   }
 
@@ -30,19 +30,19 @@ class Accesses {
 
  private:
   uint32_t groups_;
-  uint8_t counts_[kMostGroups] = {};
-  uint32_t last_block_[kMostGroups];
+  uint8_t counts_[kMaxGroups] = {};
+  uint32_t last_block_[kMaxGroups];
 };
 
 }  // namespace
 
 double BankFactor(const Costs& costs, const Stream* dst, const Stream* const* sources, int source_count) {
   if (!dst && source_count == 0) return 1;
-  // The pattern comes round again once every operand is back in its first group.
-  uint32_t step = dst ? std::gcd(kMostGroups, dst->repeat_stride / kBlockBytes) : kMostGroups;
+  // The conflicts repeat once every operand is back in the bank group in which it started.
+  uint32_t step = dst ? std::gcd(kMaxGroups, dst->repeat_stride / kBlockBytes) : kMaxGroups;
   for (int i = 0; i < source_count; ++i) step = std::gcd(step, sources[i]->repeat_stride / kBlockBytes);
   const uint32_t repeats = (dst ? dst : sources[0])->lanes->repeats,
-                 period = std::min(kMostGroups / step, repeats);
+                 period = std::min(kMaxGroups / step, repeats);
 
   const auto reads_of = [&](uint32_t repeat) {
     Accesses reads(costs.bank_groups);
@@ -55,7 +55,7 @@ double BankFactor(const Costs& costs, const Stream* dst, const Stream* const* so
     const Accesses next_reads = reads_of(repeat + 1);
     Accesses writes(costs.bank_groups);
     if (dst) writes.Add(*dst, repeat);
-    const uint32_t turns = std::max(DivideUp(reads.busiest, costs.reads_per_group), writes.busiest);
+    const uint32_t turns = std::max(CeilDiv(reads.busiest, costs.reads_per_group), writes.busiest);
     // A write can be put off by one repeat, so it only waits if it meets a read both times.
     const bool write_waits = repeats > 1 && (writes.banks & reads.banks) && (writes.banks & next_reads.banks);
     total += 1 + std::max((turns - 1) * costs.read_conflict, write_waits ? costs.read_write_conflict : 0);

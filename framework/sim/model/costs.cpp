@@ -47,7 +47,7 @@ Costs Ascend910() {
   // The unit issues two instructions a cycle: EX add_high_performance runs a loop of about 50 in 26 cycles.
   // Of the kernel's own code only arithmetic, branches and loads are counted, which is about half.
   costs.instruction = 1;
-  costs.ub_access = 9;          // gives the 34 a pass of the scalar loop in EX add_high_performance
+  costs.ub_access = 9;          // EX add_high_performance: its scalar loop takes 34 cycles a pass
   costs.gm_access = 8;          // guess: as UB, where the line is in the cache
   costs.code_miss = 280;        // KPP's latency of 230, then 2 KiB at a core's rate
   costs.first_code_miss = 600;  // SIL: the time of SwiGlu's core that belongs to no pipe
@@ -91,7 +91,8 @@ Costs Ascend950() {
   costs.bank_groups = 8;
   costs.reads_per_group = 2;
   costs.read_write_conflict = 0;
-  // DK impl/basic_api/dav_3510: these forms wait for their own stores in every repeat. The 20 is PCM's guess.
+  // In asc-devkit's impl/basic_api/dav_3510, the forms with a mask and strides wait for their own stores in
+  // every repeat. The 20 is PCM's guess.
 #define CANNERY_SIM_LANEWISE(name, form, types, traits, arithmetic, cost) \
   costs[Op::k##name].repeat_barrier = 20;
 #define CANNERY_SIM_INSTRUCTION(name, types, traits, cost)

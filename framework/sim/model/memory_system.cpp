@@ -28,7 +28,7 @@ void MemorySystem::Price(Instruction& copy, uint32_t core, uint64_t bursts, bool
   Traffic& traffic = traffic_[core];
   double bytes = 0, hit_bytes = 0;
   for (const GmSpan span : loads ? copy.gm_reads : copy.gm_writes) {
-    const uint64_t first = span.begin / request, end = DivideUp(span.end, request);
+    const uint64_t first = span.begin / request, end = CeilDiv(span.end, request);
     bytes += (end - first) * request;
     if (!bypasses_l2) hit_bytes += Use(first, end, traffic.loaded + traffic.stored) * request;
   }

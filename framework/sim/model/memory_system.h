@@ -17,8 +17,8 @@ class MemorySystem {
   void Price(Instruction& copy, uint32_t core, uint64_t bursts, bool bypasses_l2);
 
  private:
-  // The bytes that the chip has brought into L2. Cores run one after another here but side by side on the
-  // chip, so each takes the others to have moved as much as itself.
+  // The bytes that the whole chip has brought into L2. Cores run one after another here but side by side on
+  // the chip, so each core assumes that the others have moved as many bytes as it has.
   struct Traffic {
     double loaded = 0, stored = 0;
     bool has_loaded = false;
@@ -30,7 +30,7 @@ class MemorySystem {
 
   const Costs& costs_;
   std::vector<Traffic> traffic_;
-  // For each request's worth of GM, the traffic when it was last used; negative if never.
+  // GM in pieces of request_bytes. Each piece holds the total traffic at its last use, or -1 if it is unused.
   std::unordered_map<uint64_t, std::vector<float>> pages_;
 };
 

@@ -9,7 +9,7 @@ namespace cannery::sim {
 namespace {
 
 // More scalar work than this in one piece is taken to be a loop or a wait, which takes no more code.
-constexpr double kLongestStraightRun = 32;
+constexpr double kMaxStraightRun = 32;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ uint32_t CodeLayout::Visit(Site site, uint64_t cycles) {
 
 void CodeLayout::Extend(double cycles) {
   if (end_ >= limit_) return;
-  end_ = std::min<uint32_t>(limit_, end_ + kCodeBytesPerCycle * std::min(cycles, kLongestStraightRun));
+  end_ = std::min<uint32_t>(limit_, end_ + kCodeBytesPerCycle * std::min(cycles, kMaxStraightRun));
 }
 
 double InstructionCache::MoveToFront(uint32_t line, const Costs& costs) {
@@ -43,7 +43,7 @@ double InstructionCache::MoveToFront(uint32_t line, const Costs& costs) {
 bool DataCache::Misses(uint64_t address) {
   lines_.resize(kScalarCacheBytes / kCacheLineBytes);
   const uint64_t line = address / kCacheLineBytes;
-  // All arguments start at like addresses here, as they would not on the device.
+  // Every argument would start in the same slot here, unlike on the device, so each gets an offset.
   const uint64_t place = line + ArgumentAt(address) * 101;
   return std::exchange(lines_[place % lines_.size()], line) != line;
 }

@@ -19,7 +19,7 @@ constexpr uint32_t kScalarCacheBytes = 32768, kCodeLineBytes = 2048;
 // the order in which it first runs.
 class CodeLayout {
  public:
-  // The line that holds the site's code. So many cycles of scalar code led up to it.
+  // Returns the cache line that holds the site's code. `cycles` of scalar code ran since the previous site.
   uint32_t Visit(Site site, uint64_t cycles);
   // The call last visited has run more code.
   void Extend(double cycles);
@@ -33,7 +33,7 @@ class CodeLayout {
   uint32_t limit_ = 0;  // of the site that is being laid out
 };
 
-// Drops the line that has gone unused for longest. The launch itself fetches the first.
+// An LRU cache of code lines. The launch itself fetches the first line.
 class InstructionCache {
  public:
   // How long the core waits before it can run the line.
@@ -46,7 +46,7 @@ class InstructionCache {
   std::vector<bool> fetched_ = {true};  // whether L2 has had the line from this core
 };
 
-// Each line of GM has one place in it.
+// A direct-mapped cache of GM lines.
 class DataCache {
  public:
   bool Misses(uint64_t address);

@@ -19,7 +19,7 @@ class Timeline {
   void Run(const Instruction& instruction);
 
   void Barrier(Pipe pipe) { WaitUntil(pipe, done_[pipe]); }
-  // A flag of the compiler's. It costs nothing if `pipe` has had no work since the last.
+  // A wait that automatic sync inserts. It costs nothing if `pipe` has had no work since the previous one.
   void Await(Pipe waiter, Pipe pipe);
   void SetFlag(Pipe from, Pipe to, int32_t id) { flags_[from][to][id] = Drained(from) + costs_.flag_latency; }
   void WaitFlag(Pipe from, Pipe to, int32_t id) { WaitUntil(to, flags_[from][to][id]); }

@@ -21,8 +21,8 @@ struct fp16_t {
 struct bfloat16 {
   bfloat16() {}
   template <class Number>
-  bfloat16(Number number) : value(cannery::sim::BrainFormat::Narrow(static_cast<float>(number))) {}
-  operator float() const { return cannery::sim::BrainFormat::Widen(value); }
+  bfloat16(Number number) : value(cannery::sim::Bfloat16Format::Narrow(static_cast<float>(number))) {}
+  operator float() const { return cannery::sim::Bfloat16Format::Widen(value); }
 
   uint16_t value = 0;
 };

@@ -62,7 +62,8 @@ namespace AscendC {
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
 
-// The copies for half, for float, and for float where the source may be overwritten.
+// The three numbers say how many temporaries of the source's size the call needs: for half, for float, and
+// for float if it may overwrite the source.
 #define CANNERY_NEEDS_COPIES(Name, of_half, of_float, reusing)                                          \
   inline void Get##Name##MaxMinTmpSize(const ge::Shape& shape, uint32_t bytes, bool reuses_source,      \
                                        uint32_t& largest, uint32_t& smallest) {                         \

@@ -35,10 +35,10 @@ inline uint32_t FlashRow(Rows rows, uint32_t bytes, uint32_t statistic_bytes, bo
 }
 
 // The 950 takes all rows at once.
-inline uint32_t SoftmaxOn950(Rows rows, uint32_t block_floats, uint32_t least_per_row) {
+inline uint32_t SoftmaxOn950(Rows rows, uint32_t block_floats, uint32_t min_per_row) {
   return std::max(
       rows.count * (block_floats + rows.length) + 4 * kRepeatFloats + RoundUpTo(rows.count, kBlockFloats),
-      rows.count * least_per_row);
+      rows.count * min_per_row);
 }
 
 }  // namespace host

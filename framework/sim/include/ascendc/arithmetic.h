@@ -34,8 +34,9 @@ constexpr bool kNarrowsTo = kTypes<To> & (kTypeOf<From> == Type::kF32 ? kHalf
 // clang-format off
 #define CANNERY_SIM_FORM_OWN(Name)
 
-// A kernel may take a call's address, which needs the vendor's exact parameters. A plain call cannot deduce
-// Void, so it keeps to the forms below, which see a number of repeats that does not fit 8 bits.
+// A kernel may take a call's address, which needs an overload with the vendor's exact parameters. A plain call
+// cannot deduce Void, so it never picks these. It picks the forms below, whose wider `repeats` lets the
+// simulator report a number above 255.
 #define CANNERY_SIM_ADDRESSABLE(Name, sources, Strides, ...)                                                  \
   template <typename T, typename Void>                                                                        \
   Void Name(const LocalTensor<T>& dst, CANNERY_SIM_UNWRAP sources, const int32_t& count) {                    \

@@ -102,7 +102,7 @@ template <typename T, typename U, bool kSetMask = true>
 CANNERY_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits,
                              const LocalTensor<T>& src0, const LocalTensor<T>& src1, SELMODE mode,
                              sim::Mask mask, int64_t repeats, const BinaryRepeatParams& strides) {
-  sim::IssueSelect<T>(mask.Over < sizeof(T), kSetMask || !sim::kIs950 > (repeats), CANNERY_SIM_DST,
+  sim::IssueSelect<T>(mask.Over<sizeof(T), (kSetMask || !sim::kIs950)>(repeats), CANNERY_SIM_DST,
                       sim::Tensor(bits), CANNERY_SIM_SRC0, CANNERY_SIM_SRC1, mode);
 }
 
@@ -110,7 +110,7 @@ template <typename T, typename U, bool kSetMask = true>
 CANNERY_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits,
                              const LocalTensor<T>& src0, T scalar, SELMODE mode, sim::Mask mask,
                              int64_t repeats, const BinaryRepeatParams& strides) {
-  sim::IssueSelect<T>(mask.Over < sizeof(T), kSetMask || !sim::kIs950 > (repeats), CANNERY_SIM_DST,
+  sim::IssueSelect<T>(mask.Over<sizeof(T), (kSetMask || !sim::kIs950)>(repeats), CANNERY_SIM_DST,
                       sim::Tensor(bits), CANNERY_SIM_SRC0, sim::Immediate(scalar), mode);
 }
 

@@ -15,24 +15,24 @@ void SplitRecords(const Operand& scores, const Operand& indices, const Operand& 
 
 // src0 is the first value and src1 the step.
 void CountUp(const VectorCall& call, bool fills_last_block);
-// The value passes through at most `most_bytes` of free UB.
-void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t most_bytes,
+// The value passes through at most `max_bytes` of free UB.
+void FillGm(const char* name, void* dst, uint64_t count, const Operand& value, uint32_t max_bytes,
             bool waits);
 
 // ---- Copies in several dimensions; the first is the innermost
 
 struct Slice {
-  static constexpr uint32_t kMostAxes = 8;
+  static constexpr uint32_t kMaxAxes = 8;
   struct Axis {
     uint32_t first, last, gap, length, size;
   };
 
   uint32_t rank;
-  Axis axes[kMostAxes];
+  Axis axes[kMaxAxes];
 };
 
 struct ElementCopy {
-  static constexpr int kMostAxes = 5;
+  static constexpr int kMaxAxes = 5;
   struct Axis {
     uint64_t size = 1, src_step = 0, dst_step = 0;
     uint16_t before = 0, after = 0;  // elements of padding
@@ -41,7 +41,7 @@ struct ElementCopy {
   uint32_t element_bytes;
   bool pads_with_nearest;
   uint64_t padding;
-  Axis axes[kMostAxes];
+  Axis axes[kMaxAxes];
 };
 
 void CopySlice(const UbRef& ub, const Slice& in_ub, void* gm, const Slice& in_gm, uint32_t element_bytes,
@@ -80,7 +80,7 @@ struct Matrix {
   uint32_t pitch = columns;  // elements from one row to the next
 };
 
-// By the shape that the tensor there was given. Its last axis makes the columns.
+// The shape that SetShapeInfo gave the tensor at `address`, with its last axis as the columns.
 Matrix MatrixAt(uintptr_t address);
 
 struct MatrixCall {
@@ -94,7 +94,7 @@ struct SoftmaxCall : MatrixCall {
   enum Kind : uint8_t { kPlain, kLog10, kSimple, kFlash, kGradient, kGradientSum };
 
   Kind kind;
-  bool one_value_a_row = false;  // and not a block of copies, in the next five
+  bool one_value_a_row = false;  // otherwise the next five tensors hold a block of copies for each row
   Operand sum = {}, max = {}, shrink = {}, old_sum = {}, old_max = {};
   Operand gradient = {};
 };
@@ -128,7 +128,7 @@ struct TopCall : MatrixCall {
 
 void TakeTop(const TopCall& call);
 void Softmax(const SoftmaxCall& call);
-// src holds a block for each row of dst.
+// Fills each row of dst whose maximum has `marker_bits`. src holds a block with the maximum of each row.
 bool ReplaceRows(const MatrixCall& call, uint32_t marker_bits, const Operand& replacement);
 void Normalise(const NormCall& call);
 void ReduceMatrix(const MatrixCall& call, const MatrixReduction& how);
@@ -137,12 +137,12 @@ void SelectByMask(const MatrixCall& call, const MaskedChoice& choice);
 void Quantise(const MatrixCall& call, const Operand& scale, const Operand& offset);
 void Dequantise(const MatrixCall& call, const Operand& scale, const Operand& offset, uint32_t scale_step = 1);
 
-void Spread(const MatrixCall& call, Matrix from, bool along_rows);
+void BroadcastMatrix(const MatrixCall& call, Matrix from, bool along_rows);
 void PadRows(const MatrixCall& call, uint32_t left, uint32_t right, const Operand& value);
 void UnpadRows(const MatrixCall& call);
 void TransposeMatrices(const MatrixCall& call, uint32_t matrices);
-void Weave(const char* name, const Operand (&dst)[2], const Operand (&src)[2], uint32_t count,
-           bool interleaves);
+void InterleaveLanes(const char* name, const Operand (&dst)[2], const Operand (&src)[2], uint32_t count,
+                     bool interleaves);
 
 }  // namespace cannery::sim
 #pragma GCC visibility pop

@@ -15,7 +15,7 @@ template <typename T>
 CANNERY_SIM_CALL Printable PrintableOf(T value) {
   if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     return {Printable::kPointer, (uintptr_t)value};
-  } else if constexpr (std::is_floating_point_v<T> || (kTypes<T> & (kHalf | kBrain))) {
+  } else if constexpr (std::is_floating_point_v<T> || (kTypes<T> & (kHalf | kBfloat16))) {
     return {Printable::kReal, 0, static_cast<double>(value)};
   } else {
     return {Printable::kInteger, static_cast<uint64_t>(value)};
@@ -31,7 +31,7 @@ template <typename... Values>
 
 }  // namespace cannery::sim
 
-// It stands beside the C library's, which a call without values reaches if <stdio.h> is included.
+// This overloads the C library's printf. If <stdio.h> is included, a call without values goes to that one.
 template <typename... Values>
 CANNERY_SIM_CALL int printf(const char* format, Values... values) {
   const cannery::sim::Printable printable[] = {cannery::sim::PrintableOf(values)..., {}};

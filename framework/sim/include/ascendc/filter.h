@@ -35,7 +35,7 @@ template <typename T, bool kInitBitMode = false, uint32_t kMode = 0>
 CANNERY_SIM_CALL void DropOut(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                               const LocalTensor<uint8_t>& mask, float kept_share,
                               const DropOutShapeInfo& shape) {
-  CANNERY_SIM_REQUIRE(DropOut, T, sim::OnThisChip(sim::Everywhere(sim::kFloats, sim::kBrain)));
+  CANNERY_SIM_REQUIRE(DropOut, T, sim::OnThisChip(sim::Everywhere(sim::kFloats, sim::kBfloat16)));
   sim::SelectByMask({"DropOut", sim::Tensor(dst), sim::Tensor(src), {}, {shape.firstAxis, shape.srcLastAxis}},
                     {sim::Immediate(T(0)), sim::Tensor(src), sim::Tensor(mask), shape.maskLastAxis,
                      kMode == 0 ? shape.maskLastAxis < shape.srcLastAxis : kMode >= 3, 1 / kept_share});

@@ -50,7 +50,7 @@ struct HalfFormat {
   }
 };
 
-struct BrainFormat {
+struct Bfloat16Format {
   static CANNERY_SIM_INLINE float Widen(uint16_t bits) { return FloatFromBits(uint32_t{bits} << 16); }
 
   static CANNERY_SIM_INLINE uint16_t Narrow(float value) {

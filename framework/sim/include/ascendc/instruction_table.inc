@@ -65,28 +65,28 @@ CANNERY_SIM_LANEWISE(MulCast, NARROWING, Everywhere(kHalf), kConverts,
 
 // ---- A source and a scalar. PCM has Adds start 7 cycles later than Add.
 
-CANNERY_SIM_LANEWISE(Adds, SCALAR, Everywhere(kSignedWords, kBrain | kIntegers8 | kIntegers64), kPlain,
+CANNERY_SIM_LANEWISE(Adds, SCALAR, Everywhere(kSignedWords, kBfloat16 | kIntegers8 | kIntegers64), kPlain,
                      LANE(a + b), Cycles(31, 1, 1, "PCM, THR"))
-CANNERY_SIM_LANEWISE(Muls, SCALAR, Everywhere(kSignedWords, kBrain | kIntegers64), kPlain,
+CANNERY_SIM_LANEWISE(Muls, SCALAR, Everywhere(kSignedWords, kBfloat16 | kIntegers64), kPlain,
                      LANE(a * b), Cycles(31, 1, 1, "start-up as Adds; THR"))
-CANNERY_SIM_LANEWISE(Maxs, SCALAR, Everywhere(kSignedWords, kBrain | kIntegers8 | kIntegers64), kPlain,
+CANNERY_SIM_LANEWISE(Maxs, SCALAR, Everywhere(kSignedWords, kBfloat16 | kIntegers8 | kIntegers64), kPlain,
                      LANE(Maximum(a, b)), Cycles(31, 1, 1, "start-up as Adds; THR"))
-CANNERY_SIM_LANEWISE(Mins, SCALAR, Everywhere(kSignedWords, kBrain | kIntegers8 | kIntegers64), kPlain,
+CANNERY_SIM_LANEWISE(Mins, SCALAR, Everywhere(kSignedWords, kBfloat16 | kIntegers8 | kIntegers64), kPlain,
                      LANE(Minimum(a, b)), Cycles(31, 1, 1, "start-up as Adds; THR"))
 CANNERY_SIM_LANEWISE(LeakyRelu, SCALAR, Everywhere(kFloats), kPlain,
                      LANE(a < 0 ? a * b : a), Cycles(31, 1, 1, "start-up as Adds; THR"))
-CANNERY_SIM_LANEWISE(Subs, SCALAR_EITHER_SIDE, Only950(kSignedWords | kBrain | kIntegers64), kPlain,
+CANNERY_SIM_LANEWISE(Subs, SCALAR_EITHER_SIDE, Only950(kSignedWords | kBfloat16 | kIntegers64), kPlain,
                      LANE(a - b), Cycles(31, 1, 1, "guess: as Adds"))
 CANNERY_SIM_LANEWISE(Divs, SCALAR_EITHER_SIDE, Only950(kFloats), kFlushesOn950 | kOneUlpOff,
                      LANE(a / b), Cycles(37, 2, 4, "guess: Div with a scalar"))
 
 // ---- Multiply-add
 
-CANNERY_SIM_LANEWISE(Axpy, SCALAR_WIDENING, Everywhere(kFloats, kBrain), kReadsDst,
+CANNERY_SIM_LANEWISE(Axpy, SCALAR_WIDENING, Everywhere(kFloats, kBfloat16), kReadsDst,
                      LANE(multiply_add(a, b, d)), Cycles(31, 1, 1, "start-up as Adds; THR"))
 CANNERY_SIM_LANEWISE(MulAddDst, BINARY_WIDENING, Everywhere(kFloats), kReadsDst,
                      LANE(multiply_add(a, b, d)), Cycles(24, 2, 2, "start-up as Add; THR. Three reads of one bank group give KPP's 6"))
-CANNERY_SIM_LANEWISE(FusedMulAdd, BINARY, Everywhere(kFloats, kBrain), kReadsDst,
+CANNERY_SIM_LANEWISE(FusedMulAdd, BINARY, Everywhere(kFloats, kBfloat16), kReadsDst,
                      LANE(multiply_add(a, d, b)), Cycles(24, 2, 2, "as MulAddDst"))
 CANNERY_SIM_LANEWISE(MulAddRelu, BINARY, Everywhere(kFloats), kReadsDst,
                      LANE(Maximum(multiply_add(a, d, b), 0)), Cycles(24, 2, 2, "guess: as FusedMulAdd"))
@@ -111,9 +111,9 @@ CANNERY_SIM_LANEWISE(ShiftRight, SCALAR, From910(kIntegers16 | kIntegers32, kInt
                      ShiftBitsRight, Cycles(31, 1, 1, "start-up as Adds; THR"))
 CANNERY_SIM_LANEWISE(ShiftRightRounded, OWN, From910(kInt16 | kInt32), kPlain,
                      LANE(RoundedShift(a, b)), Cycles(31, 1, 1, "as ShiftRight"))
-CANNERY_SIM_LANEWISE(Duplicate, OWN, Everywhere(kWords | kBrain, kAnyType), kPlain,
+CANNERY_SIM_LANEWISE(Duplicate, OWN, Everywhere(kWords | kBfloat16, kAnyType), kPlain,
                      CopyBits, Cycles(24, 1, 1, "PCM, THR"))
-CANNERY_SIM_LANEWISE(Copy, OWN, From910(kWords | kBrain, kAnyType), kPlain,
+CANNERY_SIM_LANEWISE(Copy, OWN, From910(kWords | kBfloat16, kAnyType), kPlain,
                      CopyBits, Cycles(24, 1, 1, "PCM, KPP"))
 
 // ---- Instructions that do more than map lanes. Each has a function of its own in calls/.
@@ -121,13 +121,13 @@ CANNERY_SIM_LANEWISE(Copy, OWN, From910(kWords | kBrain, kAnyType), kPlain,
 CANNERY_SIM_INSTRUCTION(Cast, Everywhere(kAnyType), kConverts, Cycles(32, 1, 1, "PCM, whose rate of 2 is provisional; THR, KPP"))
 CANNERY_SIM_INSTRUCTION(Compare, PerChip(kFloats, kFloats | kInt32, kAnyType), kPlain, Cycles(36, 1, 1, "PCM, THR"))
 CANNERY_SIM_INSTRUCTION(Select, Everywhere(kFloats, kAnyType), kPlain, Cycles(27, 1, 1, "PCM, THR"))
-CANNERY_SIM_INSTRUCTION(Brcb, PerChip(kWords, kWords | kBrain, kWords | kBrain | kIntegers8), kStridesAnyWidth, Cycles(24, 1, 1, "start-up as Add; THR"))
-CANNERY_SIM_INSTRUCTION(Gather, PerChip(kWords, kWords | kBrain, kAnyType & ~kIntegers64), kIrregular, Cycles(27, 13, 26, "PCM, THR"))
+CANNERY_SIM_INSTRUCTION(Brcb, PerChip(kWords, kWords | kBfloat16, kWords | kBfloat16 | kIntegers8), kStridesAnyWidth, Cycles(24, 1, 1, "start-up as Add; THR"))
+CANNERY_SIM_INSTRUCTION(Gather, PerChip(kWords, kWords | kBfloat16, kAnyType & ~kIntegers64), kIrregular, Cycles(27, 13, 26, "PCM, THR"))
 CANNERY_SIM_INSTRUCTION(GatherBlocks, From910(kUint16 | kUint32, kAnyType), kIrregular, Cycles(33, 3, 3, "KPP, THR"))
-CANNERY_SIM_INSTRUCTION(GatherMask, PerChip(kWords, kWords | kBrain, kWords | kBrain | kIntegers8), kIrregular, Cycles(34, 14, 14, "PCM, KPP; THR says 2"))
+CANNERY_SIM_INSTRUCTION(GatherMask, PerChip(kWords, kWords | kBfloat16, kWords | kBfloat16 | kIntegers8), kIrregular, Cycles(34, 14, 14, "PCM, KPP; THR says 2"))
 CANNERY_SIM_INSTRUCTION(GatherMask310p, PerChip(kWords, kNoTypes, kNoTypes), kIrregular, Cycles(34, 2, 2, "KPP, for the older instruction"))
 CANNERY_SIM_INSTRUCTION(Scatter, PerChip(kFloats | kUint16 | kUint32, kNoTypes, kAnyType), kIrregular, Cycles(27, 13, 26, "guess: as Gather"))
-CANNERY_SIM_INSTRUCTION(Transpose, Everywhere(kWords | kIntegers8, kBrain), kIrregular, Cycles(24, 1, 1, "start-up as Add; THR"))
+CANNERY_SIM_INSTRUCTION(Transpose, Everywhere(kWords | kIntegers8, kBfloat16), kIrregular, Cycles(24, 1, 1, "start-up as Add; THR"))
 CANNERY_SIM_INSTRUCTION(ReduceRepeat, Everywhere(kFloats), kIrregular, Cycles(46, 7, 7, "PCM, THR"))
 CANNERY_SIM_INSTRUCTION(ReduceBlock, Everywhere(kFloats), kIrregular, Cycles(38, 1, 7, "PCM, THR"))
 CANNERY_SIM_INSTRUCTION(ReducePair, Everywhere(kFloats), kIrregular, Cycles(24, 1, 1, "start-up as Add; THR"))

@@ -153,7 +153,7 @@ void* UbAddress(uintptr_t pointer);
 uint32_t UbOffset(const void* pointer);
 void ReadGm(void* value, const void* address, uint32_t bytes);
 void WriteGm(void* address, const void* value, uint32_t bytes);
-// These two pass the data cache by.
+// These two bypass the data cache.
 uint64_t ReadGmDirectly(const void* address, uint32_t bytes);
 void WriteGmDirectly(void* address, uint64_t bits, uint32_t bytes);
 enum class Update : uint8_t { kAdd, kMax, kMin, kExchange, kCompareAndSwap };
@@ -166,7 +166,7 @@ void FlushDataCache(const void* address);
 uint8_t* MarkWorkspace(uint8_t* workspace);
 void SetSystemWorkspace(uint8_t* workspace);
 uint8_t* SystemWorkspace();
-// Bits of the control register. The first is about half, and counts only together with the last.
+// Bits of the control register. 16-bit floats saturate if kIsGlobalMode is set and kKeepsInfinities is not.
 constexpr uint64_t kKeepsInfinities = 1ul << 48, kSaturatesIntegers = 1ul << 53, kCastsWrap = 1ul << 59,
                    kIsGlobalMode = 1ul << 60;
 uint64_t ReadControl();
@@ -213,7 +213,7 @@ struct QueueState {
 
 // The part of UB that a TBufPool hands out.
 struct Pool {
-  uint32_t most_buffers, buffers = 0;
+  uint32_t max_buffers, buffers = 0;
   uint32_t begin = 0, next = 0, end = 0;
 };
 
@@ -241,10 +241,10 @@ QueueState InspectQueue(int32_t queue);
 // ---- Shapes and debugging
 
 struct GivenShape {
-  static constexpr uint32_t kMostAxes = 8;
+  static constexpr uint32_t kMaxAxes = 8;
 
   uint8_t rank = 0, original_rank = 0, format = 0;
-  uint32_t sizes[kMostAxes] = {}, original_sizes[kMostAxes] = {};
+  uint32_t sizes[kMaxAxes] = {}, original_sizes[kMaxAxes] = {};
 };
 
 // A shape stays with the address of its tensor, in UB or GM.
@@ -266,8 +266,9 @@ int Print(const char* format, const Printable* values);
 // The tensor lies at `gm` if it is absent from UB.
 void Dump(const Operand& tensor, const void* gm, uint32_t label, uint32_t count, const GivenShape& shape);
 
-// ---- What a kernel's binary exports for each __global__ function
+// ---- What a kernel's binary exports
 
+// One for each __global__ function.
 struct Entry {
   const char* name;
   uint32_t architecture;
@@ -277,6 +278,12 @@ struct Entry {
   // The code of the functions that are not declared inline.
   const char *out_of_line_begin, *out_of_line_end;
   bool repeats_are_unordered;  // by NO_OVERLAP_IN_MULTI_REPEAT
+};
+
+// The keys for which CANN would compile the file. A binary that serves only one key lacks this.
+struct TilingKeys {
+  const uint64_t* keys;
+  uint32_t count;
 };
 
 }  // namespace cannery::sim

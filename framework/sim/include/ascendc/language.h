@@ -110,4 +110,4 @@ class Float16 {
 }  // namespace cannery::sim
 
 using half = cannery::sim::Float16<cannery::sim::HalfFormat>;
-using bfloat16_t = cannery::sim::Float16<cannery::sim::BrainFormat>;
+using bfloat16_t = cannery::sim::Float16<cannery::sim::Bfloat16Format>;

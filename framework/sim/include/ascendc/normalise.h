@@ -39,7 +39,7 @@ CANNERY_SIM_INLINE NormCall NormOf(const char* name, NormCall::Kind kind, const 
                                    const AscendC::LocalTensor<T>& src, const AscendC::LocalTensor<U>& gamma,
                                    const AscendC::LocalTensor<U>& beta, const Temporaries& temporaries,
                                    float epsilon, Matrix shape) {
-  CANNERY_SIM_REQUIRE(normalisation, T, OnThisChip(Everywhere(kFloats, kBrain)));
+  CANNERY_SIM_REQUIRE(normalisation, T, OnThisChip(Everywhere(kFloats, kBfloat16)));
   return {{name, Tensor(dst), Tensor(src), temporaries.SimRef(), shape},
           kind,
           epsilon,

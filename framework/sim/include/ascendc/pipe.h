@@ -170,8 +170,8 @@ class SimBufferSource {
   sim::Pool* Pool() { return static_cast<Self*>(this)->SimPool(); }
 };
 
-template <TPosition kPosition, uint32_t kMostBuffers = 4>
-class TBufPool : public SimBufferSource<TBufPool<kPosition, kMostBuffers>> {
+template <TPosition kPosition, uint32_t kMaxBuffers = 4>
+class TBufPool : public SimBufferSource<TBufPool<kPosition, kMaxBuffers>> {
   static_assert(kPosition >= TPosition::VECIN, "the cube is not simulated");
 
  public:
@@ -181,7 +181,7 @@ class TBufPool : public SimBufferSource<TBufPool<kPosition, kMostBuffers>> {
   sim::Pool* SimPool() { return &pool_; }
 
  private:
-  sim::Pool pool_ = {kMostBuffers};
+  sim::Pool pool_ = {kMaxBuffers};
 };
 
 class TPipe : public SimBufferSource<TPipe> {

@@ -14,12 +14,12 @@ namespace AscendC {
     CANNERY_SIM_REQUIRE(Name, T,                                                                             \
                         sim::OnThisChip(sim::Everywhere(sim::kAnyType & ~sim::kIntegers64, sim::kAnyType))); \
     static_assert(kRank >= 1 && kRank <= 2 && kAxis >= 0 && kAxis < kRank, "one or two dimensions");         \
-    sim::Spread({#Name,                                                                                      \
-                 sim::Tensor(dst),                                                                           \
-                 sim::Tensor(src),                                                                           \
-                 temporaries.SimRef(),                                                                       \
-                 {kRank == 2 ? to[0] : 1, to[kRank - 1]}},                                                   \
-                {kRank == 2 ? from[0] : 1, from[kRank - 1]}, kAxis == kRank - 1);                            \
+    sim::BroadcastMatrix({#Name,                                                                             \
+                          sim::Tensor(dst),                                                                  \
+                          sim::Tensor(src),                                                                  \
+                          temporaries.SimRef(),                                                              \
+                          {kRank == 2 ? to[0] : 1, to[kRank - 1]}},                                          \
+                         {kRank == 2 ? from[0] : 1, from[kRank - 1]}, kAxis == kRank - 1);                   \
   }
 
 CANNERY_SIM_BROADCAST(BroadCast)
@@ -100,25 +100,25 @@ CANNERY_SIM_CALL void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>&
       params.nSize);
 }
 
-#define CANNERY_SIM_WEAVE(Name, interleaves)                                                                 \
-  template <typename T>                                                                                      \
-  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1,                         \
-                             const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count) {        \
-    CANNERY_SIM_REQUIRE(Name, T, sim::OnThisChip(sim::Only950(sim::kAnyType)));                              \
-    sim::Weave(#Name, {sim::Tensor(dst0), sim::Tensor(dst1)}, {sim::Tensor(src0), sim::Tensor(src1)}, count, \
-               interleaves);                                                                                 \
+#define CANNERY_SIM_INTERLEAVE(Name, interleaves)                                                     \
+  template <typename T>                                                                               \
+  CANNERY_SIM_CALL void Name(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1,                  \
+                             const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count) { \
+    CANNERY_SIM_REQUIRE(Name, T, sim::OnThisChip(sim::Only950(sim::kAnyType)));                       \
+    sim::InterleaveLanes(#Name, {sim::Tensor(dst0), sim::Tensor(dst1)},                               \
+                         {sim::Tensor(src0), sim::Tensor(src1)}, count, interleaves);                 \
   }
 
-CANNERY_SIM_WEAVE(Interleave, true)
-CANNERY_SIM_WEAVE(DeInterleave, false)
-#undef CANNERY_SIM_WEAVE
+CANNERY_SIM_INTERLEAVE(Interleave, true)
+CANNERY_SIM_INTERLEAVE(DeInterleave, false)
+#undef CANNERY_SIM_INTERLEAVE
 
 template <typename T>
 CANNERY_SIM_CALL void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1,
                                    const LocalTensor<T>& src, int32_t src_count) {
   CANNERY_SIM_REQUIRE(DeInterleave, T, sim::OnThisChip(sim::Only950(sim::kAnyType)));
-  sim::Weave("DeInterleave", {sim::Tensor(dst0), sim::Tensor(dst1)}, {sim::Tensor(src), {}}, src_count / 2,
-             false);
+  sim::InterleaveLanes("DeInterleave", {sim::Tensor(dst0), sim::Tensor(dst1)}, {sim::Tensor(src), {}},
+                       src_count / 2, false);
 }
 
 }  // namespace AscendC

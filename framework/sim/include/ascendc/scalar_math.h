@@ -3,7 +3,7 @@
 
 #include "tensor.h"
 
-// Each is one instruction there, so none may cost basic blocks here.
+// min and max are single instructions on the device, so their branches must not be counted as scalar work.
 template <typename T>
 CANNERY_SIM_CALL T min(T a, T b) {
   return b < a ? b : a;

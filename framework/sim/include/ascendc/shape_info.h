@@ -8,7 +8,7 @@
 namespace cannery::sim {
 
 struct Sizes {
-  uint32_t values[GivenShape::kMostAxes];
+  uint32_t values[GivenShape::kMaxAxes];
 };
 
 }  // namespace cannery::sim
@@ -35,13 +35,13 @@ struct ShapeInfo {
 
   CANNERY_SIM_CALL sim::GivenShape SimShape() const {
     sim::GivenShape kept = {shapeDim, originalShapeDim, static_cast<uint8_t>(dataFormat)};
-    for (uint32_t axis = 0; axis < sim::GivenShape::kMostAxes; ++axis)
+    for (uint32_t axis = 0; axis < sim::GivenShape::kMaxAxes; ++axis)
       kept.sizes[axis] = shape[axis], kept.original_sizes[axis] = originalShape[axis];
     return kept;
   }
 
   uint8_t shapeDim = 0, originalShapeDim = 0;
-  uint32_t shape[sim::GivenShape::kMostAxes] = {}, originalShape[sim::GivenShape::kMostAxes] = {};
+  uint32_t shape[sim::GivenShape::kMaxAxes] = {}, originalShape[sim::GivenShape::kMaxAxes] = {};
   DataFormat dataFormat = DataFormat::ND;
 };
 

@@ -22,7 +22,7 @@ namespace cannery::sim {
 
 CANNERY_SIM_CALL Slice SliceOf(const AscendC::SliceInfo* axes, uint32_t rank) {
   Slice slice = {rank, {}};
-  for (uint32_t axis = 0; axis < rank && axis < Slice::kMostAxes; ++axis) {
+  for (uint32_t axis = 0; axis < rank && axis < Slice::kMaxAxes; ++axis) {
     const AscendC::SliceInfo& info = axes[axis];
     slice.axes[axis] = {info.startIndex, info.endIndex, info.stride, info.burstLen, info.shapeValue};
   }
@@ -100,7 +100,7 @@ template <typename T, uint8_t kRank, const NdDmaConfig& kConfig = kDefaultNdDmaC
 CANNERY_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                                const NdDmaParams<T, kRank>& params) {
   static_assert(sizeof(T) && sim::kIs950, "this chip has no NdDma");
-  static_assert(kRank >= 1 && kRank <= sim::ElementCopy::kMostAxes, "NdDma takes one to five dimensions");
+  static_assert(kRank >= 1 && kRank <= sim::ElementCopy::kMaxAxes, "NdDma takes one to five dimensions");
   const NdDmaLoopInfo<kRank>& loops = params.loopInfo;
   sim::ElementCopy copy = {sizeof(T), kConfig.isNearestValueMode, sim::BitsOf(params.constantValue), {}};
   for (int axis = 0; axis < kRank; ++axis) {

@@ -45,9 +45,6 @@ enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, C
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
 template <typename T>
-using PrimT = T;
-
-template <typename T>
 class LocalTensor {
  public:
   using PrimType = T;

@@ -38,8 +38,8 @@
   using pointer##_array = element[length];                        \
   COPY_TILING_WITH_STRUCT(pointer##_array, address, pointer)
 
-// CANN compiles a kernel once for each key, and so does cannery.sim.load. Otherwise one binary serves all
-// keys.
+// CANN compiles a kernel once for each key, and so does cannery.sim.load. cannery.sim.compile makes one
+// binary for all of a kernel's keys.
 #ifndef TILING_KEY_VAR
 #define TILING_KEY_VAR ::cannery::sim::TilingKey()
 #endif

@@ -16,7 +16,7 @@ constexpr TypeSet kInt8 = SetOf(Type::kI8), kInt16 = SetOf(Type::kI16), kInt32 =
                   kInt64 = SetOf(Type::kI64);
 constexpr TypeSet kUint8 = SetOf(Type::kU8), kUint16 = SetOf(Type::kU16), kUint32 = SetOf(Type::kU32),
                   kUint64 = SetOf(Type::kU64);
-constexpr TypeSet kHalf = SetOf(Type::kF16), kBrain = SetOf(Type::kBf16), kFloat = SetOf(Type::kF32);
+constexpr TypeSet kHalf = SetOf(Type::kF16), kBfloat16 = SetOf(Type::kBf16), kFloat = SetOf(Type::kF32);
 
 constexpr TypeSet kFloats = kHalf | kFloat;
 constexpr TypeSet kIntegers8 = kInt8 | kUint8, kIntegers16 = kInt16 | kUint16, kIntegers32 = kInt32 | kUint32,
@@ -24,7 +24,7 @@ constexpr TypeSet kIntegers8 = kInt8 | kUint8, kIntegers16 = kInt16 | kUint16, k
 constexpr TypeSet kIntegers = kIntegers8 | kIntegers16 | kIntegers32 | kIntegers64;
 constexpr TypeSet kWords = kFloats | kIntegers16 | kIntegers32;
 constexpr TypeSet kSignedWords = kFloats | kInt16 | kInt32;
-constexpr TypeSet kAnyType = kFloats | kBrain | kIntegers;
+constexpr TypeSet kAnyType = kFloats | kBfloat16 | kIntegers;
 
 struct ChipTypes {
   TypeSet on_310p, on_910, on_950;

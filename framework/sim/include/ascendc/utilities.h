@@ -54,13 +54,13 @@ U GetScalarBitcodeValue(T value) {
 }
 
 // Each limit is a value, or fills a tensor.
-#define CANNERY_SIM_LIMIT(Name, of_integer, of_float, of_half, of_brain)                         \
-  static constexpr T Name() {                                                                    \
-    if constexpr (std::is_integral_v<T>)                                                         \
-      return of_integer;                                                                         \
-    else                                                                                         \
-      return std::is_same_v<T, float> ? of_float : std::is_same_v<T, half> ? of_half : of_brain; \
-  }                                                                                              \
+#define CANNERY_SIM_LIMIT(Name, of_integer, of_float, of_half, of_bfloat16)                         \
+  static constexpr T Name() {                                                                       \
+    if constexpr (std::is_integral_v<T>)                                                            \
+      return of_integer;                                                                            \
+    else                                                                                            \
+      return std::is_same_v<T, float> ? of_float : std::is_same_v<T, half> ? of_half : of_bfloat16; \
+  }                                                                                                 \
   static void Name(const LocalTensor<T>& dst, uint32_t count) { Duplicate(dst, Name(), count); }
 
 template <typename T>

@@ -12,7 +12,8 @@ namespace cannery {
 namespace host {
 
 struct TemplateParameter {
-  // The key holds a number or a type itself, and an unsigned value by its index among the declared ones.
+  // The key holds the value itself for `number` and `type`, and its position among the declared values for
+  // `index`.
   enum Kind { number, type, index };
 
   // -1 if the parameter cannot have the value.
