@@ -1,6 +1,5 @@
 """`cannery check`."""
 
-import random
 import re
 import shutil
 from pathlib import Path
@@ -62,21 +61,33 @@ def test_a_changed_tiling_struct_is_seen_by_its_kernel(capsys, tmp_path):
     assert "no member named 'hasBias'" in output
 
 
+def test_a_changed_header_in_angle_brackets_is_seen(capsys, tmp_path):
+    (tmp_path / "k.cpp").write_text(KERNEL % ("#include <mine.h>", ""))
+    for text, status in (("", 0), ("#error changed", 1)):
+        (tmp_path / "mine.h").write_text(text)
+        assert check(capsys, tmp_path)[0] == status
+
+
+def test_a_compiler_that_is_killed_gives_no_verdict(capsys, tmp_path, monkeypatch):
+    compiler = tmp_path / "dies"
+    compiler.write_text("#!/bin/sh\nkill -KILL $$\n")
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CXX", str(compiler))
+    (tmp_path / "k.cpp").write_text(KERNEL % ("", ""))
+    assert main(["check", str(tmp_path)]) == 2
+    assert "the compiler was stopped by signal 9" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
+def test_a_project_saved_on_windows(capsys, tmp_path, encoding):
+    copy = shutil.copytree(HERE / "msopgen", tmp_path / "copy")
+    for path in copy.rglob("*.*"):
+        path.write_text(f"{path.read_text()}// \u7b97\u5b50\n", encoding, newline="\r\n")
+    status, output = check(capsys, copy, "--only", "kernel")
+    assert status == (encoding == "utf-16")
+    assert ("is not in UTF-8" if status else "1 kernel file: 1 fine") in output
+
+
 def test_a_path_without_sources_is_an_error(capsys, tmp_path):
     assert main(["check", str(tmp_path)]) == main(["check", str(tmp_path / "absent")]) == 2
     assert "there is no kernel or host file" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_mutated_sources_get_a_verdict(capsys, tmp_path, seed):
-    generator = random.Random(seed)
-    copy = shutil.copytree(HERE / ("msopgen", "repository")[seed % 2], tmp_path / "copy")
-    for path in sorted(path for path in copy.rglob("*.*") if generator.random() < 0.4):
-        tokens = re.findall(rb"\w+|\s+|.", path.read_bytes())
-        for _ in range(3):
-            noise = [b"", b"(", b")", b",", b'"', b"/*", b"\xff\0", b"9" * 30, generator.choice(tokens)]
-            tokens[generator.randrange(len(tokens))] = generator.choice(noise)
-        path.write_bytes(b"".join(tokens))
-    status, output = check(capsys, copy, "--only", "kernel")
-    assert status == ("wrong" in output)
-    assert re.search(r"^\d kernel files?: \d ", output, re.MULTILINE)

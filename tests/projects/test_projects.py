@@ -119,6 +119,8 @@ def test_a_copy_has_its_own_host_code_and_build_options(msopgen, tmp_path):
     ("name", "text", "expected"),
     [
         ("CMakeLists.txt", "# add_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)", True),
+        ("CMakeLists.txt", "#[[\nadd_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)\n]]", True),
+        ("CMakeLists.txt", 'add_ops_compile_options(ALL OPTIONS "-DF(x)=#x" --cce-auto-sync=off)', False),
         ("CMakeLists.txt", "npu_op_kernel_options(lib Other OPTIONS --cce-auto-sync=off)", True),
         (
             "op_host/CMakeLists.txt",
@@ -128,6 +130,7 @@ def test_a_copy_has_its_own_host_code_and_build_options(msopgen, tmp_path):
         ("op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)", True),
         ("op_kernel/CMakeLists.txt", "add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC false)", False),
         ("config/ascendc_config.json", '[{"name": "MyOp", "auto_sync": false}]', False),
+        ("ascendc_config.json", '[{"name": "MyOp", "compile_options": "--cce-auto-sync=off"}]', False),
         ("config/ascendc_config.json", '[{"name": "MyOp", "auto_sync": {"ascend910b": true}}]', True),
     ],
 )
@@ -175,6 +178,7 @@ def test_a_tiling_key_chooses_template_arguments(repository, dtype, step, mode, 
         (3, "other chip", ValueError, r"calls TileForAnotherChip\(gert::TilingContext\*\), which neither"),
         (3, "no such input", ValueError, r"counting.cpp:\d+: the host code uses a null pointer"),
         (3, "logged", ValueError, r"line \d+: mode logged"),
+        (3, "thrown", ValueError, "the tiling of Shift threw an exception"),
         (3, "small workspace", cannery.sim.KernelError, "gm-bounds"),
     ],
 )
@@ -189,6 +193,18 @@ def test_a_dynamic_list_is_updated_in_place(repository):
     assert (
         [each.tolist() for each in tensors] == [each.tolist() for each in results] == [[2, 0], [3, 0, 0], [1]]
     )
+
+
+def test_a_kernel_that_names_no_key_has_only_key_0(repository):
+    with pytest.raises(ValueError, match=r"tiling chose the key 1, and .*fill_list.cpp has only 0:"):
+        repository.launch("FillList", [torch.zeros(2, dtype=torch.int32)], attributes={"key": 1})
+
+
+def test_the_folders_above_a_project_may_have_any_name(tmp_path):
+    folder = tmp_path / "examples" / "flat"
+    folder.mkdir(parents=True)
+    shutil.copy(HERE / "msopgen" / "op_host" / "scale_rows.cpp", folder)
+    assert cannery.sim.load(folder).operators == ["ScaleRows"]
 
 
 def test_headers_are_found_past_a_plain_folder_and_on_their_own_side(tmp_path):

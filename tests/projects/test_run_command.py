@@ -30,6 +30,12 @@ def test_a_broken_rule_ends_the_program_with_the_kernels_line():
     assert "program.asc:21" in done.stderr
 
 
+def test_a_collected_finding_fails_a_program_that_exits_with_0():
+    done = run(PROGRAM, "-DTIMES=3", "--collect", "--", "overrun")
+    assert (done.returncode, done.stdout) == (1, "1 7 7 on 48 cores\n")
+    assert "gm-bounds" in done.stderr
+
+
 def test_a_compile_error_names_its_line():
     done = run(PROGRAM)
     assert done.returncode == 1

@@ -77,14 +77,22 @@ def test_known_findings_can_be_allowed():
             rules(bad)
 
 
-@pytest.mark.parametrize(("name", "call"), [("vector_to_scalar", "GetValue"), ("vector_to_vector", "Mul(")])
-def test_without_automatic_sync_only_the_kernel_orders_its_pipes(name, call):
+@pytest.mark.parametrize(("key", "call"), [(0, "GetValue"), (1, "Mul(")])
+def test_without_automatic_sync_only_the_kernel_orders_its_pipes(key, call):
     x, y = np.arange(64, dtype=np.float32) + 1, np.zeros(64, np.float32)
-    sim.compile(KERNELS / f"{name}.cpp").launch(x, y)
+    sim.compile(KERNELS / "needs_auto_sync.cpp").launch(x, y, tiling_key=key)
     np.testing.assert_array_equal(y, (x + 1) * (2 if call == "GetValue" else x + 1))
-    error = error_of(sim.compile(KERNELS / f"{name}.cpp", auto_sync=False), x, y)
+    error = error_of(sim.compile(KERNELS / "needs_auto_sync.cpp", auto_sync=False), x, y, tiling_key=key)
     assert (error.rule, call in text_at(error)) == ("pipe-hazard", True)
     assert "automatic sync is off" in error.remedy
+
+
+def test_a_key_that_the_kernel_does_not_name_has_no_code():
+    x, y = np.ones((2, 64), np.float32)
+    with pytest.raises(
+        ValueError, match=r"the tiling key is 2, and the kernel has only 0, 1: .*TILING_KEY_IS"
+    ):
+        sim.compile(KERNELS / "needs_auto_sync.cpp").launch(x, y, tiling_key=2)
 
 
 def test_automatic_sync_skips_a_function_that_is_not_inline():

@@ -144,6 +144,13 @@ def test_exact_results(call, element, a, expected):
     np.testing.assert_array_equal(result[:128], expected)
 
 
+UNUSED_TEMPORARIES = on_910.add("Log(d, a, As<uint8_t>(b)[1 << 20], 64)")
+
+
+def test_temporaries_that_a_call_does_not_use_may_lie_anywhere():
+    np.testing.assert_allclose(UNUSED_TEMPORARIES(np.full(64, np.e, np.float32))[:64], 1, rtol=1e-6)
+
+
 BROKEN = {
     "Sigmoid(a, a, 64)": "operand-overlap",
     "Gelu(a[8], a, 64)": "operand-overlap",

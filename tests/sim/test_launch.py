@@ -47,6 +47,7 @@ def test_more_blocks_than_cores_on_every_chip(soc):
         ([np.ones(4)[::2], None, None, None], {}, ValueError, "argument 0 must be contiguous"),
         ([None] * 4, {"blocks": 0}, ValueError, "blocks must be 1 to 65535"),
         ([None] * 4, {"tiling_key": "1"}, TypeError, "tiling_key"),
+        ([None] * 4, {"tiling_key": 1}, ValueError, "the tiling key is 1, and the kernel has only 0:"),
         ([None] * 4, {"arithmetic": "exact"}, ValueError, "arithmetic must be one of"),
         ([None] * 4, {"scale": {"speed": 2}}, ValueError, "vector_startup.*got speed=2"),
         ([None] * 4, {"scale": {"scalar": 0}}, ValueError, "positive"),

@@ -29,6 +29,7 @@ __aicore__ inline __attribute__((noipa)) void Run(GM_ADDR memory, void (*body)(W
 }
 extern "C" __global__ __aicore__ void snippets(GM_ADDR memory, GM_ADDR choice) {
   GET_TILING_DATA_WITH_STRUCT(int32_t, number, choice);
+  static_cast<void>(TILING_KEY_IS(1));  // A key exists only if the kernel names it.
 """
 _CASE = (
     "  if (number == {number}) Run<{type}>(memory, [](Workbench& bench, auto& a, auto& b, auto& d,"

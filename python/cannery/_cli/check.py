@@ -1,6 +1,7 @@
 """Compiles every kernel and host file below some paths, and says which are fine."""
 
 import argparse
+import io
 import os
 import sys
 from collections import Counter
@@ -48,6 +49,9 @@ def run(args: argparse.Namespace) -> int:
             f"there is no {args.only or 'kernel or host'} file in {', '.join(map(str, args.paths))}"
         )
 
+    # A path, or a line that the compiler quotes, may be in another encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     totals: dict[str, Counter[str]] = {kind: Counter() for kind in ("kernel", "host")}
     pool = ThreadPoolExecutor(args.jobs)
     try:

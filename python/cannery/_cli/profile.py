@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 import cannery
+from cannery._cli._build_options import add_build_options, defines_of
 from cannery._npy import load_numbers
 from cannery._package import all_operators, find_operator
 from cannery._spec.spec import CHIPS, RandomTensor, Spec
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("target", help=f"a .py script, a .cpp kernel, or one of: {', '.join(all_operators())}")
     add("arguments", nargs="*", help="NAME=VALUE for an operator; those of the script or the kernel")
-    add("--soc", default=CHIPS[0], choices=CHIPS, help="the chip (default: %(default)s)")
+    add_build_options(parser, CHIPS[0], "%(default)s by default")
     add("--timeline", type=Path, metavar="FILE.json", help="write a trace of the longest launch for Perfetto")
     add("--threshold", type=float, default=2, metavar="PERCENT", help="hide cheaper lines (default: 2)")
     add("--scale", action="append", default=[], metavar="GROUP=FACTOR", help="on the model's constants")
@@ -49,11 +50,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sample", type=int, default=0, help="which sample of the spec to start from")
     add("--dtype", help="the type of the first input, such as float16")
     add = parser.add_argument_group("a kernel").add_argument
-    add("--entry", help="the __global__ function (default: the file's name)")
+    add("--entry", help="the __global__ function (default: the only one, or that of the file's name)")
     add("--blocks", type=int, default=1, help="how many to launch (default: 1)")
     add("--tiling-key", type=int, default=0, help="for TILING_KEY_IS (default: 0)")
-    add("-D", dest="defines", action="append", default=[], metavar="NAME=VALUE", help="a macro")
-    add("-I", dest="include_dirs", action="append", default=[], metavar="FOLDER", help="of headers")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -95,9 +94,8 @@ def _launch_kernel(args: argparse.Namespace, options: dict[str, Any]) -> list[La
             return load_numbers(word)
         return None if word == "none" else bytes(int(word)) if word.isdigit() else Path(word).read_bytes()
 
-    entry, defines = args.entry or Path(args.target).stem, _assignments(args.defines)
     kernel = cannery.sim.compile(
-        args.target, entry, soc=args.soc, defines=defines, include_dirs=args.include_dirs
+        args.target, args.entry, soc=args.soc, defines=defines_of(args), include_dirs=args.include
     )
     buffers = map(memory, args.arguments)
     return [kernel.launch(*buffers, blocks=args.blocks, tiling_key=args.tiling_key, **options)]

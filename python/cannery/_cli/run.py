@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cannery._chips import CHIPS
 from cannery._cli._build_options import add_build_options, defines_of
-from cannery.sim import CompileError, KernelError, Launch
+from cannery.sim import CompileError, Launch
 from cannery.sim._project.program import Program
 
 
@@ -33,20 +33,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    findings = []
-
-    def on_launch(launch: Callable[..., Launch]) -> Launch:
+    def launch_and_report(launch: Callable[..., Launch]) -> Launch:
         _flush_program()
-        try:
-            done = launch(collect=args.collect, allow=args.allow, timeout=args.timeout, profile=args.profile)
-        except (CompileError, KernelError, MemoryError, OSError, TypeError, ValueError) as error:
-            print(f"cannery run: {error}", file=sys.stderr, flush=True)
-            os._exit(1)
-        findings.extend(done.findings)
+        done = launch(collect=args.collect, allow=args.allow, timeout=args.timeout, profile=args.profile)
+        if done.findings:
+            program.fail_at_exit()
         for text in [*done.findings, *([done.summary()] if args.profile else [])]:
             print(text, file=sys.stderr, flush=True)
         sys.stdout.flush()
         return done
+
+    def on_launch(launch: Callable[..., Launch]) -> Launch:
+        try:
+            return launch_and_report(launch)
+        except Exception as error:
+            # ctypes would drop the exception, and the program would go on without the launch.
+            try:
+                print(f"cannery run: {error}", file=sys.stderr, flush=True)
+                sys.stdout.flush()
+            finally:
+                os._exit(1)
 
     source, *include_dirs = (path.resolve(strict=True) for path in (args.file, *args.include))
     try:
@@ -58,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     status = program.run(args.arguments, on_launch)
     _flush_program()
-    return status or int(bool(findings))
+    return status
 
 
 def _flush_program() -> None:

@@ -13,18 +13,19 @@ _ENDLESS_LOOP = re.compile(r"^((\.L\d+):\n(?:\t?\..*\n)*)\t(jmp|b)\t\2$", re.MUL
 _FUNCTION = re.compile(r"^([A-Za-z_]\w*):$.*?^\t\.size\t\1,", re.MULTILINE | re.DOTALL)
 _BLOCK_COUNT = re.compile(r"^\t(call|bl)\t__sanitizer_cov_trace_pc.*\n", re.MULTILINE)
 
-# What the device's scalar unit would not run. Its compiler inlines every call and keeps values in registers,
-# so moves, calls and the stack frame go, and with them all that serves the sanitizer's shadow.
+# Instructions that are not counted. The device's compiler inlines every call and keeps values in registers,
+# so it needs no moves, calls or stack frame. Nor does it have the code that maintains the sanitizer's shadow.
 _PLUMBING = re.compile(
     r"mov|push|pop|call|ret|leave|nop|endbr|jmp|cltq|cltd|cqto|cwtl|pxor|xor\w*\t(%\w+), \1$|rep"  # x86-64
     r"|lea\w\t[^,]*\),|.*%rsp|.*\b21474\d{5}\b"
     r"|(ld|st)u?[rp]|fmov|adrp|bl?\t|[su]xt|.*\b(sp|x29)\b"  # aarch64
 )
-# Loads and stores through a pointer, and what the simulator's headers do out of line: slicing and halves.
+# These calls each count as one instruction: an access through a pointer, tensor[offset], and a conversion
+# of a 16-bit float.
 _ONE_INSTRUCTION_CALL = re.compile(
     r"(call|bl)\t(__asan_(load|store)|_ZNK7AscendC11LocalTensor\w+Eix|_ZNK?7cannery3sim7Float16)"
 )
-# No source gives the time of these.
+# No document gives the time of a division or a square root, so it is a guess.
 _SLOW, _SLOW_INSTRUCTIONS = re.compile(r"[isuf]?div|f?sqrt"), 16
 
 

@@ -6,7 +6,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,28 @@ def read_notes(path: Path) -> Any:
     body, checksum = whole[:-_DIGEST_BYTES], whole[-_DIGEST_BYTES:]
     if hashlib.sha256(body).digest() != checksum:
         return None
-    # The time of last use decides what is evicted. A read-only cache still serves.
+    _mark_used(path)
+    return json.loads(body.rpartition(b"\n")[2])
+
+
+def host_file(name: str, make: Callable[[Path], object]) -> Path:
+    """A file made from host code. If the cache lacks it, `make` writes it to the path that it is given."""
+    path = cache_dir() / "host" / name
+    if path.exists():
+        _mark_used(path)
+        return path
+    with scratch_folder(name) as scratch:
+        if not path.exists():
+            make(scratch / name)
+            path.parent.mkdir(exist_ok=True)
+            (scratch / name).replace(path)
+    return path
+
+
+def _mark_used(path: Path) -> None:
+    """The time of last use decides what is evicted. A read-only cache still serves."""
     with contextlib.suppress(OSError):
         os.utime(path)
-    return json.loads(body.rpartition(b"\n")[2])
 
 
 @contextlib.contextmanager

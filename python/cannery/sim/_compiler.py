@@ -1,9 +1,11 @@
 """Runs g++, or the compiler that CXX names, with the options that make a kernel's code watchable."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from cannery.sim import _lint, _unsimulated
@@ -52,6 +54,12 @@ LINK_FLAGS = [
 
 # A header that has lost its include guard may otherwise give errors without end.
 _GIVE_UP = "-fmax-errors=50"
+# Failures that say nothing about the source.
+_STOPPED = re.compile(
+    r"^\S+: fatal error: (?:(?:Killed|Terminated|Interrupt) signal|.*No space left on device).*"
+    r"|^\S+: out of memory.*|^virtual memory exhausted.*",
+    re.MULTILINE,
+)
 
 
 class CompileError(RuntimeError):
@@ -60,6 +68,10 @@ class CompileError(RuntimeError):
 
 def command() -> list[str]:
     return shlex.split(os.environ.get("CXX") or "g++")
+
+
+def macro_options(defines: Mapping[str, object]) -> list[str]:
+    return [f"-D{name}" if value is None else f"-D{name}={value}" for name, value in defines.items()]
 
 
 def identity() -> list[object] | None:
@@ -84,6 +96,10 @@ def run(*arguments: str | Path, folder: Path) -> str:
             f"the simulator compiles kernels with {missing}; install it or set CXX"
         ) from None
     messages = os.fsdecode(done.stderr)
+    if done.returncode < 0:
+        raise ChildProcessError(f"the compiler was stopped by signal {-done.returncode}")
+    if done.returncode and (stopped := _STOPPED.search(messages)):
+        raise ChildProcessError(f"the compiler could not finish: {stopped[0]}")
     if done.returncode:
         raise CompileError(_unsimulated.explained(messages))
     return messages

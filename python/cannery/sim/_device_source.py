@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# Harmless attributes that g++ keeps on a function, merges over its declarations and shows in its dump.
-# The first is what ascendc/language.h makes of __aicore__.
+# These attributes serve as marks. They do not change a function's code, but g++ carries them from its
+# declaration into the dump that _dump.py reads. The first is what ascendc/language.h makes of __aicore__.
 DEVICE, DECLARED_INLINE, NOT_DECLARED_INLINE = "no_icf", "noplt", "no_profile_instrument_function"
 _AICORE = f"__attribute__(({DEVICE}))"
 _GLOBAL = f"__attribute__((used, noinline, {DEVICE}))"
@@ -23,16 +23,28 @@ _UB_CAST = re.compile(
     rf"\(\s*{_UB_POINTER}\)(?=\s*(?!const\b|noexcept\b|__attribute__)[\w(&])"
     rf"|\breinterpret_cast\s*<\s*({_UB_POINTER})>"
 )
-LAUNCH = re.compile(rf"{_LITERAL}|(?<!operator)(<<<[^;]*?>>>)(?=\s*\()")
+# What ascendc/tiling.h makes of TILING_KEY_IS and TILING_KEY_LIST.
+_KEY_TEST = re.compile(r'LiteralKey<\s*"(\d+)|IsKeyAmong\([^,;]*,([\w\s,]*)\)')
+LAUNCH = re.compile(rf"{_LITERAL}|(?<!operator)(<<<(?:(?!<<<)[^;])*?>>>)(?=\s*\()")
 
 
 @dataclass(frozen=True)
 class DeviceSource:
     text: str
+    own_text: str  # Without the system's headers and the simulator's.
     kernels: list[str]  # The __global__ functions, with their namespaces.
     templates: list[str]  # Those of them that are templates, and so need arguments.
     files: list[str]  # All that were read, but for the system's.
     has_exceptions: bool
+
+    @property
+    def tiling_keys(self) -> list[int]:
+        """Those that CANN compiles the file for: the ones that TILING_KEY_IS names, or else only 0.
+
+        Like CANN, this reads a key's leading decimal digits, so 0x10 stands for 0.
+        """
+        tests = ",".join(map("".join, _KEY_TEST.findall(self.own_text)))
+        return list(dict.fromkeys(map(int, re.findall(r"\b\d{1,20}", tests)))) or [0]
 
 
 def read(preprocessed: str, api_folder: str) -> DeviceSource:
@@ -47,6 +59,7 @@ def read(preprocessed: str, api_folder: str) -> DeviceSource:
     kernels = dict(_kernels(own))
     return DeviceSource(
         text=_marked_functions("".join(pieces)),
+        own_text=_LINE_MARKER.sub("", own),
         kernels=[name for name, is_template in kernels.items() if not is_template],
         templates=[name for name, is_template in kernels.items() if is_template],
         files=[name for name, system in is_system.items() if not system and not name.startswith("<")],
@@ -62,7 +75,7 @@ def _stretches(text: str) -> Iterator[tuple[str, bool, str]]:
 
 
 def _rewritten_expressions(text: str) -> str:
-    # Device code knows only the call in `kernel<<<...>>>(...)`, which instantiates a template.
+    # `kernel<<<...>>>(...)` becomes a plain call. It never runs, but it instantiates a template kernel.
     if "<<<" in text:
         text = LAUNCH.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
     # A pointer into UB is an offset on the device, and has to be an address in the core's UB here.

@@ -68,4 +68,4 @@ def defining_symbol(symbol: str) -> str:
 
 
 def read_functions(dump: str) -> list[Function]:
-    return [Function(text) for text in dump.split(";; Function ")[1:]]
+    return [Function(text) for text in re.split(r"^;; Function ", dump, flags=re.MULTILINE)[1:]]

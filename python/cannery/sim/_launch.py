@@ -111,6 +111,14 @@ class Launch:
         write_trace(Path(path), self._events, self._sites, self._megahertz)
 
 
+def skipped_launch(entry: str, soc: str) -> Launch:
+    """For a call whose kernel does not run."""
+    report: dict[str, Any] = {"megahertz": 1, "core_cycles": [0], "busy": [0] * len(PIPES)}
+    report |= dict.fromkeys(("cycles", "calls", "code_bytes", "fetch_cycles"), 0)
+    report |= {"findings": [], "events": [], "sites": []}
+    return Launch(entry, soc, 0, 0, report, False, Path)
+
+
 def _finding(found: dict[str, Any], source_file: Callable[[str], Path]) -> Finding:
     name, line = found["stack"][0] if found["stack"] else (None, None)
     file = source_file(name) if name else None

@@ -17,8 +17,9 @@ from cannery.sim._device_source import DeviceSource
 
 # base/sites.cpp knows these names too.
 _KERNEL_FOLDER, _API_FOLDER, _GENERATED = "/kernel", "/cannery-sim", "<generated>"
-# One source reads other headers when those change. The cache remembers this many lists of them.
+# Which headers a source includes can change with the headers. The cache remembers this many lists for each.
 _REMEMBERED_LISTS = 16
+_EXPORTED = 'extern "C" __attribute__((visibility("default"))) const'
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Recipe:
     def macros(self) -> list[str]:
         chip = CHIPS[self.soc]
         macros = {"__NPU_ARCH__": chip.architecture, "__CCE_AICORE__": chip.core_version, **self.defines}
-        return [f"-D{name}" if value is None else f"-D{name}={value}" for name, value in macros.items()]
+        return _compiler.macro_options(macros)
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def _cached(recipe: Recipe) -> tuple[Path, dict[str, Any]]:
 
     def find() -> tuple[Path, dict[str, Any]] | None:
         for path in map(path_for, _cache.read_notes(index) or []):
-            # Where there is no compiler, the work of any will do.
+            # If no compiler is installed, a binary from any compiler will do.
             key_part = path.name.rsplit("-", 2)[1]
             for candidate in [path] if identity else path.parent.glob(f"*-{key_part}-*"):
                 if notes := _cache.read_notes(candidate):
@@ -151,9 +152,21 @@ def _options(recipe: Recipe) -> list[str]:
 
 def _exports(entries: Sequence[str], first: int) -> str:
     return "".join(
-        '\nextern "C" __attribute__((visibility("default"))) const cannery::sim::Entry'
+        f"\n{_EXPORTED} cannery::sim::Entry"
         f" cannery_sim_entry_{number} = cannery::sim::EntryOf<{entry}>::Named({json.dumps(entry)});\n"
         for number, entry in enumerate(entries, first)
+    )
+
+
+def _exported_keys(recipe: Recipe, source: DeviceSource) -> str:
+    """The simulator refuses a launch with any other tiling key."""
+    # A macro or ASCENDC_TPL arguments have chosen the key already.
+    if "TILING_KEY_VAR" in recipe.defines or '"template parameters"' in source.own_text:
+        return ""
+    keys = [f"{key}ul" for key in source.tiling_keys]
+    return (
+        f"\nstatic const uint64_t cannery_sim_keys[] = {{{', '.join(keys)}}};"
+        f"\n{_EXPORTED} cannery::sim::TilingKeys cannery_sim_entry_keys{{cannery_sim_keys, {len(keys)}}};\n"
     )
 
 
@@ -179,7 +192,9 @@ def _write(path: Path, text: str) -> None:
 def _compile(recipe: Recipe, source: DeviceSource, scratch: Path, *options: str) -> list[_dump.Function]:
     """Writes kernel.s, and raises CompileError for what g++ or the device's compiler refuses."""
     unit, dump = scratch / "kernel.ii", scratch / "kernel.ssa"
-    _write(unit, source.text + _exports(source.kernels, len(recipe.instances)))
+    _write(
+        unit, source.text + _exports(source.kernels, len(recipe.instances)) + _exported_keys(recipe, source)
+    )
     _write(dump, "")
     flags = [*_options(recipe), *options, "-fexceptions" if source.has_exceptions else "-fno-exceptions"]
     warnings = _compiler.run(

@@ -2,19 +2,19 @@
 
 import re
 
-_CUBE, _REGISTERS, _SIMT = "the cube", "the 950's register API", "SIMT"
+CUBE, REGISTERS, SIMT = "the cube", "the 950's register API", "SIMT"
 
 # The names by which code for the other units gives itself away.
 _UNIT_OF = {
-    _CUBE: r"__cube__|__c[abc]__|__cbuf__|(Mmad|Matmul|LoadData|SetLoadData|Fixpipe|SetFix[Pp]ipe"
+    CUBE: r"__cube__|__c[abc]__|__cbuf__|(Mmad|Matmul|LoadData|SetLoadData|Fixpipe|SetFix[Pp]ipe"
     r"|Conv[23][dD]|SetHF32|SetMM[A-Z])\w*"
     r"|Gemm|GetMMConfig|Get\w*(MDL|Normal)Config|CubeFormat|CubeResGroupHandle"
     r"|REGIST_MATMUL_OBJ|TSCM|InitConstValue|SetFmatrix|BroadCastVecToMM|LoadImageToLocal"
     r"|SetAippFunctions|DataCopyL1ToUB",
-    _REGISTERS: r"MicroAPI|Reg|RegTensor|MaskReg|VF_CALL|__VEC_SCOPE__|__simd_(vf|callee)__|__local_mem__",
-    _SIMT: r"Simt|__simt_(vf|callee)__|__launch_bounds__|LAUNCH_BOUND|threadIdx|dim3",
+    REGISTERS: r"MicroAPI|Reg|RegTensor|MaskReg|VF_CALL|__VEC_SCOPE__|__simd_(vf|callee)__|__local_mem__",
+    SIMT: r"Simt|__simt_(vf|callee)__|__launch_bounds__|LAUNCH_BOUND|threadIdx|dim3",
 }
-_HEADERS = {"simt_api": _SIMT, "tensor_api": _CUBE, "c_api": "the C API"}
+_HEADERS = {"simt_api": SIMT, "tensor_api": CUBE, "c_api": "the C API"}
 
 # The rest of the vector cores' API, as of CANN 9.1.
 _NAMES = """

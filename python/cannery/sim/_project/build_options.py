@@ -12,9 +12,11 @@ from cannery.sim._project.cpp_text import same_name
 from cannery.sim._project.source_tree import SourceTree
 
 _OPTION_CALL = re.compile(
-    r"^[ \t]*(add_ops_compile_options|npu_op_kernel_options|add_kernel_sources)\s*\(([^()]*)\)",
+    r"^[ \t]*(add_ops_compile_options|npu_op_kernel_options|add_kernel_sources)"
+    r"\s*\(((?:[^()]|\([^()]*\))*)\)",
     re.MULTILINE | re.IGNORECASE,
 )
+_COMMENT_OR_STRING = re.compile(r'#\[(=*)\[.*?(?:\]\1\]|\Z)|#[^\n]*|("(?:\\.|[^"\\])*")', re.DOTALL)
 _SWITCH = re.compile(r"(?:--cce-auto-sync=|\bAUTO_SYNC\s+\"?)(on|off|true|false)", re.IGNORECASE)
 _MACRO = re.compile(r"(?<![\w-])-D(\w+)(?:=([\w.+-]+))?(?![^\s\";])")
 _CHIP = re.compile(r"ascend\d|kirin|mc\d", re.IGNORECASE)
@@ -33,7 +35,7 @@ def build_options_of(tree: SourceTree, op_type: str, kernel: Path, soc: str) -> 
         if folder.is_relative_to(tree.root):
             build_files += [folder / "CMakeLists.txt", folder / "op_host" / "CMakeLists.txt"]
     for path in build_files:
-        settings += _cmake_settings(tree.text(path), op_type, soc, path.name == "CMakeLists.txt")
+        settings += _cmake_settings(tree.checked_text(path), op_type, soc, path.name == "CMakeLists.txt")
     options = " ".join(settings)
     switch = ["on", *_SWITCH.findall(options)][-1]
     macros: dict[str, object] = {name: value or None for name, value in _MACRO.findall(options)}
@@ -43,12 +45,14 @@ def build_options_of(tree: SourceTree, op_type: str, kernel: Path, soc: str) -> 
 def _table_settings(tree: SourceTree, op_type: str, soc: str) -> Iterator[str]:
     """The ops-* repositories list their operators in one file."""
     for table in tree.named("ascendc_config.json"):
+        text = tree.checked_text(table)
         try:
-            for entry in _parsed(tree.text(table)):
+            for entry in _parsed(text):
                 if entry.get("name") == op_type and soc in entry.get("compute_units", [soc]):
                     yield f"AUTO_SYNC {_for_chip(entry.get('auto_sync'), soc)}"
-                    yield from map(str, _for_chip(entry.get("compile_options"), soc) or [])
-        except (AttributeError, TypeError, ValueError) as error:
+                    options = _for_chip(entry.get("compile_options"), soc) or []
+                    yield from [options] if isinstance(options, str) else map(str, options)
+        except (AttributeError, RecursionError, TypeError, ValueError) as error:
             raise ValueError(f"{table} is no list of operators and their options: {error}") from None
 
 
@@ -61,7 +65,7 @@ def _for_chip(setting: Any, soc: str) -> Any:
 
 @functools.lru_cache(256)
 def _option_calls(text: str) -> list[tuple[str, str]]:
-    return _OPTION_CALL.findall(re.sub(r"#.*", "", text))
+    return _OPTION_CALL.findall(_COMMENT_OR_STRING.sub(lambda found: found[2] or "", text))
 
 
 def _cmake_settings(text: str, op_type: str, soc: str, is_beside: bool) -> Iterator[str]:

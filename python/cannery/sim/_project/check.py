@@ -26,6 +26,15 @@ class Job(NamedTuple):
     run: Callable[[], Verdict]
 
 
+class _Operator(NamedTuple):
+    """What the host code says about a kernel. The texts are empty if no host code was found."""
+
+    op_type: str
+    soc: str
+    definition: str  # The file of the OpDef, with its headers.
+    host_texts: list[str]
+
+
 class Checker:
     """A kernel's host code may be below any of the paths, so a package can be paired with its sources."""
 
@@ -52,81 +61,79 @@ class Checker:
 
     def _job(self, tree: SourceTree, path: Path) -> Job | None:
         if is_kernel_source(tree, path):
-            return Job(path, "kernel", lambda: self._check_kernel(tree, path))
+            return Job(path, "kernel", lambda: _judged(lambda: self._check_kernel(tree, path)))
         if is_host_source(tree, path):
-            return Job(path, "host", lambda: self._check_host(tree, path))
+            return Job(path, "host", lambda: _judged(lambda: self._check_host(tree, path)))
         return None
 
-    def _remembered(self, facts: object, judge: Callable[[], Verdict]) -> Verdict:
+    def _remembered(self, facts: object, check: Callable[[], Verdict]) -> Verdict:
         path = cache_dir() / "checks" / _cache.digest(toolkit_digest(), self._defines, facts)
         if notes := _cache.read_notes(path):
             return Verdict(*notes)
-        verdict = judge()
         with _cache.scratch_folder(path.name, evicts=False) as scratch:
+            verdict = _judged(check)
             _cache.write(path, verdict, scratch)
         return verdict
 
     def _check_host(self, tree: SourceTree, source: Path) -> Verdict:
-        def judge() -> Verdict:
-            try:
-                HostCompiler(tree, self._defines).check(source)
-            except CompileError as error:
-                return diagnosis.of_errors(str(error))
+        def check() -> Verdict:
+            HostCompiler(tree, self._defines).check(source)
             return diagnosis.FINE
 
-        return self._remembered(("host", tree.includes(source).digest), judge)
+        return self._remembered(("host", tree.includes(source).digest), check)
 
     def _check_kernel(self, tree: SourceTree, source: Path) -> Verdict:
+        operator = self._operator_of(tree, source)
+        defines = build_options_of(tree, operator.op_type, source, operator.soc).defines | self._defines
+        facts = ("kernel", operator, defines, tree.includes(source).digest)
+        return self._remembered(facts, lambda: _compile_kernel(tree, source, operator, defines))
+
+    def _operator_of(self, tree: SourceTree, source: Path) -> _Operator:
         names = re.findall(r"\b__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(", tree.code(source))
         for_file = [soc for soc, chip in CHIPS.items() if chip.architecture == architecture_of(source)]
-        soc = self._soc or next(iter(for_file), _DEFAULT_CHIP)
-        op_type, definition, host_texts = "", "", []
+        chosen = self._soc or next(iter(for_file), None)
         for host_tree in dict.fromkeys([tree, *self._operators]):
             operators = self._operators[host_tree]
-            if found := operators.of_kernel(source, names, soc):
+            if found := operators.of_kernel(source, names, chosen or _DEFAULT_CHIP):
                 op_type, file = found
                 definition = "\n".join(map(host_tree.code, host_tree.includes(file).files))
                 listed = [chip for chip in CHIPS if chip in declared.chips_of(host_tree.code(file))]
-                soc = soc if self._soc or for_file else next(iter(listed), soc)
+                soc = chosen or next(iter(listed), _DEFAULT_CHIP)
                 sources = operators.sources_of(op_type, file, soc)
+                # Headers come first, since the later files use their constants.
                 files = dict.fromkeys(
                     each for path in sources for each in host_tree.includes(path).files[::-1]
                 )
-                host_texts = list(map(host_tree.code, files))
-                break
+                return _Operator(op_type, soc, definition, list(map(host_tree.code, files)))
+        return _Operator("", chosen or _DEFAULT_CHIP, "", [])
 
-        try:
-            defines = build_options_of(tree, op_type, source, soc).defines | self._defines
-        except ValueError as error:
-            return Verdict(diagnosis.WRONG, str(error), "")
 
-        def judge() -> Verdict:
-            kernel_text = "\n".join(map(tree.code, tree.includes(source).files))
-            macros = declared.first_types(definition, kernel_text) | defines
-            try:
-                file = KernelFile(tree, source, soc, macros)
-            except CompileError as error:
-                return diagnosis.other_unit(tree.code(source)) or diagnosis.of_errors(str(error))
-            try:
-                if unit := diagnosis.other_unit(file.own_text):
-                    return unit
-                kernel = file.kernel_named(op_type) or next(iter(file.kernels), None)
-                recipe, instance = file.recipe(
-                    kernel, op_type, file.first_key(), declared.tiling_structs(host_texts)
-                )
-                _toolchain.check(recipe)
-            except CompileError as error:
-                return diagnosis.of_errors(str(error))
-            except ValueError as error:
-                return Verdict(diagnosis.WRONG, str(error), "")
-            if instance is None:
-                return Verdict(diagnosis.NOT_CHECKED, f"#if leaves no kernel for {soc}; try --soc or -D", "")
-            if file.is_unused_template(instance):
-                return Verdict(
-                    diagnosis.NOT_CHECKED, f"nothing gives the template arguments of {instance}", ""
-                )
-            return diagnosis.FINE
+def _judged(check: Callable[[], Verdict]) -> Verdict:
+    try:
+        return check()
+    except CompileError as error:
+        return diagnosis.of_errors(str(error))
+    except ValueError as error:
+        return Verdict(diagnosis.WRONG, str(error))
 
-        return self._remembered(
-            ("kernel", soc, defines, tree.includes(source).digest, definition, host_texts), judge
-        )
+
+def _compile_kernel(
+    tree: SourceTree, source: Path, operator: _Operator, defines: Mapping[str, object]
+) -> Verdict:
+    kernel_text = "\n".join(map(tree.code, tree.includes(source).files))
+    macros = {**declared.first_types(operator.definition, kernel_text), **defines}
+    try:
+        file = KernelFile(tree, source, operator.soc, macros)
+    except CompileError as error:
+        return diagnosis.other_unit(tree.code(source)) or diagnosis.of_errors(str(error))
+    if unit := diagnosis.other_unit(file.own_text):
+        return unit
+    kernel = file.kernel_named(operator.op_type) or next(iter(file.kernels), None)
+    structs = declared.tiling_structs(operator.host_texts)
+    recipe, instance = file.recipe(kernel, operator.op_type, file.first_key(), structs)
+    _toolchain.check(recipe)
+    if instance is None:
+        return Verdict(diagnosis.NOT_CHECKED, f"#if leaves no kernel for {operator.soc}; try --soc or -D")
+    if file.is_unused_template(instance):
+        return Verdict(diagnosis.NOT_CHECKED, f"nothing gives the template arguments of {instance}")
+    return diagnosis.FINE

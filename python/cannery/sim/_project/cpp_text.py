@@ -9,6 +9,7 @@ from typing import Any
 _COMMENT_OR_LITERAL = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])')""", re.S
 )
+_PLAIN_TOKENS = re.compile(r"(?:(?:0[xXb][\da-fA-F]+|\d+|[A-Za-z_]\w*)\b|[\s()+*/%|&=!<>-])*")
 _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -24,6 +25,7 @@ _OPERATORS: dict[type, Callable[[int, int], int]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
     ast.LShift: lambda value, bits: value << min(bits, 64),
+    ast.RShift: operator.rshift,
 }
 
 
@@ -44,6 +46,7 @@ def split_list(text: str) -> list[str]:
 
 def evaluate(expression: str, constants: Mapping[str, int]) -> int:
     """The value of plain integer arithmetic or comparisons. Raises ValueError for anything else."""
+    refusal = ValueError(f"cannot work out the number {expression!r}")
 
     def value_of(node: Any) -> int:
         if isinstance(node, ast.Constant) and isinstance(node.value, int):
@@ -55,14 +58,24 @@ def evaluate(expression: str, constants: Mapping[str, int]) -> int:
         if isinstance(node, ast.Compare):
             (comparison,), (right,) = node.ops, node.comparators
             return _OPERATORS[type(comparison)](value_of(node.left), value_of(right))
-        return _OPERATORS[type(node.op)](value_of(node.left), value_of(node.right))
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            return not value_of(node.operand)
+        value = _OPERATORS[type(node.op)](value_of(node.left), value_of(node.right))
+        if abs(value) >= 2**64:
+            raise OverflowError
+        return value
 
-    plain = re.sub(r"\b(0[xXb][\da-fA-F]+|\d+)[uUlL]+\b", r"\1", re.sub(r"\w*::", "", expression))
+    # The expression is rewritten as Python, without namespaces, digit separators and suffixes.
+    plain = re.sub(r"\b\w+::|::|(?<=\d)'(?=\d)", "", expression)
+    plain = re.sub(r"\b(0[xXb][\da-fA-F]+|\d+)[uUlL]+\b", r"\1", plain)
+    if not _PLAIN_TOKENS.fullmatch(plain):
+        raise refusal
     plain = re.sub(r"\b0+(?=\d)", "0o", plain).replace("&&", " and ").replace("||", " or ")
+    plain = re.sub("!(?!=)", "~", plain)  # Python's ~ binds as tightly as C's !, and its `not` does not.
     try:
         return int(value_of(ast.parse(f"({plain})", mode="eval").body))
     except (ArithmeticError, AttributeError, KeyError, MemoryError, RecursionError, SyntaxError, ValueError):
-        raise ValueError(f"cannot work out the number {expression!r}") from None
+        raise refusal from None
 
 
 def same_name(camel_or_snake: str) -> str:

@@ -12,9 +12,14 @@ from cannery.sim._project.cpp_text import evaluate, split_list
 from cannery.sim._project.element_types import BY_ENUMERATOR, tensor_macros
 from cannery.sim._project.kernel_recipe import TilingStructs
 
-_STRUCT = re.compile(r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)(.*?)\bEND_TILING_DATA_DEF", re.DOTALL)
+_STRUCT = re.compile(
+    r"\bBEGIN_TILING_DATA_DEF\s*\(\s*(\w+)\s*\)((?:(?!BEGIN_TILING_DATA_DEF).)*?)\bEND_TILING_DATA_DEF",
+    re.DOTALL,
+)
 _FIELD = re.compile(r"\bTILING_DATA_FIELD_DEF(?:_ARR|_STRUCT)?\s*\(((?:[^()]|\([^()]*\))*)\)")
-_CONSTANT = re.compile(r"\bconst(?:expr)?\b[\w\s:]*?\b(\w+)\s*=\s*([^;{}]+);|#\s*define[ \t]+(\w+)[ \t]+(.+)")
+_CONSTANT = re.compile(
+    r"\bconst(?:expr)?\b[\w\s:]{0,100}?\b(\w+)\s*=\s*([^;{}]+);|#\s*define[ \t]+(\w+)[ \t]+(.+)"
+)
 _TENSOR = re.compile(r'\b(?:In|Out)put\s*\(\s*"(\w+)"\s*\)([^;]*)')
 _DECLARES = re.compile(r"(?:#\s*define|\busing|\btypename|\bclass|\bconst\w*\s+\w+)\s+\Z")
 _FIRST_TYPE = r"[^;]*?\b(DT_\w+)"

@@ -1,8 +1,9 @@
 """Tells a fault in a source from a part of CANN that is not simulated."""
 
-import os
 import re
 from typing import NamedTuple
+
+from cannery.sim._unsimulated import CUBE, REGISTERS, SIMT
 
 WRONG, NOT_SIMULATED, NOT_VECTOR = "wrong", "not simulated", "not a vector kernel"
 NOT_CHECKED = "not checked"  # The file compiles, but no kernel comes of it.
@@ -11,24 +12,23 @@ NOT_CHECKED = "not checked"  # The file compiles, but no kernel comes of it.
 class Verdict(NamedTuple):
     outcome: str
     reason: str  # One line.
-    messages: str  # All that the compiler said.
+    messages: str = ""  # All that the compiler said.
 
 
-FINE = Verdict("fine", "", "")
+FINE = Verdict("fine", "")
 
-_REGISTERS, _SIMT, _CUBE = "the 950's register API", "SIMT", "the cube"
 _OTHER_UNITS = {
-    _SIMT: r"\bSimt\s*::|\b__simt_\w+|\b(?:threadIdx|blockIdx)\s*\.\s*[xyz]\b|\basc_vf_call\b.*\bdim3\b",
-    _REGISTERS: r"\b(?:MicroAPI|Reg)\s*::|\bnamespace\s+(?:AscendC\s*::\s*)?MicroAPI\b"
+    SIMT: r"\bSimt\s*::|\b__simt_\w+|\b(?:threadIdx|blockIdx)\s*\.\s*[xyz]\b|\basc_vf_call\b.*\bdim3\b",
+    REGISTERS: r"\b(?:MicroAPI|Reg)\s*::|\bnamespace\s+(?:AscendC\s*::\s*)?MicroAPI\b"
     r"|\b__VEC_SCOPE__\b|\b__simd_vf__\b",
-    _CUBE: r"\b(?:Matmul(?:Impl|Type)?\s*<|(?:Mmad|LoadData|Fixpipe)\s*[(<]|__cube__\b)",
+    CUBE: r"\b(?:Matmul(?:Impl|Type)?\s*<|(?:Mmad|LoadData|Fixpipe)\s*[(<]|__cube__\b)",
 }
 # Headers of CANN and its companion libraries, by how their names begin.
 _OTHER_HEADERS = {
-    r"(op_common/)?atvoss/": _REGISTERS,  # These templates are built on it.
-    r"simt_api/": _SIMT,
+    r"(op_common/)?atvoss/": REGISTERS,  # These templates are built on it.
+    r"simt_api/": SIMT,
     r"c_api/": "the C API",
-    r"(tensor_api|catlass|act|cmct|blaze|tla)/": _CUBE,
+    r"(tensor_api|catlass|act|cmct|blaze|tla)/": CUBE,
     r"(aicpu|cpu_kernel)": "the AI CPU",
     r"(acl|aclnn|adv_api|ascendc|base|basic_api|common|exe_graph|external|ge|graph|hccl|impl|lib"
     r"|nlohmann|op_common|op_host|op_kernel|opdev|platform|register|runtime|tiling|toolchain|torch|torch_npu"
@@ -46,11 +46,10 @@ _MISSING_HOST_NAME = re.compile(
 def other_unit(code: str) -> Verdict | None:
     """Whether kernel code is written for something other than the vector unit's memory API."""
     units = (unit for unit, pattern in _OTHER_UNITS.items() if re.search(pattern, code))
-    return next((Verdict(NOT_VECTOR, unit, "") for unit in units), None)
+    return next((Verdict(NOT_VECTOR, unit) for unit in units), None)
 
 
 def of_errors(messages: str) -> Verdict:
-    messages = os.fsencode(messages).decode(errors="replace")
     if header := _MISSING_HEADER.search(messages):
         for start, part in _OTHER_HEADERS.items():
             if re.match(start, header[1]):

@@ -1,16 +1,13 @@
 """Builds an operator's host code into a library for the planner."""
 
-import contextlib
 import functools
-import os
 import platform
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cannery._paths import cache_dir
 from cannery.sim import _cache, _compiler
 from cannery.sim._compiler import CompileError
 from cannery.sim._project.source_tree import HOST_HEADERS, KERNEL_HEADERS, SourceTree
@@ -46,39 +43,21 @@ def _host_digest() -> str:
     )
 
 
-def cached(name: str, make: Callable[[Path], object]) -> Path:
-    """The file `name` of the cache. If it is not there yet, `make` writes it to the path that it is given."""
-    path = cache_dir() / "host" / name
-    if path.exists():
-        # The time of last use decides what is evicted. A read-only cache still serves.
-        with contextlib.suppress(OSError):
-            os.utime(path)
-        return path
-    with _cache.scratch_folder(name) as scratch:
-        if not path.exists():
-            make(scratch / name)
-            path.parent.mkdir(exist_ok=True)
-            (scratch / name).replace(path)
-    return path
-
-
 def _precompiled_header() -> list[str]:
     """Options that spare each file the second that the standard library's headers take."""
     text = '#include "register/op_def_registry.h"\n'
-    header = cached(f"cann-{_host_digest()}.h", lambda path: path.write_text(text))
+    header = _cache.host_file(f"cann-{_host_digest()}.h", lambda path: path.write_text(text))
     options = (*FLAGS, *SEARCH_PATH, "-xc++-header", str(header))
-    cached(f"{header.name}.gch", lambda path: _compiler.run(*options, "-o", path, folder=path.parent))
+    _cache.host_file(
+        f"{header.name}.gch", lambda path: _compiler.run(*options, "-o", path, folder=path.parent)
+    )
     return ["-include", str(header)]
-
-
-def macro_options(defines: Mapping[str, object]) -> list[str]:
-    return [f"-D{name}" if value is None else f"-D{name}={value}" for name, value in defines.items()]
 
 
 class HostCompiler:
     def __init__(self, tree: SourceTree, defines: Mapping[str, object]) -> None:
         self._tree = tree
-        self._macros = macro_options(defines)
+        self._macros = _compiler.macro_options(defines)
 
     def check(self, source: Path) -> None:
         self._compile(source, "-fsyntax-only")
@@ -90,7 +69,7 @@ class HostCompiler:
         """
         digests = [self._tree.includes(source).digest for source in (*sources, *spare)]
         name = f"{sources[0].stem}-{_cache.digest(_host_digest(), self._macros, len(sources), digests)}.so"
-        return cached(name, lambda path: self._link(sources, list(spare), path))
+        return _cache.host_file(name, lambda path: self._link(sources, list(spare), path))
 
     def _compile(self, source: Path, *options: str | Path) -> None:
         folders = [f"-I{folder}" for folder in self._tree.includes(source).search_path]
@@ -100,7 +79,9 @@ class HostCompiler:
 
     def _object(self, source: Path) -> Path:
         digest = _cache.digest(_host_digest(), self._macros, self._tree.includes(source).digest)
-        return cached(f"{source.stem}-{digest}.o", lambda path: self._compile(source, "-c", "-o", path))
+        return _cache.host_file(
+            f"{source.stem}-{digest}.o", lambda path: self._compile(source, "-c", "-o", path)
+        )
 
     def _link(self, sources: Sequence[Path], spare: list[Path], library: Path) -> None:
         objects = [self._object(source) for source in (*sources, _FAULTS)]

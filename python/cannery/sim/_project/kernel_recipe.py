@@ -17,8 +17,6 @@ from cannery.sim._toolchain import Recipe
 BUILD_MACROS = {"ASC_DEVKIT_MAJOR": 9, "ASC_DEVKIT_MINOR": 1, "ASC_DEVKIT_PATCH": 0, "ASCENDC_TPL_KERNEL": 1}
 
 _NOTE = re.compile(r'"cannery "\s*"([\w ]+)"\s*": "\s*"((?:[^"\\]|\\.)*)"')
-_KEY_TEST = re.compile(r"LiteralKey<[^;{]*?>\s*\(\s*(\d\w*)\s*\)|IsKeyAmong\([^,;]*,([\w\s,]*)\)")
-_LINE_MARKER = re.compile(r'^# \d+ "(.*)"(.*)\n', re.MULTILINE)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,7 +32,7 @@ class TilingStructs:
         return {int(key[1]) if key[1] else None: self.registered[name] for name, key in found.items() if key}
 
     def declarations(self, names: list[str], known: set[str]) -> str:
-        """The kernel's plain form of each, and of the structs in it. Skips the `known`, and adds to them."""
+        """Declares these structs for the kernel, inner ones first. Skips those in `known`, and adds to it."""
         text = ""
         for name in names:
             if name in self.fields and name not in known:
@@ -42,7 +40,7 @@ class TilingStructs:
                 text += self.declarations([field.type for field in self.fields[name]], known)
                 members, follows_struct = "", False
                 for field in self.fields[name]:
-                    # The host gives each inner struct whole words of 8 bytes, those of the API included.
+                    # The host aligns and pads every inner struct to 8 bytes, those of the API too.
                     is_struct = field.type in known
                     members += " alignas(8)" * (is_struct or follows_struct)
                     members += f" {field.type} {field.name}{f'[{field.length}]' if field.length else ''};"
@@ -66,14 +64,7 @@ class KernelFile:
         self._plain = plain_recipe(tree, source, soc, defines)
         # CANN too reads a kernel's keys and structs from its preprocessed text.
         self._device = _toolchain.preprocess(self._with_key(0))
-        stretches = _LINE_MARKER.split(self._device.text)
-        ours = (*map(str, (KERNEL_HEADERS.resolve(), *HOST_HEADERS)), "/usr/")
-        own = (
-            text
-            for name, text in zip(stretches[1::3], stretches[3::3], strict=True)
-            if not name.startswith(ours)
-        )
-        self.own_text = "".join(own)
+        self.own_text = self._device.own_text
         self._notes = [(topic, text.replace('\\"', '"')) for topic, text in _NOTE.findall(self.own_text)]
 
     @property
@@ -89,14 +80,8 @@ class KernelFile:
         mention = rf"\b{re.escape(kernel.rpartition('::')[2])}\s*[<(]"
         return kernel in self._device.templates and len(re.findall(mention, self.own_text)) < 2
 
-    @functools.cached_property
-    def tested_keys(self) -> list[int]:
-        """Those that TILING_KEY_IS names. CANN compiles the kernel for no other."""
-        tests = (",".join(groups) for groups in _KEY_TEST.findall(self.own_text))
-        return [evaluate(key, {}) for keys in tests for key in re.findall(r"\b\d\w*", keys)]
-
     def first_key(self) -> int:
-        return self._template_keys.first_key() if self._is_keyed_template else next(iter(self.tested_keys), 0)
+        return self._template_keys.first_key() if self._is_keyed_template else self._device.tiling_keys[0]
 
     def recipe(
         self, kernel: str | None, op_type: str, key: int, structs: TilingStructs
@@ -106,9 +91,12 @@ class KernelFile:
         if kernel in self._device.templates and self._is_keyed_template:
             arguments, chosen = self._template_keys.instance(key)
             instances = [kernel := f"{kernel}<{arguments}>"]
-        elif self.tested_keys and key not in self.tested_keys:
-            known = ", ".join(map(str, dict.fromkeys(self.tested_keys)))
-            raise ValueError(f"tiling chose the key {key}, and {self._plain.source} has only {known}")
+        elif not self._is_keyed_template and key not in self._device.tiling_keys:
+            known = ", ".join(map(str, self._device.tiling_keys))
+            raise ValueError(
+                f"tiling chose the key {key}, and {self._plain.source} has only {known}: "
+                "CANN compiles the keys that TILING_KEY_IS names, or else only 0"
+            )
 
         by_key = structs.of_operator(op_type)
         own_structs = set(

@@ -11,7 +11,7 @@ from cannery.sim._project.source_tree import SOURCE_SUFFIXES, SourceTree, neares
 _DEFINITION = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 _REGISTRATION = re.compile(r"\b(?:IMPL_OP(?:_OPTILING|_INFERSHAPE)?|REGISTER_TILING_DATA_CLASS)\s*\(\s*(\w+)")
 _HOST_CODE = re.compile(r"\b(?:OP_ADD|IMPL_OP\w*|gert::\w+|TilingContext)\b")
-# The first phase of aclnn calls, framework plug-ins and examples stand beside host code, and are none.
+# These folders stand beside or within op_host, but hold other code: aclnn calls, plug-ins and examples.
 _NOT_HOST_CODE = {"op_api", "op_graph", "op_kernel", "op_kernel_aicpu", "framework", "examples"}
 
 
@@ -24,10 +24,17 @@ def is_kernel_source(tree: SourceTree, path: Path) -> bool:
 def is_host_source(tree: SourceTree, path: Path) -> bool:
     if path.suffix not in SOURCE_SUFFIXES or path.name.startswith("aclnn_") or is_kernel_source(tree, path):
         return False
-    for part in reversed(path.parts[:-1]):
-        if part == "op_host" or part in _NOT_HOST_CODE:
-            return part == "op_host"
+    for folder in path.parents:
+        if folder.name == "op_host":
+            return True
+        # The project itself may lie in a folder of any name.
+        if folder.name in _NOT_HOST_CODE and tree.root in folder.parents:
+            return False
     return _HOST_CODE.search(tree.code(path)) is not None
+
+
+def _is_other_code(tree: SourceTree, path: Path) -> bool:
+    return not _NOT_HOST_CODE.isdisjoint(path.relative_to(tree.root).parts[-3:-1])
 
 
 @functools.cache
@@ -88,20 +95,21 @@ class OperatorFiles:
         headers = [file for source in sources for file in self._tree.includes(source).files]
         folders, stems = {file.parent for file in headers}, {file.stem for file in headers}
         namesakes = self._tree.named(sources[0].name.replace("_def.", "."))
-        return [
-            path
-            for path in self._tree.files
-            if path.suffix in SOURCE_SUFFIXES and path not in sources and serves(path, soc)
-            if (path.parent in folders or (path.stem in stems and "src" in path.parts))
-            or (path in namesakes and path.parent.name == "op_host" and len(self.definitions[op_type]) == 1)
-            if _NOT_HOST_CODE.isdisjoint(path.parts[-3:-1])
-        ]
+        has_one_definition = len(self.definitions[op_type]) == 1
+
+        def may_help(path: Path) -> bool:
+            is_near_header = path.parent in folders or (path.stem in stems and "src" in path.parts)
+            is_namesake = path in namesakes and path.parent.name == "op_host" and has_one_definition
+            return (is_near_header or is_namesake) and not _is_other_code(self._tree, path)
+
+        candidates = (path for path in self._tree.files if path.suffix in SOURCE_SUFFIXES)
+        return [path for path in candidates if path not in sources and serves(path, soc) and may_help(path)]
 
     def kernel_source(
         self, folder: Path, definition: Path, entry: str, file_name: str, soc: str
     ) -> Path | None:
         """The file with the kernel `entry`. Of several, that named `file_name`, and then the nearest."""
-        pattern = re.compile(rf"\b{'_?'.join(same_name(entry))}\s*\(", re.IGNORECASE)
+        pattern = re.compile(rf"\b{'_?'.join(map(re.escape, same_name(entry)))}\s*\(", re.IGNORECASE)
         sources = [path for path in self._tree.files if path.is_relative_to(folder)]
         kernels = [path for path in sources if is_kernel_source(self._tree, path)]
         found = [path for path in kernels if pattern.search(self._tree.code(path))]

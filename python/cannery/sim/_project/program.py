@@ -21,7 +21,7 @@ from cannery.sim._compiler import CompileError
 from cannery.sim._device_source import LAUNCH
 from cannery.sim._kernel import Kernel
 from cannery.sim._launch import Launch
-from cannery.sim._project.host_library import cached, toolkit_digest
+from cannery.sim._project.host_library import toolkit_digest
 from cannery.sim._project.kernel_recipe import plain_recipe
 from cannery.sim._project.source_tree import SourceTree
 
@@ -57,7 +57,7 @@ class Program:
         digest = _cache.digest(
             toolkit_digest(), self._recipe.macros(), tree.includes(source).digest, _RUNTIME
         )
-        self._library = cached(f"{source.stem}-{digest}.so", self._compile_host)
+        self._library = _cache.host_file(f"{source.stem}-{digest}.so", self._compile_host)
 
     def run(self, arguments: Sequence[str], on_launch: Callable[[Callable[..., Launch]], Launch]) -> int:
         """Returns what `main` does. `on_launch` gets a function that takes options and makes the launch.
@@ -84,6 +84,11 @@ class Program:
         sys.stdout.flush()
         return int(program.main(len(words), (ctypes.c_char_p * (len(words) + 1))(*words)))
 
+    @staticmethod
+    def fail_at_exit() -> None:
+        """From now on, the process exits with 1 in place of 0, even if the program calls `exit` itself."""
+        ctypes.CDLL(str(_RUNTIME)).cannery_program_fail_at_exit()
+
     def _compile_kernel(self, entry: str) -> Kernel:
         recipe = dataclasses.replace(self._recipe, instances=[entry] if "<" in entry else [])
         return Kernel(_toolchain.build(recipe), entry, recipe.soc, self._auto_sync)
@@ -105,14 +110,14 @@ class Program:
             text,
             folder=scratch,
         )
-        text.write_bytes(os.fsencode(with_launchers(os.fsdecode(text.read_bytes()))))
+        text.write_bytes(os.fsencode(_with_launchers(os.fsdecode(text.read_bytes()))))
         libraries = (_RUNTIME, _ACL, _library.LIBRARY)
         paths = [f"-Wl,-rpath,{folder}" for folder in dict.fromkeys(each.parent for each in libraries)]
         linking = ("-shared", "-Wl,--no-undefined,-Bsymbolic", *paths, "-pthread")
         _compiler.run(*_FLAGS, *linking, text, *libraries, "-o", library, folder=scratch)
 
 
-def with_launchers(text: str) -> str:
+def _with_launchers(text: str) -> str:
     """Turns each `kernel<<<...>>>` into the call that kernel_launch.h describes."""
     pieces, done = [], 0
     for launch in LAUNCH.finditer(text):
@@ -126,16 +131,18 @@ def with_launchers(text: str) -> str:
 
 def _callee_start(text: str, end: int) -> int:
     start = max(text.rfind(letter, 0, end) for letter in ";{}") + 1
-    statement, angles, parentheses = text[start:end].rstrip(), 0, 0
-    # Template arguments are skipped from their end. Within parentheses, < and > compare.
-    while statement and (angles or statement.endswith(">")):
-        parentheses += (statement[-1] == ")") - (statement[-1] == "(")
-        if not parentheses:
-            angles += (statement[-1] == ">") - (statement[-1] == "<")
-        statement = statement[:-1]
-    if not (name := re.search(r"(?:::)?(?:\w+::)*\w+\s*$", statement)):
+    # The statement is read backwards: past the template arguments, and then over the name.
+    backwards, skipped, angles, parentheses = text[start:end].rstrip()[::-1], 0, 0, 0
+    for letter in backwards:
+        if not angles and letter != ">":
+            break
+        parentheses += (letter == ")") - (letter == "(")
+        if not parentheses:  # Within them, < and > compare.
+            angles += (letter == ">") - (letter == "<")
+        skipped += 1
+    if not (name := re.match(r"\s*\w+(?:::\w+)*(?:::)?", backwards[skipped:])):
         raise CompileError(f"error: no kernel's name stands before <<< in {text[start:end].strip()!r}")
-    return start + name.start()
+    return start + len(backwards) - skipped - name.end()
 
 
 def _argument(span: _Span) -> Any:

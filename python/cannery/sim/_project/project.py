@@ -11,7 +11,7 @@ from cannery._options import checked_integer
 from cannery.sim import _host, _toolchain
 from cannery.sim._arguments import Reachable
 from cannery.sim._kernel import Kernel, checked_build_options
-from cannery.sim._launch import Launch
+from cannery.sim._launch import Launch, skipped_launch
 from cannery.sim._project import tensors
 from cannery.sim._project.build_options import build_options_of
 from cannery.sim._project.element_types import tensor_macros
@@ -22,11 +22,6 @@ from cannery.sim._project.source_tree import SourceTree, serves
 
 # For each of the OpDef's parameters: no tensor, one, or those of a dynamic list.
 _Lists = list[list[Any]]
-
-# The report where every output is empty, so that CANN runs neither tiling nor kernel.
-_NO_WORK = {"cycles": 0, "megahertz": 1, "core_cycles": [0], "busy": [0] * 4, "calls": 0}
-_NO_WORK |= {"code_bytes": 0, "fetch_cycles": 0}
-_NO_WORK |= {"findings": [], "events": [], "sites": []}
 
 
 class Project:
@@ -78,7 +73,7 @@ class Project:
             attributes: by name. Those that are left out take the OpDef's default.
             outputs: tensors to write to as they are, in place of new ones of the inferred shapes and types.
             cores: how many vector cores tiling is told that the chip has.
-            options: those of `Kernel.launch`, but for `blocks` and `tiling_key`, which tiling decides.
+            options: those of `Kernel.launch`, except `blocks` and `tiling_key`, which tiling decides.
         """
         if decided := sorted({"blocks", "tiling_key"} & set(options)):
             raise TypeError(f"the operator's tiling decides {decided[0]}; `cores` limits what it may use")
@@ -88,35 +83,27 @@ class Project:
             raise ValueError(f"cores must be 1 to 65535, got {cores}")
         library = self._library(op_type)
         definition = library.definitions[op_type]
+        cores = cores or cores_of_part(options.get("part"))
         try:
             given = [
                 list(map(tensors.as_input, each)) for each in _lists("inputs", definition.inputs, inputs)
             ]
             request = _host.Request(
-                op_type,
-                self.soc,
-                _described(given),
-                [],
-                attributes or {},
-                False,
-                cores or cores_of_part(options.get("part")),
+                op_type, self.soc, _described(given), [], attributes or {}, checks_outputs=False, cores=cores
             )
             if outputs is None:
                 results = _inferred_outputs(library, request, given)
             else:
-                lists = zip(definition.outputs, _lists("outputs", definition.outputs, outputs), strict=True)
-                results = [[tensors.as_output(output.name, each) for each in some] for output, some in lists]
-            if not definition.launches_empty and not any(
-                0 not in each.shape for some in results for each in some
-            ):
-                return _with_outputs(
-                    Launch(op_type, self.soc, 0, 0, _NO_WORK, False, Path), definition, results
-                )
+                results = _given_outputs(definition, outputs)
+            # If every output is empty, CANN runs neither tiling nor kernel.
+            if not definition.launches_empty and all(0 in each.shape for some in results for each in some):
+                return _with_outputs(skipped_launch(op_type, self.soc), definition, results)
             plan = library.plan(dataclasses.replace(request, outputs=_described(results)))
-            kernel = self._kernel(op_type, plan)
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"{op_type}: {error}") from None
-        return _run(kernel, definition, plan, given, results, options)
+            return _run(self._kernel(op_type, plan), definition, plan, given, results, options)
+        except TypeError as error:
+            raise TypeError(f"{op_type}: {error}") from None
+        except ValueError as error:
+            raise ValueError(f"{op_type}: {error}") from None
 
     def _definition_file(self, op_type: str) -> Path:
         if op_type not in self._definitions:
@@ -216,6 +203,11 @@ def _lists(side: str, parameters: Sequence[_host.Parameter], values: Sequence[An
 
 def _described(lists: _Lists) -> _host.Tensors:
     return [list(map(tensors.described, each)) for each in lists]
+
+
+def _given_outputs(definition: _host.Definition, outputs: Sequence[Any]) -> _Lists:
+    lists = zip(definition.outputs, _lists("outputs", definition.outputs, outputs), strict=True)
+    return [[tensors.as_output(output.name, each) for each in some] for output, some in lists]
 
 
 def _inferred_outputs(library: _host.HostLibrary, request: _host.Request, inputs: _Lists) -> _Lists:

@@ -33,6 +33,7 @@ _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|\w
 # Folders and file names that hold the code of some chips only.
 _FOR_SOME_CHIPS = {"arch20": 2002, "arch22": 2201, "arch32": 2201, "arch35": 3510, "apt": 3510}
 _DEEPEST_INCLUDE = 6  # How many leading "../" a header's name may have.
+_UTF16_MARK = "\ufffd\ufffd"  # Its byte-order mark, read as UTF-8.
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Includes:
 
     files: list[Path]  # The source first.
     search_path: list[Path]
-    digest: str  # Of all that the source's meaning depends on in the project.
+    digest: str  # Changes when any of the files does.
 
 
 def files_below(folder: Path) -> Iterator[Path]:
@@ -97,14 +98,22 @@ class SourceTree:
     def named(self, name: str) -> list[Path]:
         return self._by_name.get(name, [])
 
+    def checked_text(self, path: Path) -> str:
+        """For a file that a build would read. Neither the compiler nor CMake takes UTF-16."""
+        if self.text(path).startswith(_UTF16_MARK):
+            raise ValueError(f"{path} is not in UTF-8; if it is in UTF-16, save it again")
+        return self.text(path)
+
     @staticmethod
     def _read(path: Path) -> str:
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        """Without its zero bytes, a file in UTF-16 is still found, so that checked_text can refuse it."""
+        text = path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+        return text.replace("\0", "")
 
     def _includes(self, source: Path) -> Includes:
         files, moved, digest = [source], dict[str, Path](), hashlib.sha256()
         for file in files:
-            digest.update(repr((file, self.text(file))).encode())
+            digest.update(repr((file, self.checked_text(file))).encode())
             for quoted, bracketed in self._direct_includes(file):
                 name = quoted or bracketed
                 if not name:
@@ -116,6 +125,9 @@ class SourceTree:
                 header = next((place.resolve() for place in places if os.path.isfile(place)), None)
                 if header is None and (header := moved.get(name) or self._find(name, file, bool(quoted))):
                     moved[name] = header
+                # A kernel's own folder is on its include path, after all others.
+                if header is None and os.path.isfile(source.parent / name):
+                    header = (source.parent / name).resolve()
                 if header is not None and header not in files:
                     files.append(header)
         return Includes(files, [*self.include_dirs, *_forwarding_folders(moved)], digest.hexdigest())
@@ -129,7 +141,7 @@ class SourceTree:
             return None
         candidates, exported = [], []
         for path in self.named(wanted[-1]):
-            # A kernel finds another operator's op_kernel folder under that operator's name.
+            # A build copies other_op/op_kernel to other_op, so a kernel may leave op_kernel out of the name.
             installed = tuple(part for part in path.parts if part != "op_kernel")
             if wanted in (path.parts[-len(wanted) :], installed[-len(wanted) :]):
                 candidates.append(path)
@@ -144,7 +156,7 @@ class SourceTree:
 
 
 def _forwarding_folders(headers: dict[str, Path]) -> list[Path]:
-    """A folder in which each of these names includes its header."""
+    """A folder for the include path. Each name is a file in it, which includes the real header."""
     if not headers:
         return []
     top = cache_dir() / "forwarders" / _cache.digest(sorted(headers.items()))

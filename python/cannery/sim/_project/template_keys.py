@@ -6,7 +6,7 @@ from cannery.sim._project.cpp_text import evaluate, split_list
 from cannery.sim._project.element_types import BY_CODE, BY_ENUMERATOR, FORMAT_ND
 
 _LIST = 1  # ASCENDC_TPL_UI_LIST
-_OF_A_TENSOR = 100_000_000  # From here on, ASCENDC_TPL_INPUT or ASCENDC_TPL_OUTPUT.
+_OF_A_TENSOR = 100_000_000  # This value and larger ones are ASCENDC_TPL_INPUT or ASCENDC_TPL_OUTPUT.
 _MAX_RANGE = 2**20
 _CONSTANTS = {f"{prefix}{name}": each.code for name, each in BY_ENUMERATOR.items() for prefix in ("", "C_")}
 _CONSTANTS |= {"C_FORMAT_ND": FORMAT_ND, "C_FORMAT_NCHW": 0, "C_FORMAT_NHWC": 1}
@@ -52,10 +52,7 @@ class TemplateKeys:
     """Takes the two notes that template_argument.h leaves in a preprocessed kernel."""
 
     def __init__(self, parameters: str, instances: str) -> None:
-        self._parameters = [
-            _Parameter(kind, name, evaluate(bits, {}), declared)
-            for kind, name, bits, *declared in _groups(parameters)
-        ]
+        self._parameters = list(map(_parameter, split_list(parameters)))
         widths = [parameter.bits for parameter in self._parameters]
         if min(widths, default=0) < 0 or sum(widths) > 64:
             raise ValueError(f"a tiling key has 64 bits, and the template parameters take {widths}")
@@ -73,7 +70,10 @@ class TemplateKeys:
         for parameter in reversed(self._parameters):
             value = self._selected(self._selections[0], parameter)[0]
             if parameter.kind == "index":
-                value = parameter.values(parameter.declared).index(value)
+                declared = parameter.values(parameter.declared)
+                if value not in declared:
+                    raise ValueError(f"ASCENDC_TPL_SEL gives {parameter.name} the undeclared value {value}")
+                value = declared.index(value)
             key = key << parameter.bits | (0 if value >= _OF_A_TENSOR else value)
         return key
 
@@ -102,6 +102,14 @@ class TemplateKeys:
         if not (values := parameter.values(selection.listed.get(parameter.name, parameter.declared))):
             raise ValueError(f"the template parameter {parameter.name} has no values")
         return values
+
+
+def _parameter(declaration: str) -> _Parameter:
+    items = split_list(declaration[1:-1])
+    if len(items) < 4 or items[0] not in ("number", "type", "index"):
+        raise ValueError(f"ASCENDC_TPL_ARGS_DECL has {declaration}, which is no parameter with values")
+    kind, name, bits, *declared = items
+    return _Parameter(kind, name, evaluate(bits, {}), declared)
 
 
 def _groups(text: str) -> list[list[str]]:

@@ -5,6 +5,7 @@ namespace ops {
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
   context->GetRawTilingData()->Append(uint64_t(context->GetIrInputInstanceInfo(0)->GetInstanceNum()));
+  context->SetTilingKey(*context->GetAttrs()->GetInt(0));
   return context->SetBlockDim(1);
 }
 
@@ -13,6 +14,7 @@ class FillList : public OpDef {
   explicit FillList(const char* name) : OpDef(name) {
     Input("x").ParamType(DYNAMIC).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
     Output("x").ParamType(DYNAMIC).DataType({ge::DT_INT32}).Format({ge::FORMAT_ND});
+    Attr("key").AttrType(OPTIONAL).Int(0);
     AICore().SetTiling(Tile).AddConfig("ascend910b");
   }
 };

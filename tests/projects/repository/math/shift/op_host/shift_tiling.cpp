@@ -20,6 +20,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   if (mode == "other chip") return TileForAnotherChip(context);
   aclAppLog(mode == "logged" ? ACL_ERROR : ACL_INFO, __func__, __FILE__, __LINE__, "mode %s", mode.c_str());
   if (mode == "logged") return ge::GRAPH_FAILED;
+  if (mode == "thrown") throw 1;
   uint64_t step = 0;
   Ops::Base::GetConstInt(context, 1, step);
   context->GetTilingData<ShiftTiling>()->count = ElementCount(context, mode == "no such input" ? 5 : 0);
