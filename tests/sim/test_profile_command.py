@@ -92,6 +92,13 @@ def test_a_kernel_file_and_its_broken_rule(profile, tmp_path):
     assert "gm-bounds" in profile(*command, "--blocks", 3, status=1)
 
 
+def test_a_macro_needs_no_value_and_a_files_only_kernel_no_name(profile, tmp_path):
+    (tmp_path / "other.cpp").write_text(f'#ifdef WANTED\n#include "{KERNELS / "add.cpp"}"\n#endif\n')
+    np.save("x.npy", np.ones(2048, np.float32))
+    (tmp_path / "tiling.bin").write_bytes(struct.pack("I", 1))
+    assert "Add(sum" in profile("other.cpp", "x.npy", "x.npy", 4 * 2048, "tiling.bin", "-D", "WANTED")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
