@@ -11,8 +11,8 @@ import pytest
 import torch
 
 import cannery
+from cannery._package import CANNERY
 from cannery._runtime.samples import assert_results_agree, reference_place, torch_op
-from cannery._runtime.specs import specs
 from reference import workloads
 from support.resources import using_threads, with_peak_growth
 from support.samples import Sample
@@ -21,7 +21,7 @@ from support.samples import Sample
 def every_operator():
     """One result of each, from the CPU backend where there is one."""
     results = {}
-    for spec in specs().values():
+    for spec in CANNERY.specs.values():
         with reference_place(spec):
             results[spec.name] = torch_op(spec)(*Sample(spec).arguments)
     return results
@@ -43,7 +43,7 @@ def test_threads_that_simulate_beside_one_that_does_not():
     all_inside = threading.Barrier(3, timeout=120)
 
     def simulate_all(soc):
-        runs_there = [spec for spec in specs().values() if soc in spec.chips]
+        runs_there = [spec for spec in CANNERY.specs.values() if soc in spec.chips]
         with cannery.simulate(soc) as run:
             all_inside.wait()
             for spec in runs_there:

@@ -7,7 +7,7 @@ from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
 import cannery
-from cannery._runtime.specs import specs
+from cannery._package import CANNERY
 from support.checkout import ROOT
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 
@@ -69,7 +69,7 @@ def boxes(count):
 
 
 def evaluate(model):
-    evaluator = ReferenceEvaluator(model, new_ops=[node_on_cpu(spec) for spec in specs().values()])
+    evaluator = ReferenceEvaluator(model, new_ops=[node_on_cpu(spec) for spec in CANNERY.specs.values()])
     return evaluator.run(None, {"a": boxes(60).numpy(), "b": boxes(23).numpy()})
 
 

@@ -10,7 +10,6 @@ import cannery
 from cannery._operator import Operator
 from cannery._package import CANNERY
 from cannery._runtime.samples import reference_place, sample_arguments
-from cannery._runtime.specs import specs
 from support.atc import Atc, ParserError, as_cann_attributes, make_node
 from support.onnx_export import each_exporter, export, ignore_exporter_warnings
 from support.samples import each_operator
@@ -58,7 +57,7 @@ def sample_attributes(spec):
 @pytest.fixture(scope="module")
 def model(dynamo, tmp_path_factory):
     """One graph with a node for each sample of each operator."""
-    calls = [(operators()[name], sample) for name, spec in specs().items() for sample in samples(spec)]
+    calls = [(operators()[name], sample) for name, spec in CANNERY.specs.items() for sample in samples(spec)]
 
     def call_all(*tensors):
         supply, results = iter(tensors), []
@@ -118,7 +117,7 @@ def test_the_parser_names_a_missing_or_mistyped_attribute(model, spec, atc):
 
 @pytest.mark.parametrize("name", RELEASED_NODES)
 def test_a_released_node_keeps_its_attributes_and_gets_the_defaults_of_newer_ones(name, atc):
-    spec, released = specs()[name], RELEASED_NODES[name]
+    spec, released = CANNERY.specs[name], RELEASED_NODES[name]
     expected = {a.name: released.get(a.name, a.default) for a in spec.attributes}
     assert released.keys() <= expected.keys()
     assert atc.parse(make_node(spec, **released)) == as_cann_attributes(spec, expected)

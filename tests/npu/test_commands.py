@@ -10,7 +10,7 @@ import pytest
 
 from cannery._npu.environment import VIRTUAL_CANN
 from cannery._npu.worker import Worker, WorkerError
-from cannery._runtime.specs import specs
+from cannery._package import CANNERY
 
 SELFTEST = ("-m", "cannery", "selftest")
 
@@ -74,7 +74,7 @@ def test_selftest_reports_every_operator_and_type(virtual_python):
     report = virtual_python(*SELFTEST, "--device", "1").stdout
     rows = table_rows(report)
     assert [row[0] for row in rows] == [
-        name for name, spec in specs().items() for _ in spec.rows_on("ascend910b")
+        name for name, spec in CANNERY.specs.items() for _ in spec.rows_on("ascend910b")
     ]
     assert all(result == "ok" and float(npu) > 0 and float(cpu) > 0 for _, _, result, _, npu, cpu in rows)
     assert "npu:1, Ascend910B1" in report

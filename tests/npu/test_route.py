@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from cannery._cann_versions import RELEASES
-from cannery._runtime.specs import specs
+from cannery._package import CANNERY
 from cannery._spec.spec import CHIPS
 
 
@@ -124,7 +124,7 @@ attempt()
 def test_a_missing_or_stale_operator_package_says_what_to_run(virtual_python, tmp_path):
     missing, stale = virtual_python("-c", WITHOUT_PACKAGE, PACKAGE=str(tmp_path)).stdout.splitlines()
     assert re.search("no NPU kernels.*cannery build-cann", missing)
-    assert re.search(f"aclnn{next(iter(specs().values())).op_type}.*cannery build-cann", stale)
+    assert re.search(f"aclnn{next(iter(CANNERY.specs.values())).op_type}.*cannery build-cann", stale)
 
 
 IMPORTED_LATE = """

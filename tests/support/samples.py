@@ -2,11 +2,11 @@
 
 import pytest
 
+from cannery._package import CANNERY
 from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
-from cannery._runtime.specs import specs
-from cannery.testing._every_operator import on_tensors
+from cannery._runtime.torch_internals import on_tensors
 
-each_operator = pytest.mark.parametrize("spec", specs().values(), ids=lambda spec: spec.name)
+each_operator = pytest.mark.parametrize("spec", CANNERY.specs.values(), ids=lambda spec: spec.name)
 
 
 class Sample:

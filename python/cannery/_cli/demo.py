@@ -11,7 +11,7 @@ import torch
 import cannery
 from cannery._demo import picture, scene
 from cannery._ops._boxes import BOX_FORMATS
-from cannery._runtime.specs import specs
+from cannery._package import CANNERY
 
 _ROW = "{:<14} {:<44} {:>12} {:>16} {:>11}"
 _NMS_THRESHOLD, _HIT_THRESHOLD, _BINS = 0.1, 0.5, 10
@@ -24,7 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--box-format", choices=BOX_FORMATS, help="of both files; 7 columns mean xyzwhdr")
     add("--degrees", action="store_true", help="the files' angles are degrees")
     add("--counter-clockwise", action="store_true", help="as clockwise=False")
-    add("--soc", default="ascend910b", choices=specs()["boxes_overlap"].chips, help="the chip to simulate")
+    add(
+        "--soc",
+        default="ascend910b",
+        choices=CANNERY.specs["boxes_overlap"].chips,
+        help="the chip to simulate",
+    )
     add("--seed", type=int, default=0, help="of the generated street")
     add("--picture", type=Path, default=Path("cannery-demo.svg"), metavar="FILE.svg", help="to write")
 

@@ -1,1 +1,1 @@
-"""Operator specs, and the generator that turns them into registration code. Needs no torch."""
+"""Turns a package's specs into its boilerplate, and writes new operators and packages. Needs no torch."""

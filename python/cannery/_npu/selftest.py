@@ -55,9 +55,9 @@ def describe_machine(index: int, packages: list[str]) -> dict[str, str]:
 def check(name: str, row: TypeRow, index: int) -> Result:
     """Raises AssertionError where the NPU and the CPU backend disagree on a sample."""
     import torch
-    from torch.utils._pytree import tree_leaves, tree_map_only
 
     from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
+    from cannery._runtime.torch_internals import leaves, on_tensors
 
     spec = find_operator(name)
     operator = torch_op(spec)
@@ -65,13 +65,13 @@ def check(name: str, row: TypeRow, index: int) -> Result:
     npu.set_device(index)
     differences, npu_times, cpu_times = [0.0], [], []
     for on_cpu in sample_arguments(spec, row):
-        on_npu = tree_map_only(torch.Tensor, lambda tensor: tensor.to("npu"), on_cpu)
+        on_npu = on_tensors(lambda tensor: tensor.to("npu"), on_cpu)
         actual = operator(*on_npu)
         with reference_place(spec):
             expected = operator(*on_cpu)
             cpu_times.append(_cpu_microseconds(operator, on_cpu))
         assert_results_agree(spec, actual, expected)
-        for got, wanted in zip(tree_leaves(actual), tree_leaves(expected), strict=True):
+        for got, wanted in zip(leaves(actual), leaves(expected), strict=True):
             differences += (got.cpu().double() - wanted.double()).abs().nan_to_num(0).flatten().tolist()
         npu_times.append(_npu_microseconds(npu, operator, on_npu))
     return Result(max(differences), sum(npu_times) / len(npu_times), sum(cpu_times) / len(cpu_times))

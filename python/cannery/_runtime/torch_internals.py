@@ -2,7 +2,7 @@
 
 import contextlib
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -14,6 +14,7 @@ from torch._C import (
 )
 from torch.autograd import forward_ad, profiler
 from torch.compiler import is_compiling, is_dynamo_compiling
+from torch.utils import _pytree
 
 OLDEST_TORCH = "2.7.1"
 
@@ -24,6 +25,16 @@ if torch.__version__ < OLDEST_TORCH:
 _SLICES_NEED_KNOWN_RANGE = torch.__version__ < "2.10"
 DYNAMO_TRACES_KNOWN_CONDITIONS = torch.__version__ >= "2.10"
 _EXPORTER_HAS_CUSTOM_NODES = torch.__version__ >= "2.8"
+
+
+def leaves(values: Any) -> list[Any]:
+    """Whatever nested tuples, lists and dicts hold."""
+    return _pytree.tree_leaves(values)
+
+
+def on_tensors(function: Callable[[torch.Tensor], Any], values: Any) -> Any:
+    """The same nested tuples, lists and dicts, with `function` applied to each tensor."""
+    return _pytree.tree_map_only(torch.Tensor, function, values)
 
 
 def calls_are_intercepted() -> bool:

@@ -9,6 +9,7 @@ import torch
 
 import cannery
 from cannery._npu.launcher import device_soc
+from cannery._runtime.torch_internals import on_tensors
 
 PERTURBED = "-perturbed"
 
@@ -30,12 +31,12 @@ class Backend:
         """Simulated or real; None on the CPU."""
         return device_soc(torch.device("npu")) if self.name == "npu" else self.soc
 
-    def __call__(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         if self.name == "npu":
-            args, kwargs = torch.utils._pytree.tree_map_only(torch.Tensor, _to_npu, (args, kwargs))
+            args, kwargs = on_tensors(_to_npu, (args, kwargs))
         with self._context() as self.run:
             result = function(*args, **kwargs)
-        return torch.utils._pytree.tree_map_only(torch.Tensor, torch.Tensor.cpu, result)
+        return on_tensors(torch.Tensor.cpu, result)
 
     def _context(self) -> contextlib.AbstractContextManager[Any]:
         if self.soc is None:

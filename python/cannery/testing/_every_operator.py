@@ -3,19 +3,19 @@
 import importlib
 import random
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import pytest
 import torch
-from torch.utils._pytree import tree_leaves
 
 import cannery
 from cannery._operator import Operator
 from cannery._package import installed_package
 from cannery._runtime.cpu import has_cpu_path
 from cannery._runtime.samples import assert_results_agree, reference_place, sample_arguments, torch_op
+from cannery._runtime.torch_internals import leaves, on_tensors
 from cannery._spec.spec import Spec, TypeRow
 from cannery.testing._arbitrary import arbitrary_arguments
 from cannery.testing._backend import Backend
@@ -30,10 +30,6 @@ def chip_cases(specs: Iterable[Spec]) -> Iterator[Any]:
                 yield pytest.param(
                     spec, soc, row, id="-".join([spec.name, soc, *dict.fromkeys(row.values())])
                 )
-
-
-def on_tensors(function: Callable[[torch.Tensor], Any], arguments: list[Any]) -> list[Any]:
-    return [function(value) if isinstance(value, torch.Tensor) else value for value in arguments]
 
 
 def _first_sample(spec: Spec) -> list[Any]:
@@ -66,9 +62,9 @@ class EveryOperator:
         for arguments in sample_arguments(spec, row):
             with cannery.simulate(soc) as run:
                 result = torch_op(spec)(*arguments)
-            assert len(run.launches) == any(tensor.numel() for tensor in tree_leaves(result))
+            assert len(run.launches) == any(tensor.numel() for tensor in leaves(result))
             # Outputs start with all bits set. An integer may well be -1, but arithmetic gives no such NaN.
-            for output, tensor in zip(spec.outputs, tree_leaves(result), strict=True):
+            for output, tensor in zip(spec.outputs, leaves(result), strict=True):
                 if tensor.is_floating_point() or tensor.dtype == torch.bool:
                     octets = tensor.flatten().view(torch.uint8).view(-1, tensor.itemsize)
                     unwritten = int((octets == 0xFF).all(1).sum())
@@ -97,8 +93,8 @@ class EveryOperator:
     def test_meta_tensors_give_the_real_shapes_and_types(self, spec: Spec) -> None:
         for arguments in sample_arguments(spec, spec.rows_on(spec.chips[0])[-1]):
             with reference_place(spec):
-                real = tree_leaves(torch_op(spec)(*arguments))
-            meta = tree_leaves(torch_op(spec)(*on_tensors(lambda x: x.to("meta"), arguments)))
+                real = leaves(torch_op(spec)(*arguments))
+            meta = leaves(torch_op(spec)(*on_tensors(lambda x: x.to("meta"), arguments)))
             assert [(x.shape, x.dtype, x.is_meta) for x in meta] == [(x.shape, x.dtype, True) for x in real]
 
     @pytest.mark.filterwarnings(

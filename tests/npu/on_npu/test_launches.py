@@ -8,7 +8,7 @@ import torch
 from torch.utils._pytree import tree_leaves, tree_map
 
 import cannery
-from cannery._runtime.specs import specs
+from cannery._package import CANNERY
 from cannery._spec.spec import RandomTensor
 from support.samples import Sample, each_operator, on_tensors
 
@@ -58,10 +58,14 @@ def test_the_second_device_while_the_first_is_current(spec):
 @pytest.mark.parametrize("other", ["cpu", "npu:1"])
 @pytest.mark.parametrize(
     "name",
-    [n for n, s in specs().items() if sum(isinstance(v, RandomTensor) for v in s.samples[0].values()) > 1],
+    [
+        n
+        for n, s in CANNERY.specs.items()
+        if sum(isinstance(v, RandomTensor) for v in s.samples[0].values()) > 1
+    ],
 )
 def test_tensors_on_different_devices_are_refused(name, other):
-    sample = Sample(specs()[name])
+    sample = Sample(CANNERY.specs[name])
     first, *rest = sample.on("npu:0")
     with pytest.raises(
         ValueError, match=f"one device, got {sample.spec.inputs[0].name} on {other}, .* on npu:0"
@@ -85,9 +89,11 @@ def test_a_refused_call_disturbs_neither_earlier_nor_later_ones(spec):
     sample.check(later)
 
 
-@pytest.mark.parametrize("name", [n for n, s in specs().items() if any(a.choices for a in s.attributes)])
+@pytest.mark.parametrize(
+    "name", [n for n, s in CANNERY.specs.items() if any(a.choices for a in s.attributes)]
+)
 def test_an_unknown_choice_is_refused_as_on_the_cpu(name):
-    sample = Sample(specs()[name])
+    sample = Sample(CANNERY.specs[name])
     messages = []
     for arguments in (sample.arguments, sample.on("npu")):
         with pytest.raises(ValueError, match="got 'other'") as refusal:
@@ -129,7 +135,7 @@ def test_memory_is_released_after_the_launch():
 
 
 def test_threads_with_their_own_streams_and_devices():
-    samples = [Sample(spec) for spec in specs().values()]
+    samples = [Sample(spec) for spec in CANNERY.specs.values()]
 
     def work(index):
         with torch.npu.stream(torch.npu.Stream(index % 2)):
