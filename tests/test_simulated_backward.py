@@ -39,3 +39,14 @@ def test_an_inner_block_keeps_its_own_backward_pass():
         loss = call(torch.ones(8, requires_grad=True)).sum()
     loss.backward()
     assert (len(outer.launches), len(inner.launches)) == (0, 1 + launches)
+
+
+@pytest.mark.parametrize("use_reentrant", [True, False])
+def test_a_checkpoint_repeats_a_call_on_integer_boxes_in_the_type_of_the_chip(use_reentrant):
+    """On the CPU such boxes are measured in float64, which the simulator would refuse."""
+    truth, guess = torch.tensor([[1, 0, 4, 2, 0]]), torch.tensor([[0.0, 0, 4, 2, 0]], requires_grad=True)
+    with cannery.simulate() as run:
+        overlap = checkpoint(cannery.boxes_overlap_bev, guess, truth, "xywhr", use_reentrant=use_reentrant)
+    overlap.sum().backward()
+    assert len(run.launches) >= 2
+    assert guess.grad[0, 0].item() == pytest.approx(2)

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from cannery._operator import in_onnx_export
 from cannery._options import checked_flag, require_choice
-from cannery._runtime import simulate as _simulate
+from cannery._runtime.simulate import is_simulating
 from cannery._tensors import MAX_NPU_RANK, can_broadcast, require_real
 
 FORMAT_COLUMNS = {"xyxyr": 5, "xywhr": 5, "xyzxyzr": 7, "xyzwhdr": 7, "cxcywhr": 5, "xyxy": 4, "xyxyxyxy": 8}
@@ -37,7 +37,7 @@ def computed_type(*boxes: Tensor) -> torch.dtype:
 
 def widest_type(boxes: Tensor) -> torch.dtype:
     """The NPU has no float64, and neither has a simulated one or a node exported for one."""
-    on_cpu = boxes.device.type == "cpu" and _simulate.state.run is None and not in_onnx_export()
+    on_cpu = boxes.device.type == "cpu" and not is_simulating() and not in_onnx_export()
     return torch.float64 if on_cpu else torch.float32
 
 

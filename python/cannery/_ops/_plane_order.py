@@ -10,7 +10,7 @@ from torch import Tensor
 
 from cannery._operator import in_onnx_export
 from cannery._ops._sorting import stable_sort
-from cannery._runtime import simulate as _simulate
+from cannery._runtime.simulate import is_simulating
 from cannery._runtime.torch_internals import is_known
 
 _CHUNK = 256  # kChunkShapes in op_kernel/overlapping_pairs_tiling.h
@@ -19,7 +19,7 @@ _MIN_BOXES, _MIN_PAIRS, _MAX_BOXES = 4096, 1 << 28, 1 << 24
 
 def pays_to_order(a: Tensor, b: Tensor) -> bool:
     """Sizes that are symbolic count as short. So do lists that the kernel is going to refuse."""
-    if (a.is_cpu and _simulate.state.run is None) or in_onnx_export() or torch.jit.is_tracing():
+    if (a.is_cpu and not is_simulating()) or in_onnx_export() or torch.jit.is_tracing():
         return False
     m, n = a.shape[0], b.shape[0]
     sizes = (m >= _MIN_BOXES, n >= _MIN_BOXES, m * n >= _MIN_PAIRS, m <= _MAX_BOXES, n <= _MAX_BOXES)

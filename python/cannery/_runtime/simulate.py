@@ -76,6 +76,11 @@ def current_run() -> SimulatedRun | None:
     return next((block.run for block in state.ended_blocks if number in block.node_numbers), None)
 
 
+def is_simulating() -> bool:
+    """Whether calls on CPU tensors go to the simulator. torch.compile cannot trace a search for the block."""
+    return (state.run if torch.compiler.is_dynamo_compiling() else current_run()) is not None
+
+
 @contextmanager
 def entered(run: SimulatedRun | None) -> Iterator[None]:
     outer, state.run = state.run, run
