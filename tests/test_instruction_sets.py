@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from cannery._package import CANNERY
 from cannery._paths import BUILT
+from cannery._runtime import cpu
 from cannery._runtime.cpu import instruction_set
 from support.checkout import ROOT, run
 
@@ -29,3 +31,9 @@ def test_only_the_libraries_named_for_avx_hold_avx():
         if re.search(r"\tv[a-z0-9]+ +[^\n]*%[xyz]mm", run("objdump", "-d", library, cwd=ROOT))
     }
     assert with_avx == {"libcannery_cpu_avx2.so", "libcannery_cpu_avx512.so"}
+
+
+def test_a_build_without_the_chosen_instruction_set_says_so(monkeypatch):
+    monkeypatch.setattr(cpu, "instruction_set", lambda: "avx1024")
+    with pytest.raises(FileNotFoundError, match=r"built without .* avx1024.*CANNERY_CPU_ISAS"):
+        cpu.cpu_operator(CANNERY.specs["hypot"])

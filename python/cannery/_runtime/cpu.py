@@ -38,8 +38,13 @@ def _entry_address(spec: Spec) -> int | None:
     package = package_of(spec)
     if not any(package.built.glob(f"lib/{package.library('cpu_*').name}")):
         return None
-    library = _open_library(str(package.library(f"cpu_{instruction_set()}")))
-    entry = getattr(library, f"cannery_run_{spec.name}", None)
+    path = package.library(f"cpu_{instruction_set()}")
+    if not path.exists():
+        raise FileNotFoundError(
+            f"{package.name} was built without the instruction set that torch chose, {instruction_set()}. "
+            "Build it again with CANNERY_CPU_ISAS empty, or set ATEN_CPU_CAPABILITY to one that it has"
+        )
+    entry = getattr(_open_library(str(path)), f"cannery_run_{spec.name}", None)
     return None if entry is None else ctypes.cast(entry, ctypes.c_void_p).value
 
 
