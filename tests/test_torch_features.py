@@ -16,9 +16,17 @@ from reference.workloads import cars, with_heights
 A, B = with_heights(cars(4, 3)), with_heights(cars(4, 3, seed=1))
 SCORES = torch.tensor([0.1, 0.9, 0.5, 0.7])
 
+
+def pooled(a, b):
+    """`a` is the one feature map. Only a dense tensor can be given more axes."""
+    is_dense = a.layout == torch.strided and not a.is_nested
+    return cannery.roi_align_rotated(a[None, None] if is_dense else a, b[:, :6].abs() * 0.2, 2).flatten(1)
+
+
 DIFFERENTIABLE = {
     "iou_bev": cannery.boxes_iou_bev,
     "overlap_3d": lambda a, b: cannery.boxes_overlap_3d(a, b, aligned=True),
+    "roi_align_rotated": pooled,
     "hypot": cannery.hypot,
     "pair_sum": lambda a, b: cannery.pair_sum(a, b[:2]),
     "pair_prod": cannery.pair_prod,
@@ -28,6 +36,8 @@ CONSTANT = {
     "match_boxes": lambda a, b: cannery.match_boxes(a, b)[0],
     "nms_rotated": lambda a, b: cannery.nms_rotated(a, b[:, 0], 1.0, max_keep=3),
     "nms_rotated_padded": lambda a, b: cannery.nms_rotated_padded(a, b[:, 0], 0.2, 6, score_threshold=1)[0],
+    "overlapping_pairs": lambda a, b: cannery.overlapping_pairs(a, b)[2].sum(),
+    "voxelize": lambda a, b: cannery.voxelize(a, [0.5] * 3, [-9] * 3 + [9] * 3, 2, 2)[0],
     "points_in_boxes": cannery.points_in_boxes,
     "locate_points": cannery.locate_points,
     "histc": lambda a, b: cannery.histc(a, 5),
@@ -168,6 +178,11 @@ class Pipeline(torch.nn.Module):
         return (
             cannery.nms_rotated(a, a[:, 0], 0.5),
             cannery.boxes_iou_3d(kept, b),
+            cannery.nms_rotated_padded(kept, kept[:, 0], 0.1, 6),
+            cannery.overlapping_pairs(kept, b),
+            cannery.locate_points(b, kept),
+            cannery.voxelize(kept, [2] * 3, [-9] * 3 + [9] * 3, 2, 5),
+            cannery.roi_align_rotated(a[None, None], kept[:, :6].abs() * 0.05, 2),
             cannery.histc(a, 4),
             cannery.histc(best, 4, 0, 1),
             cannery.hypot(best, kept[:, 0]),
@@ -242,7 +257,9 @@ def test_batches_of_more_axes_than_an_npu_has(place, leading):
         return (
             cannery.boxes_iou_bev(a, b),
             cannery.boxes_iou_3d(a, b, aligned=True),
-            cannery.match_boxes(a, b),
+            cannery.match_boxes(a, b, a_labels=a[..., 0].long(), b_labels=b[..., 0].long()),
+            cannery.nms_rotated_padded(a, b[..., 0], 0.2, 3),
+            cannery.locate_points(a, b),
         )
 
     batched = results(A.expand(*leading, 4, 7), B.expand(*leading, 4, 7))

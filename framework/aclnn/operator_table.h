@@ -13,7 +13,7 @@
 namespace cannery::aclnn {
 
 // Rises whenever a change makes tables that are already compiled unusable.
-constexpr int kTableVersion = 1;
+constexpr int kTableVersion = 2;
 
 using Attribute = std::variant<int64_t, double, bool, std::string, std::vector<int64_t>, std::vector<double>>;
 using Attributes = std::vector<Attribute>;
@@ -24,6 +24,7 @@ using Argument = std::variant<const aclTensor*, int64_t, double, bool, char*, co
 
 struct Operator {
   std::string name;
+  std::string overload;  // The name within the package's torch library.
   std::string function;  // The name of the second phase.
   std::vector<InputRole> inputs;
   std::vector<OutputRole> outputs;

@@ -71,9 +71,9 @@ struct FirstPhaseCaller<aclnnStatus(Parameters...)> {
 };
 
 template <typename Call, typename FirstPhase>
-Operator TableEntry() {
+Operator TableEntry(const char* overload) {
   const std::string function = std::string("aclnn") + Call::OpType();
-  Operator op{Call::Name(), function, {}, {}, Infer<Call>, FirstPhaseCaller<FirstPhase>::Call};
+  Operator op{Call::Name(), overload, function, {}, {}, Infer<Call>, FirstPhaseCaller<FirstPhase>::Call};
   RoleCollector collector{{}, op};
   Call().Visit(collector);
   return op;

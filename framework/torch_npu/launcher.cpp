@@ -212,7 +212,7 @@ extern "C" __attribute__((visibility("default"))) const char* cannery_register_p
     auto& library =
         *new torch::Library(torch::Library::IMPL, package, c10::DispatchKey::PrivateUse1, __FILE__, __LINE__);
     for (const BoundOperator& op : operators) {
-      library.impl(op.name.c_str(),
+      library.impl(op.overload.c_str(),
                    torch::CppFunction::makeFromBoxedFunctor(std::make_unique<Kernel>(package, op)));
     }
     return nullptr;

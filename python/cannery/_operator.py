@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
 
 import torch
@@ -54,10 +55,10 @@ class Operator:
 
         library = _torch_library(package)
         library.define(self.spec.schema, tags=(torch.Tag.pt2_compliant_tag,))
-        self._overload = getattr(getattr(torch.ops, package), name).default
-        library.impl(name, self._on_cpu, "CPU")
+        self._overload = attrgetter(f"{package}.{name}.{self.spec.torch_overload}")(torch.ops)
+        library.impl(self.spec.overload_name, self._on_cpu, "CPU")
         # The launcher registers itself for PrivateUse1, which then takes precedence over this.
-        library.impl(name, self._on_other_device, "CompositeExplicitAutograd")
+        library.impl(self.spec.overload_name, self._on_other_device, "CompositeExplicitAutograd")
         torch.library.register_fake(self._overload, self._on_meta, lib=library)
         attach_converter(self.spec, self._overload)
         self._differentiated = Differentiated(self._overload, library, backward, setup_context)

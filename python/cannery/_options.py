@@ -1,8 +1,11 @@
 """Checks of arguments that are not tensors. NumPy scalars and 0-d arrays or tensors count as their value."""
 
+import sys
 from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, NoReturn
+
+_MAX_FLOAT = sys.float_info.max
 
 
 def refuse_choice(name: str, value: object, choices: Sequence[str]) -> NoReturn:
@@ -26,10 +29,25 @@ def checked_integer(name: str, value: object, allowed: str = "an int") -> int:
     return int(_of_kind(Integral, name, value, allowed))
 
 
+def checked_int64(name: str, value: object, allowed: str = "an int") -> int:
+    """For an attribute of an operator, which cannot hold more."""
+    number = checked_integer(name, value, allowed)
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(f"{name} must fit int64, got an integer of {number.bit_length()} bits")
+    return number
+
+
 def checked_number(name: str, value: object, allowed: str = "a number") -> float:
     """An integer stays exact."""
     number = _of_kind(Real, name, value, allowed)
     return int(number) if isinstance(number, Integral) else float(number)
+
+
+def checked_float(name: str, value: object, allowed: str = "a number") -> float:
+    number = checked_number(name, value, allowed)
+    if isinstance(number, int) and abs(number) > _MAX_FLOAT:
+        raise ValueError(f"{name} must fit a float, got an integer of {number.bit_length()} bits")
+    return float(number)
 
 
 def _of_kind(kind: type, name: str, value: object, allowed: str) -> Any:

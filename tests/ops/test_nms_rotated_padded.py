@@ -192,3 +192,9 @@ def test_refusals(change, error, message):
     }
     with pytest.raises(error, match=message):
         cannery.nms_rotated_padded(**arguments | change)
+
+
+@pytest.mark.parametrize(("score_threshold", "count"), [(-1, 3), (100, 1), (256, 0), (2**70, 0)])
+def test_a_threshold_outside_the_type_of_the_scores(score_threshold, count):
+    boxes, scores = torch.rand(3, 7), torch.tensor([0, 200, 9], dtype=torch.uint8)
+    assert cannery.nms_rotated_padded(boxes, scores, 1.0, 3, score_threshold=score_threshold)[1] == count

@@ -115,3 +115,8 @@ def test_bad_arguments_are_named(backend, changes, complaint):
 def test_an_npu_refuses_a_voxel_that_does_not_fit_ub():
     with cannery.simulate(), pytest.raises(ValueError, match="must be at most 12288"):
         cannery.voxelize(torch.ones(5, 4) / 2, SIZE, RANGE, 1537, 9)
+
+
+def test_an_empty_view_of_a_wide_type():
+    points = torch.zeros(5, 8, dtype=torch.float64)[:0, ::2]
+    assert cannery.voxelize(points, [1] * 3, [0] * 3 + [4] * 3, 2, 9)[0].shape == (0, 2, 4)

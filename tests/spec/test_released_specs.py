@@ -1,9 +1,12 @@
-"""The specs of release 0.1.0 still load, and nodes exported with them still fit today's operators."""
+"""The specs of release 0.1.0 still load, and what was exported with them still runs."""
 
+import io
 from pathlib import Path
 
 import pytest
+import torch
 
+import cannery
 from cannery._package import CANNERY
 from cannery._spec.reader import read_specs
 
@@ -41,3 +44,26 @@ def test_whatever_an_operator_has_gained_may_be_left_out(name):
         assert chip in new.chips
         rows = [{tensor.name: row[tensor.name] for tensor in old.tensors} for row in new.rows_on(chip)]
         assert all(row in rows for row in old.rows_on(chip))
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_the_default_overload_keeps_its_arguments(name):
+    """A program that torch.export has saved calls that overload, with the arguments by position."""
+    assert str(getattr(torch.ops.cannery, name).default._schema) == f"cannery::{RELEASED[name].schema}"
+
+
+def test_a_saved_program_with_the_released_arguments_gives_todays_results():
+    class Released(torch.nn.Module):
+        def forward(self, boxes, labels):
+            keep, _ = torch.ops.cannery.nms_rotated.default(boxes, labels, 0.1, "xywhr", 4, False, True)
+            return keep, torch.ops.cannery.match_boxes.default(boxes, boxes[:3], "xywhr", "iof", False, True)
+
+    boxes, labels, file = 1 + 4 * torch.rand(30, 5), torch.arange(30) % 2, io.BytesIO()
+    torch.export.save(torch.export.export(Released(), (boxes, labels)), file)
+    file.seek(0)
+    options = {"box_format": "xywhr", "clockwise": False, "degrees": True}
+    expected = (
+        cannery.nms_rotated(boxes, torch.zeros(30), 0.1, labels=labels, max_keep=4, **options),
+        cannery.match_boxes(boxes, boxes[:3], mode="iof", **options),
+    )
+    torch.testing.assert_close(torch.export.load(file).module()(boxes, labels), expected, rtol=0, atol=0)

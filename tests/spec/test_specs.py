@@ -49,6 +49,7 @@ def test_a_spec_saved_on_windows_reads_the_same(tmp_path):
             "format_version: this release reads version 1",
         ),
         ("summary", "sumary", "sumary: unknown key"),
+        ("chips =", 'torch_overload = "new one"\nchips =', "torch_overload: must be a version such as"),
         ('"Scales x."', "3", "summary: must be of type str"),
         ('"Scales x."', '"Scales\\nx."', "summary: must be one line"),
         ('"ascend310p"', '"ascend999"', "chips: must be one of ascend910b"),

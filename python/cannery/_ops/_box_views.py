@@ -25,8 +25,9 @@ def are_large_views(a: Tensor, b: Tensor, box_format: str) -> bool:
         and not calls_are_intercepted()
         and a.is_cpu
         and a.shape == b.shape
-        and (box_format, a.shape[-1]) in FORMAT_COLUMNS.items()
         and a.shape[:-1].numel() > PAIRS_PER_SLICE
+        and isinstance(box_format, str)
+        and FORMAT_COLUMNS.get(box_format) == a.shape[-1]
         and not (torch.is_grad_enabled() and (a.requires_grad or b.requires_grad))
     )
 

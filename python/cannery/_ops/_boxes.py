@@ -1,9 +1,11 @@
 """What the box calls do to their arguments before the checks of a spec."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
-from cannery._operator import in_onnx_export
+from cannery._operator import Operator, in_onnx_export
 from cannery._options import checked_flag, require_choice
 from cannery._runtime.simulate import is_simulating
 from cannery._tensors import MAX_NPU_RANK, can_broadcast, require_real
@@ -64,9 +66,17 @@ def broadcast_pair(a: Tensor, b: Tensor, names: str = "a and b") -> tuple[Tensor
     return a.expand(*leading, -1, -1), b.expand(*leading, -1, -1)
 
 
-def needs_flat_batch(a: Tensor, b: Tensor) -> bool:
-    """Whether an NPU could take the pair only with its leading axes merged into one."""
-    return a.dim() > MAX_NPU_RANK and a.shape[:-2] == b.shape[:-2]
+def run_on_batches(operator: Operator, a: Tensor, b: Tensor, *others: Any) -> Any:
+    """Calls the operator. If the tensors have more axes than an NPU takes, their leading ones are merged."""
+    if a.dim() <= MAX_NPU_RANK or a.shape[:-2] != b.shape[:-2]:
+        return operator(a, b, *others)
+    leading = a.shape[:-2]
+    results = operator(
+        *[x.flatten(0, len(leading) - 1) if isinstance(x, Tensor) else x for x in (a, b, *others)]
+    )
+    if isinstance(results, Tensor):
+        return results.unflatten(0, leading)
+    return tuple(result.unflatten(0, leading) for result in results)
 
 
 def checked_angles(clockwise: bool, degrees: bool) -> tuple[bool, bool]:

@@ -3,9 +3,16 @@
 from torch import Tensor
 
 from cannery._operator import Operator
-from cannery._ops._boxes import Z_ORIGINS, broadcast_pair, checked_angles, checked_format, computed_type
-from cannery._options import checked_number, require_choice
-from cannery._tensors import MAX_NPU_RANK, require_real
+from cannery._ops._boxes import (
+    Z_ORIGINS,
+    broadcast_pair,
+    checked_angles,
+    checked_format,
+    computed_type,
+    run_on_batches,
+)
+from cannery._options import checked_float, require_choice
+from cannery._tensors import require_real
 
 _MAX_COLUMNS = 8  # The limit of op_host/points/points.toml.
 
@@ -28,7 +35,7 @@ def run_on_points(
     require_real("boxes", boxes)
     found_format = checked_format("boxes", boxes, box_format)
     require_choice("z_origin", z_origin, Z_ORIGINS)
-    margin = float(checked_number("margin", margin))
+    margin = checked_float("margin", margin)
     attributes = (found_format, margin, *checked_angles(clockwise, degrees), z_origin)
     for name, tensor in (("points", points), ("boxes", boxes)):
         if tensor.dim() < 2:
@@ -38,7 +45,4 @@ def run_on_points(
         points = points[..., :3]
     dtype = computed_type(points, boxes)
     points, boxes = broadcast_pair(points.detach().to(dtype), boxes.detach().to(dtype), "points and boxes")
-    if points.dim() > MAX_NPU_RANK:
-        result = operator(points.flatten(0, -3), boxes.flatten(0, -3), *attributes)
-        return result.unflatten(0, points.shape[:-2])
-    return operator(points, boxes, *attributes)
+    return run_on_batches(operator, points, boxes, *attributes)

@@ -15,9 +15,9 @@ from cannery._ops._boxes import (
     broadcast_pair,
     checked_angles,
     checked_format,
-    needs_flat_batch,
     promoted_pair,
     result_type,
+    run_on_batches,
 )
 from cannery._ops.boxes_overlap_grad import OVERLAP_GRADIENT
 from cannery._options import checked_flag, require_choice
@@ -79,10 +79,8 @@ def _overlap(
     a, b = broadcast_pair(*promoted_pair(a, b))
     if aligned and are_large_views(a, b, found_format):
         result = in_slices(_OPERATOR, a, b, attributes)
-    elif needs_flat_batch(a, b):
-        result = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *attributes).unflatten(0, a.shape[:-2])
     else:
-        result = _OPERATOR(a, b, *attributes)
+        result = run_on_batches(_OPERATOR, a, b, *attributes)
     return result if result.dtype == dtype else result.to(dtype)
 
 

@@ -60,6 +60,9 @@ def _common_type(x: Tensor, y: Tensor) -> torch.dtype:
             "x and y must be real, and one of them a floating-point tensor, "
             f"got {type_name(x.dtype)} and {type_name(y.dtype)}"
         )
+    for name, tensor in (("x", x), ("y", y)):
+        if tensor.is_floating_point() and tensor.itemsize == 1:
+            raise TypeError(f"{name} must have 16 bits or more, got {type_name(tensor.dtype)}")
     for tensor, other in ((x, y), (y, x)):
         if tensor.is_floating_point() and tensor.dim() > 0 and other.dim() == 0:
             return tensor.dtype

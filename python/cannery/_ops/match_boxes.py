@@ -10,11 +10,12 @@ from cannery._ops._boxes import (
     broadcast_pair,
     checked_angles,
     checked_format,
-    needs_flat_batch,
     promoted_pair,
     result_type,
+    run_on_batches,
 )
 from cannery._ops._labels import checked_labels
+from cannery._ops._released import keep_released_overload
 from cannery._options import checked_flag, require_choice
 
 __all__ = ["match_boxes"]
@@ -59,12 +60,13 @@ def match_boxes(
         None if each is None else each.expand(boxes.shape[:-1])
         for each, boxes in ((a_labels, a), (b_labels, b))
     ]
-    if needs_flat_batch(a, b):
-        labels = [None if each is None else each.flatten(0, -2) for each in labels]
-        matches = _OPERATOR(a.flatten(0, -3), b.flatten(0, -3), *labels, *attributes)
-        matches = tuple(values.unflatten(0, a.shape[:-2]) for values in matches)
-    else:
-        matches = _OPERATOR(a, b, *labels, *attributes)
-    a_best, a_index, b_best, b_index = matches
+    a_best, a_index, b_best, b_index = run_on_batches(_OPERATOR, a, b, *labels, *attributes)
     dtype = result_type(*given)
     return a_best.to(dtype), a_index, b_best.to(dtype), b_index
+
+
+keep_released_overload(
+    "match_boxes(Tensor a, Tensor b, str box_format, str mode, bool clockwise, bool degrees) "
+    "-> (Tensor, Tensor, Tensor, Tensor)",
+    lambda a, b, *attributes: _OPERATOR(a, b, None, None, *attributes),
+)

@@ -7,12 +7,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from cannery._npu.graphs import refuse_capture, refuse_conversion
+from cannery._npu.graphs import refuse_capture
 from cannery._operator import Operator
 from cannery._ops._boxes import SHAPE_FORMATS, checked_angles, checked_format, computed_type
 from cannery._ops._labels import checked_labels, require_per_box
+from cannery._ops._released import keep_released_overload
 from cannery._ops._sorting import stable_sort
-from cannery._options import checked_integer, checked_number
+from cannery._ops._varying_nms import nms_with_varying_limits
+from cannery._options import checked_float, checked_integer, checked_number
 from cannery._runtime.torch_internals import leading_part, may_vary, refuse_vmap
 from cannery._tensors import MAX_NPU_RANK, require_real
 
@@ -52,8 +54,8 @@ def nms_rotated(
     if boxes.dim() != 2:
         batches = "; nms_rotated_padded takes a batch" if boxes.dim() > 2 else ""
         raise ValueError(f"boxes must have shape [boxes, columns], got {list(boxes.shape)}{batches}")
-    scores, labels = _checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
-    threshold = float(checked_number("iou_threshold", iou_threshold))
+    scores, labels = checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
+    threshold = checked_float("iou_threshold", iou_threshold)
     limit = _NO_LIMIT if max_keep is None else _checked_limit(max_keep, ", or None for no limit")
 
     refuse_capture(boxes, "nms_rotated must learn how many boxes it kept; call nms_rotated_padded instead")
@@ -94,8 +96,8 @@ def nms_rotated_padded(
     options = (checked_format("boxes", boxes, box_format, SHAPE_FORMATS), *checked_angles(clockwise, degrees))
     if boxes.dim() < 2:
         raise ValueError(f"boxes must have shape [..., boxes, columns], got {list(boxes.shape)}")
-    scores, labels = _checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
-    threshold, limit = float(checked_number("iou_threshold", iou_threshold)), _checked_limit(max_keep)
+    scores, labels = checked_scores(scores, boxes), checked_labels("labels", labels, "boxes", boxes)
+    threshold, limit = checked_float("iou_threshold", iou_threshold), _checked_limit(max_keep)
     if limit > _MAX_BOXES:
         raise ValueError(f"max_keep may be at most 2^30, as it is the length of the result, got {max_keep}")
 
@@ -105,7 +107,7 @@ def nms_rotated_padded(
         labels = None if labels is None else labels.flatten(0, -2)
     lengths = None
     if score_threshold is not None:
-        takes_part = scores > checked_number("score_threshold", score_threshold, "a number or None")
+        takes_part = _exceeding(scores, score_threshold)
         lengths = takes_part.sum(-1, keepdim=True)
         if scores.is_floating_point():
             scores = torch.where(takes_part, scores, -math.inf)  # A NaN score would come first.
@@ -120,30 +122,35 @@ def nms_rotated_padded(
     return indices.reshape(*batch, limit), count.reshape(batch)
 
 
-def by_falling_score(scores: Tensor) -> Tensor:
-    return stable_sort(_sortable(scores), descending=True)[1]
-
-
-def _sortable(scores: Tensor) -> Tensor:
+def checked_scores(scores: Tensor, boxes: Tensor) -> Tensor:
+    """The scores in a type that torch can sort."""
+    require_real("scores", scores)
+    require_per_box("scores", scores, "boxes", boxes)
     is_float8 = scores.is_floating_point() and scores.dtype.itemsize == 1
     return scores.detach().float() if is_float8 else scores.detach()
 
 
+def by_falling_score(scores: Tensor) -> Tensor:
+    return stable_sort(scores, descending=True)[1]
+
+
+def _exceeding(scores: Tensor, threshold: object) -> Tensor:
+    """torch would wrap an integer that lies outside the type of the scores."""
+    number = checked_number("score_threshold", threshold, "a number or None")
+    if scores.is_floating_point() or isinstance(number, float) or abs(number) > sys.maxsize:
+        return scores > checked_float("score_threshold", number)
+    return scores.long() > number
+
+
 def _rows_in_order(boxes: Tensor, order: Tensor) -> Tensor:
     """Selecting whole rows is several times faster than gathering their values."""
-    rows = boxes.flatten(0, -2)
-    places = torch.arange(rows.shape[0], device=boxes.device).reshape(order.shape)
-    return rows.index_select(0, (order + places[..., :1]).flatten()).reshape(boxes.shape)
+    *batch, count, _ = boxes.shape
+    first_rows = torch.arange(math.prod(batch), device=boxes.device).reshape(*batch, 1) * count
+    return boxes.flatten(0, -2).index_select(0, (order + first_rows).flatten()).reshape(boxes.shape)
 
 
 def _padded(indices: Tensor, before: int, after: int) -> Tensor:
     return torch.nn.functional.pad(indices, (before, after), value=-1)
-
-
-def _checked_scores(scores: Tensor, boxes: Tensor) -> Tensor:
-    require_real("scores", scores)
-    require_per_box("scores", scores, "boxes", boxes)
-    return _sortable(scores)
 
 
 def _checked_limit(max_keep: object, other_choice: str = "") -> int:
@@ -163,24 +170,8 @@ def _suppress(
     clockwise: bool,
     degrees: bool,
 ) -> Any:
-    options = (box_format, limit, clockwise, degrees)
-    if may_vary(threshold) or may_vary(limit):
-        held_threshold = torch.ones((), dtype=torch.float64, device="cpu") * threshold
-        return torch.ops.cannery._nms_with_varying_limits(boxes, labels, lengths, held_threshold, *options)
-    return _OPERATOR(boxes, labels, lengths, threshold, *options)
-
-
-def _run_with_held_threshold(
-    boxes: Tensor, labels: Tensor | None, lengths: Tensor | None, threshold: Tensor, *options: Any
-) -> Any:
-    return _OPERATOR(boxes, labels, lengths, threshold.item(), *options)
-
-
-def _allocate(boxes: Tensor, *arguments: Any) -> tuple[Tensor, Tensor]:
-    *batch, count, _ = boxes.shape
-    *_, limit, _clockwise, _degrees = arguments
-    kept = count if limit < 0 else torch.sym_min(count, limit)
-    return boxes.new_empty([*batch, kept], dtype=torch.int64), boxes.new_empty([*batch, 1], dtype=torch.int64)
+    run = nms_with_varying_limits if may_vary(threshold) or may_vary(limit) else _OPERATOR
+    return run(boxes, labels, lengths, threshold, box_format, limit, clockwise, degrees)
 
 
 def _run_mapped(info: Any, axes: tuple[int | None, ...], *arguments: Any) -> Any:
@@ -192,22 +183,13 @@ def _run_mapped(info: Any, axes: tuple[int | None, ...], *arguments: Any) -> Any
     tensors = [
         None if each is None else leading(each, axis) for each, axis in zip(arguments[:3], axes, strict=False)
     ]
-    return torch.ops.cannery.nms_rotated(*tensors, *arguments[3:]), (0, 0)
+    return torch.ops.cannery.nms_rotated.v2(*tensors, *arguments[3:]), (0, 0)
 
 
-_LIBRARY = torch.library.Library("cannery", "FRAGMENT")
-torch.library.register_vmap("cannery::nms_rotated", _run_mapped, lib=_LIBRARY)
+torch.library.register_vmap("cannery::nms_rotated.v2", _run_mapped)
 
-# torch.compile compiles anew for each value of an int or float attribute. It does not for a SymInt, or for a
-# number that a CPU tensor holds.
-_LIBRARY.define(
-    "_nms_with_varying_limits(Tensor boxes, Tensor? labels, Tensor? lengths, Tensor iou_threshold, "
-    "str box_format, SymInt max_keep, bool clockwise, bool degrees) -> (Tensor, Tensor)",
-    tags=(torch.Tag.pt2_compliant_tag,),
-)
-_LIBRARY.impl("_nms_with_varying_limits", _run_with_held_threshold, "CompositeExplicitAutograd")
-torch.library.register_fake("cannery::_nms_with_varying_limits", _allocate, lib=_LIBRARY)
-refuse_conversion(
-    torch.ops.cannery._nms_with_varying_limits.default,
-    "NMS reads a varying iou_threshold or max_keep on the host; use dynamic=False",
+keep_released_overload(
+    "nms_rotated(Tensor boxes, Tensor? labels, float iou_threshold, str box_format, int max_keep, "
+    "bool clockwise, bool degrees) -> (Tensor, Tensor)",
+    lambda boxes, labels, *attributes: _OPERATOR(boxes, labels, None, *attributes),
 )

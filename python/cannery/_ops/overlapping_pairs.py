@@ -17,7 +17,7 @@ from cannery._ops._boxes import (
     result_type,
 )
 from cannery._ops._plane_order import pays_to_order, plane_order, rising
-from cannery._options import checked_flag, checked_number, require_choice
+from cannery._options import checked_flag, checked_float, require_choice
 from cannery._runtime.torch_internals import leading_part, refuse_vmap, size_from
 
 __all__ = ["overlapping_pairs"]
@@ -60,7 +60,7 @@ def overlapping_pairs(
     found_format = checked_format("a", a, box_format, SHAPE_FORMATS)
     require_choice("mode", mode, MODES)
     require_choice("z_origin", z_origin, Z_ORIGINS)
-    threshold, volume = float(checked_number("threshold", threshold)), checked_flag("volume", volume)
+    threshold, volume = checked_float("threshold", threshold), checked_flag("volume", volume)
     attributes = (found_format, mode, threshold, *checked_angles(clockwise, degrees), volume, z_origin)
 
     refuse_capture(a, "overlapping_pairs must learn how many pairs there are, to size its results")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from cannery._operator import Operator
-from cannery._options import checked_number
+from cannery._options import checked_float
 from cannery._tensors import require_real
 
 __all__: list[str] = []
@@ -46,4 +46,4 @@ def _numbers(name: str, values: Any) -> list[float]:
     values = values.tolist() if hasattr(values, "tolist") else values
     if not isinstance(values, (list, tuple)):
         raise TypeError(f"{name} must be a list of numbers, got {type(values).__name__}")
-    return [float(checked_number(name, value, "a list of numbers")) for value in values]
+    return [checked_float(name, value, "a list of numbers") for value in values]

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cannery._operator import Operator
 from cannery._ops.roi_align_rotated_grad import ROI_ALIGN_GRADIENT
-from cannery._options import checked_flag, checked_integer, checked_number
+from cannery._options import checked_flag, checked_float, checked_int64
 from cannery._runtime.torch_internals import is_known
 from cannery._tensors import require_real, require_tensor
 
@@ -64,8 +64,8 @@ def roi_align_rotated(
         raise ValueError(f"features must have shape [B, C, H, W], got {list(features.shape)}")
     options = (
         *_checked_bins(output_size),
-        float(checked_number("spatial_scale", spatial_scale)),
-        checked_integer("sampling_ratio", sampling_ratio),
+        checked_float("spatial_scale", spatial_scale),
+        checked_int64("sampling_ratio", sampling_ratio),
         checked_flag("aligned", aligned),
         checked_flag("clockwise", clockwise),
     )
@@ -79,5 +79,5 @@ def _checked_bins(output_size: Any) -> tuple[int, int]:
     sizes = output_size if isinstance(output_size, (list, tuple)) else (output_size, output_size)
     if len(sizes) != 2:
         raise ValueError(f"output_size must be an int or two of them, got {output_size!r}")
-    rows, columns = (checked_integer("output_size", size, "an int or two of them") for size in sizes)
+    rows, columns = (checked_int64("output_size", size, "an int or two of them") for size in sizes)
     return rows, columns

@@ -68,7 +68,10 @@ def _is_viewed(points: Tensor) -> bool:
 
 def _as_float32(points: Tensor) -> Tensor:
     """Loses nothing: the operator only copies bits, so it takes a wide type as one or two floats."""
-    return points.contiguous().view(torch.float32) if _is_viewed(points) else points.to(torch.float32)
+    if not _is_viewed(points):
+        return points.to(torch.float32)
+    # An empty tensor counts as contiguous whatever its strides, but cannot be viewed with them.
+    return points.clone(memory_format=torch.contiguous_format).view(torch.float32)
 
 
 def _sort_by_cell(cells: Tensor, keys: Tensor | None, max_voxels: int) -> tuple[Tensor, Tensor]:

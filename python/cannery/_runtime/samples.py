@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from cannery._spec.spec import RandomTensor, Spec, TypeRow
 
 def torch_op(spec: Spec) -> Any:
     importlib.import_module(f"{spec.package}._ops.{spec.name}")
-    return getattr(getattr(torch.ops, spec.package), spec.name).default
+    return attrgetter(f"{spec.full_name}.{spec.torch_overload}")(torch.ops)
 
 
 def reference_place(spec: Spec) -> contextlib.AbstractContextManager[Any]:

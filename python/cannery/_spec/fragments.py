@@ -33,7 +33,7 @@ class SpecFiles:
         if version != FORMAT_VERSION:
             self.top.fail("format_version", f"this release reads version {FORMAT_VERSION}, got {version}")
         self._files: dict[Path, Table] = {}
-        self._add(self.top.only(("format_version", "summary", *_FRAGMENT_KEYS)), ())
+        self._add(self.top.only(("format_version", "summary", "torch_overload", *_FRAGMENT_KEYS)), ())
 
     def holder(self, key: str) -> Table:
         """The file that decides a top-level key, or the spec's own if none has it."""

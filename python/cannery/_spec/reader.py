@@ -1,6 +1,7 @@
 """Reads op_host/<op>.toml into a Spec, and checks that its parts fit together."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ def read_spec(path: Path, package: str = "cannery") -> Spec:
         package=package,
         name=path.stem,
         summary=files.top.get("summary", str),
+        torch_overload=files.top.get("torch_overload", str, "default"),
         chips=files.holder("chips").items("chips", str, among=CHIPS),
         tolerance=files.holder("tolerance").get("tolerance", float, 0.0),
         auto_sync=files.holder("auto_sync").get("auto_sync", bool, True),
@@ -184,6 +186,8 @@ def _random_tensor(recipe: Table) -> RandomTensor:
 def _check_whole(spec: Spec, files: SpecFiles) -> None:
     if len(f"{spec.summary}.".splitlines()) > 1:
         files.top.fail("summary", "must be one line")
+    if not re.fullmatch(r"default|v[0-9]+", spec.torch_overload):
+        files.top.fail("torch_overload", f"must be a version such as 'v2', got {spec.torch_overload!r}")
     for key, entries in (("outputs", spec.outputs), ("samples", spec.samples)):
         if not entries:
             files.top.fail(key, "needs at least one entry")

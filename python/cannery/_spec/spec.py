@@ -152,6 +152,7 @@ class Spec:
     package: str
     name: str
     summary: str
+    torch_overload: str
     chips: tuple[str, ...]
     tolerance: float
     auto_sync: bool
@@ -179,6 +180,11 @@ class Spec:
     @property
     def torch_name(self) -> str:
         return f"{self.package}::{self.name}"
+
+    @property
+    def overload_name(self) -> str:
+        """The name within the package's torch library, such as `hypot` or `nms_rotated.v2`."""
+        return self.name if self.torch_overload == "default" else f"{self.name}.{self.torch_overload}"
 
     @property
     def namespace(self) -> str:
@@ -214,7 +220,8 @@ class Spec:
     def schema(self) -> str:
         results = ", ".join("Tensor" for _ in self.outputs)
         results = results if len(self.outputs) == 1 else f"({results})"
-        return f"{self.name}({', '.join(argument.schema for argument in self.arguments)}) -> {results}"
+        arguments = ", ".join(argument.schema for argument in self.arguments)
+        return f"{self.overload_name}({arguments}) -> {results}"
 
     @property
     def graph_refusal(self) -> str | None:
