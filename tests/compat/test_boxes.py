@@ -226,7 +226,7 @@ def test_quadrilaterals_agree_with_shapely(backend, module):
         (general("xywhr", "degrees", True, "iou", False), "r_unit must be one of"),
         (lambda a, b: mmcv.box_iou_rotated(a, b, "giou"), "mode must be one of"),
         (batched(mx_driving.npu_rotated_iou, mode=2), "mode must be 0"),
-        (mmcv.box_iou_quadri, r"must have shape \[N, 8\]"),
+        (mmcv.box_iou_quadri, "bboxes1 must have rows of 8 columns"),
     ],
 )
 def test_what_the_peers_let_pass_is_refused(call, complaint):

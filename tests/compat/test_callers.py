@@ -185,3 +185,21 @@ def test_detectron2s_calls_can_be_scripted():
     )
     keep = torch.jit.script(detectron2.batched_nms_rotated)(rotated, scores, labels, 0.3)
     assert keep.tolist() == greedy_nms(iou, scores, 0.3, labels)
+
+
+def test_a_nan_score_passes_no_threshold_and_drops_nothing():
+    boxes, scores = torch.tensor([[0, 0, 4, 4.0]] * 2), torch.tensor([math.nan, 0.8])
+    assert mmcv.nms(boxes, scores, 0.5, score_threshold=0.1)[1].tolist() == [1]
+
+
+def test_integers_far_from_the_origin_stay_exact():
+    far = 500_000_010
+    boxes = torch.tensor([[far, 0, far + 40, 20], [far + 20, 0, far + 60, 20]])
+    assert [len(mmcv.nms(boxes, torch.ones(2), threshold)[1]) for threshold in (0.33, 0.34)] == [1, 2]
+    sized = torch.tensor([[far, 0, 40, 20], [far + 20, 0, 40, 20]])
+    torch.testing.assert_close(torchvision.box_iou(sized, sized, "xywh")[0, 1], torch.tensor(1 / 3))
+    points = torch.tensor([[[far + offset, 0, 1] for offset in (-3, -1, 1, 3)]])
+    box = torch.tensor([[[far, 0, 0, 4, 2, 2, 0]]])
+    assert mmcv.points_in_boxes_part(points, box).tolist() == [[-1, 0, 0, -1]]
+    square = torch.tensor([[far - 2, -1, far + 2, -1, far + 2, 1, far - 2, 1]])
+    assert mmcv.points_in_polygons(points[0, :, :2], square).flatten().tolist() == [0, 1, 1, 0]

@@ -9,6 +9,8 @@ from cannery._cann_versions import RELEASES
 from cannery._package import CANNERY
 from cannery._spec.spec import CHIPS
 
+ARBITRARY = ("tests/test_arbitrary_calls.py", "tests/test_arbitrary_input.py")
+
 
 @pytest.fixture
 def virtual_pytest(virtual_python):
@@ -38,7 +40,7 @@ def test_views_on_the_older_versions_of_cann(virtual_pytest, cann):
 
 @pytest.mark.slow
 def test_the_operator_tests_cases(virtual_pytest):
-    virtual_pytest("--backend=npu", "tests/ops", "tests/test_every_operator.py")
+    virtual_pytest("--backend=npu", "tests/ops", "tests/test_every_operator.py", *ARBITRARY)
 
 
 @pytest.mark.by_hand  # CI runs these chips on the simulator, and the virtual NPU as the first one.

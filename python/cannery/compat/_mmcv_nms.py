@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 import cannery
-from cannery._ops._sorting import stable_sort
-from cannery._options import checked_integer, checked_number
+from cannery._ops._boxes import computed_type, result_type
+from cannery._ops.nms_rotated import by_falling_score, checked_scores
+from cannery._options import checked_float, checked_integer
 from cannery._patch.routing import LeftToLibrary
-from cannery._tensors import require_tensor
+from cannery._tensors import require_real
 from cannery.compat import _shared
 
 
@@ -25,7 +26,7 @@ def nms(
     max_num: int = -1,
 ) -> tuple[Any, Any]:
     """xyxy boxes, as tensors or arrays. Returns the kept boxes with their scores, and their indices."""
-    corners, scores = _shared.as_tensor(boxes), _shared.as_tensor(scores)
+    corners, scores = _shared.as_tensor("boxes", boxes), _shared.as_tensor("scores", scores)
     keep = _keep_upright(corners, scores, None, iou_threshold, offset, score_threshold, max_num)
     dets = _with_scores(corners, scores, keep)
     return (dets.numpy(), keep.numpy()) if isinstance(boxes, np.ndarray) else (dets, keep)
@@ -55,8 +56,10 @@ def batched_nms(
 ) -> tuple[Tensor, Tensor]:
     """Tells classes apart by label. mmcv moves them apart instead, which costs precision."""
     if nms_cfg is None:
-        keep = stable_sort(scores, descending=True)[1]
+        keep = by_falling_score(checked_scores(scores, _shared.first_columns("boxes", boxes, 4)))
         return _with_scores(boxes, scores, keep), keep
+    if not isinstance(nms_cfg, Mapping):
+        raise TypeError(f"nms_cfg must be a mapping or None, got {type(nms_cfg).__name__}")
     options = dict(nms_cfg)
     kind = options.pop("type", "nms")
     name = getattr(kind, "__name__", kind)
@@ -90,7 +93,7 @@ def nms3d(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
 
 def nms3d_normal(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
     """Headings are ignored."""
-    return nms3d(_shared.unturned(boxes), scores, iou_threshold)
+    return nms3d(_shared.unturned(boxes, 7), scores, iou_threshold)
 
 
 @_shared.former_names(iou_thr="iou_threshold")
@@ -103,21 +106,20 @@ def _keep_upright(
     score_threshold: float = 0,
     max_num: int = -1,
 ) -> Tensor:
-    require_tensor("boxes", boxes)
+    _shared.require_matrix("boxes", boxes, 4)
     if offset not in (0, 1):
         raise ValueError(f"offset must be 0 or 1, got {offset!r}")
-    if boxes.shape[1:] != (4,):
-        raise ValueError(f"boxes must have shape [N, 4], got {list(boxes.shape)}")
-    low, high = boxes.detach().to(torch.promote_types(boxes.dtype, torch.float32)).split(2, dim=1)
+    low, high = boxes.detach().to(computed_type(boxes)).split(2, dim=1)
     # A box that is inside out overlaps nothing.
     corners = torch.cat([low, torch.maximum(low, high + offset)], dim=1)
-    keep = _keep(corners, scores, labels, iou_threshold, "xyxy", max_num)
+    least_score = checked_float("score_threshold", score_threshold)
+    if not least_score > 0:
+        return _keep(corners, scores, labels, iou_threshold, "xyxy", max_num)
     # A box drops only boxes of lower scores, so those below the threshold may as well go last.
-    return (
-        keep[scores[keep] > score_threshold]
-        if checked_number("score_threshold", score_threshold) > 0
-        else keep
-    )
+    scores = checked_scores(scores, boxes)
+    takes_part = scores > least_score
+    keep = _keep(corners, torch.where(takes_part, scores, 0), labels, iou_threshold, "xyxy", max_num)
+    return keep[takes_part[keep]]
 
 
 def _keep_rotated(
@@ -154,6 +156,7 @@ def _keep(
     max_num: int,
     **options: bool,
 ) -> Tensor:
+    require_real("scores", scores)
     if len(boxes) == 0:
         return boxes.new_empty(0, dtype=torch.int64)
     max_keep = max_num if checked_integer("max_num", max_num) > 0 else None
@@ -164,4 +167,5 @@ def _keep(
 
 
 def _with_scores(boxes: Tensor, scores: Tensor, keep: Tensor) -> Tensor:
-    return torch.cat([boxes[keep], scores[keep].reshape(-1, 1)], dim=1)
+    dtype = boxes.dtype if boxes.dtype == scores.dtype else result_type(boxes, scores)
+    return torch.cat([boxes[keep].to(dtype), scores[keep].reshape(-1, 1).to(dtype)], dim=1)

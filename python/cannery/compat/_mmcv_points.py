@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 import cannery
-from cannery._tensors import require_real
+from cannery._ops._boxes import computed_type
+from cannery.compat import _shared
 
 
 def points_in_boxes_part(points: Tensor, boxes: Tensor) -> Tensor:
@@ -24,8 +25,8 @@ points_in_boxes_cpu = points_in_boxes_all
 
 def _without_sides(boxes: Tensor) -> Tensor:
     """Narrows each footprint by one rounding step. One of no area, such as padding, then holds nothing."""
-    require_real("boxes", boxes)
-    boxes = boxes.detach().to(torch.promote_types(boxes.dtype, torch.float32))
+    _shared.require_columns("boxes", boxes, 7)
+    boxes = boxes.detach().to(computed_type(boxes))
     sides = boxes[..., 3:5]
     narrowed = torch.where(sides > 0, sides * (1 - torch.finfo(boxes.dtype).eps), math.nan)
     return torch.cat([boxes[..., :3], narrowed, boxes[..., 5:]], dim=-1)
@@ -33,22 +34,16 @@ def _without_sides(boxes: Tensor) -> Tensor:
 
 def points_in_polygons(points: Tensor, polygons: Tensor) -> Tensor:
     """[P, 2] and [T, 8] give float32 [P, T]. Made of ordinary torch calls on the tensors' device."""
-    for name, tensor, columns in (("points", points, 2), ("polygons", polygons, 8)):
-        require_real(name, tensor)
-        if tensor.shape[1:] != (columns,):
-            raise ValueError(f"{name} must have shape [N, {columns}], got {list(tensor.shape)}")
-    dtype = torch.promote_types(torch.promote_types(points.dtype, polygons.dtype), torch.float32)
+    _shared.require_matrix("points", points, 2)
+    _shared.require_matrix("polygons", polygons, 8)
+    dtype = computed_type(points, polygons)
     x, y = points.detach().to(dtype).unsqueeze(-1).unbind(1)
     corners = polygons.detach().to(dtype).T
     inside = points.new_zeros(len(points), len(polygons), dtype=torch.bool)
     on_edge = inside.clone()
     for first in range(0, 8, 2):
-        x0, y0, x1, y1 = (
-            corners[first - 2] - x,
-            corners[first - 1] - y,
-            corners[first] - x,
-            corners[first + 1] - y,
-        )
+        x0, y0 = corners[first - 2] - x, corners[first - 1] - y
+        x1, y1 = corners[first] - x, corners[first + 1] - y
         cross = x0 * y1 - x1 * y0
         on_edge |= (cross == 0) & (x0 * x1 + y0 * y1 <= 0)
         # A ray from the point towards +x crosses an odd number of edges if the point is inside.

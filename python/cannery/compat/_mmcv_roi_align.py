@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 import cannery
+from cannery._options import checked_integer
 from cannery.compat import _shared
 
 
@@ -17,9 +18,10 @@ def roi_align_rotated(
     clockwise: bool = False,
 ) -> Tensor:
     """Any `sampling_ratio` below 1 adapts to each RoI."""
+    samples = max(checked_integer("sampling_ratio", sampling_ratio), 0)
     flags = _shared.flags(aligned=aligned, clockwise=clockwise)
     return cannery.roi_align_rotated(
-        input, rois, output_size, spatial_scale, sampling_ratio=max(sampling_ratio, 0), **flags
+        input, rois, output_size, spatial_scale, sampling_ratio=samples, **flags
     ).contiguous()
 
 

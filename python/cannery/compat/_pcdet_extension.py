@@ -37,14 +37,15 @@ def _write_aligned(name: str, target: Tensor, a: Tensor, b: Tensor, mode: str) -
 
 def nms_gpu(boxes: Tensor, keep: Tensor, nms_overlap_thresh: float) -> int:
     """The boxes come sorted. Writes the kept indices to the front of `keep`, and returns their number."""
-    require_tensor("boxes", boxes)
-    # Equal scores go by rising index.
-    kept = cannery.nms_rotated(
-        boxes, torch.zeros(len(boxes), device=boxes.device), nms_overlap_thresh, "xyzwhdr"
-    )
+    _shared.require_matrix("boxes", boxes, 7)
+    require_tensor("keep", keep)
+    if keep.dim() != 1:
+        raise ValueError(f"keep must have one axis, got shape {list(keep.shape)}")
+    equal_scores = torch.zeros(len(boxes), device=boxes.device)  # These go by rising index.
+    kept = cannery.nms_rotated(boxes, equal_scores, nms_overlap_thresh, "xyzwhdr")
     _shared.write_into("keep", keep[: len(kept)], kept)
     return len(kept)
 
 
 def nms_normal_gpu(boxes: Tensor, keep: Tensor, nms_overlap_thresh: float) -> int:
-    return nms_gpu(_shared.unturned(boxes), keep, nms_overlap_thresh)
+    return nms_gpu(_shared.unturned(boxes, 7), keep, nms_overlap_thresh)

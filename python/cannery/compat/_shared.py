@@ -7,9 +7,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import torch
 
-from cannery._ops._boxes import widest_type
+from cannery._ops._boxes import FORMAT_COLUMNS, widest_type
 from cannery._ops.boxes_overlap import boxes_iou_3d, boxes_overlap_bev
-from cannery._ops.nms_rotated import by_falling_score, nms_rotated
+from cannery._ops.nms_rotated import by_falling_score, checked_scores, nms_rotated
 from cannery._options import checked_flag, checked_integer, require_choice
 from cannery._tensors import require_real, require_tensor
 
@@ -38,10 +38,8 @@ def ratio(a: torch.Tensor, b: torch.Tensor, box_format: str, mode: str, **option
 
 def quadrilateral_ratio(a: torch.Tensor, b: torch.Tensor, mode: str, aligned: bool) -> torch.Tensor:
     """In float64 on the CPU, which keeps thin and crossed shapes accurate."""
-    for name, rows in (("boxes_a", a), ("boxes_b", b)):
-        require_real(name, rows)
-        if rows.shape[1:] != (8,):
-            raise ValueError(f"{name} must have shape [N, 8], got {list(rows.shape)}")
+    require_matrix("boxes_a", a, 8)
+    require_matrix("boxes_b", b, 8)
     dtype = widest_type(a)
     return typed_like(ratio(a.to(dtype), b.to(dtype), "xyxyxyxy", mode, aligned=aligned), a)
 
@@ -66,14 +64,34 @@ def iou_3d(a: torch.Tensor, b: torch.Tensor, aligned: bool = False) -> torch.Ten
 def first_columns(name: str, boxes: torch.Tensor, count: int) -> torch.Tensor:
     """mmcv ignores further columns, such as a score, and takes `tensor([])` for no boxes."""
     require_tensor(name, boxes)
-    return boxes.reshape(0, count) if boxes.shape == (0,) else boxes[..., :count]
+    if boxes.shape == (0,):
+        return boxes.reshape(0, count)
+    if boxes.dim() < 2 or boxes.shape[-1] < count:
+        raise ValueError(f"{name} must have rows of {count} columns, got shape {list(boxes.shape)}")
+    return boxes[..., :count]
 
 
-def as_tensor(values: Any) -> Any:
+def require_columns(name: str, rows: torch.Tensor, count: int) -> None:
+    require_real(name, rows)
+    if rows.dim() < 2 or rows.shape[-1] != count:
+        raise ValueError(f"{name} must have shape [..., N, {count}], got {list(rows.shape)}")
+
+
+def require_matrix(name: str, rows: torch.Tensor, columns: int) -> None:
+    require_real(name, rows)
+    if rows.shape[1:] != (columns,):
+        raise ValueError(f"{name} must have shape [N, {columns}], got {list(rows.shape)}")
+
+
+def as_tensor(name: str, values: Any) -> torch.Tensor:
+    """For the calls that take NumPy arrays too."""
+    if not isinstance(values, np.ndarray):
+        require_real(name, values)
+        return cast(torch.Tensor, values)
+    if values.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold floats or integers, got {values.dtype}")
     # The copy takes any strides and byte order; float64 keeps map coordinates exact.
-    if isinstance(values, np.ndarray):
-        return torch.from_numpy(values.astype(np.result_type(values.dtype, np.float32), order="C"))
-    return values
+    return torch.from_numpy(values.astype(np.result_type(values.dtype, np.float32), order="C"))
 
 
 def write_into(name: str, target: torch.Tensor, values: torch.Tensor) -> int:
@@ -103,8 +121,8 @@ def typed_like(result: torch.Tensor, boxes: torch.Tensor) -> torch.Tensor:
     return result.to(boxes.dtype if boxes.is_floating_point() else torch.float32)
 
 
-def unturned(boxes: torch.Tensor) -> torch.Tensor:
-    require_tensor("boxes", boxes)
+def unturned(boxes: torch.Tensor, columns: int) -> torch.Tensor:
+    require_matrix("boxes", boxes, columns)
     return torch.cat([boxes[..., :-1], torch.zeros_like(boxes[..., -1:])], dim=-1)
 
 
@@ -117,14 +135,14 @@ def nms_of_best(
     **options: Any,
 ) -> torch.Tensor:
     """NMS among the `best` highest scores, or among all."""
-    require_tensor("boxes", boxes)
-    require_tensor("scores", scores)
-    # Scores that do not fit the boxes are for nms_rotated to refuse.
-    if best is None or scores.shape != boxes.shape[:1]:
+    require_matrix("boxes", boxes, FORMAT_COLUMNS[box_format])
+    if best is None:
         return nms_rotated(boxes, scores, threshold, box_format, **options)
     count = checked_integer("pre_maxsize", best, "an integer or None")
-    order = by_falling_score(scores)[:count]
-    return order[nms_rotated(boxes[order], scores.index_select(0, order), threshold, box_format, **options)]
+    order = by_falling_score(checked_scores(scores, boxes))[: max(-len(boxes), min(count, len(boxes)))]
+    # The best boxes are in order already, and equal scores go by rising index.
+    equal_scores = torch.zeros(len(order), device=order.device)
+    return order[nms_rotated(boxes[order], equal_scores, threshold, box_format, **options)]
 
 
 def integer_labels(name: str, labels: torch.Tensor | None) -> torch.Tensor | None:

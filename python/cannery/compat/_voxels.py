@@ -1,6 +1,7 @@
 """The voxelisation of mmcv and of mx_driving. A limit of -1 asks for each point's cell, and no voxels."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -60,45 +61,34 @@ def cells_of_points(points: Tensor, voxel_size: Sequence[float], point_range: Se
     return point_cells(points, voxel_size, point_range)[0].T.contiguous()
 
 
+@dataclass(eq=False, repr=False)
 class Voxelization(torch.nn.Module):
     """mmcv's. A pair for `max_voxels` holds the limits in training and in evaluation."""
 
-    def __init__(
-        self,
-        voxel_size: Sequence[float],
-        point_cloud_range: Sequence[float],
-        max_num_points: int,
-        max_voxels: int | tuple[int, int] = 20000,
-        deterministic: bool = True,
-    ) -> None:
+    voxel_size: Sequence[float]
+    point_cloud_range: Sequence[float]
+    max_num_points: int
+    max_voxels: int | tuple[int, int] = 20000
+    deterministic: bool = True
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self.voxel_size, self.point_cloud_range = voxel_size, point_cloud_range
-        self.max_num_points, self.max_voxels = max_num_points, _shared.pair(max_voxels)
-        self.deterministic = deterministic
-        low, high = torch.as_tensor(point_cloud_range, dtype=torch.float32).split(3)
-        self.grid_size = ((high - low) / torch.as_tensor(voxel_size, dtype=torch.float32)).round().long()
+        self.max_voxels = _shared.pair(self.max_voxels)
+        low, high = torch.as_tensor(self.point_cloud_range, dtype=torch.float32).split(3)
+        self.grid_size = ((high - low) / torch.as_tensor(self.voxel_size, dtype=torch.float32)).round().long()
         self.pcd_shape = [1, self.grid_size[1], self.grid_size[0]]
 
     def forward(self, input: Tensor) -> Any:
         return voxelization(input, *self._settings())
 
     def _settings(self) -> tuple[Sequence[float], Sequence[float], int, int]:
-        max_voxels = self.max_voxels[0 if self.training else 1]
+        max_voxels = _shared.pair(self.max_voxels)[0 if self.training else 1]
         return self.voxel_size, self.point_cloud_range, self.max_num_points, max_voxels
 
 
+@dataclass(eq=False, repr=False)
 class MxDrivingVoxelization(Voxelization):
-    def __init__(
-        self,
-        voxel_size: Sequence[float],
-        point_cloud_range: Sequence[float],
-        max_num_points: int,
-        max_voxels: int | tuple[int, int] = 20000,
-        deterministic: bool = True,
-        layout: str = "XYZ",
-    ) -> None:
-        super().__init__(voxel_size, point_cloud_range, max_num_points, max_voxels, deterministic)
-        self.layout = layout
+    layout: str = "XYZ"
 
     def forward(self, points: Tensor) -> Any:
         return mx_driving_voxelization(points, *self._settings(), layout=self.layout)

@@ -38,4 +38,4 @@ def nms_gpu(
 
 
 def nms_normal_gpu(boxes: torch.Tensor, scores: torch.Tensor, thresh: float) -> torch.Tensor:
-    return nms_gpu(_shared.unturned(boxes), scores, thresh)
+    return nms_gpu(_shared.unturned(boxes, 5), scores, thresh)

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 
 import cannery
+from cannery._ops._boxes import computed_type, result_type
 from cannery._options import require_choice
-from cannery._tensors import require_real
 from cannery.compat import _shared
 
 __all__ = ["box_iou"]
@@ -22,19 +22,15 @@ def box_iou(boxes1: Tensor, boxes2: Tensor, fmt: str = "xyxy") -> Tensor:
     a, b = _converted("boxes1", boxes1, fmt), _converted("boxes2", boxes2, fmt)
     box_format = fmt if fmt in ("xyxy", "xyxyxyxy") else "xywhr"
     if _COLUMNS[fmt] == 4:
-        return cannery.boxes_iou_bev(a, b, box_format)
+        return cannery.boxes_iou_bev(a, b, box_format).to(result_type(boxes1, boxes2))
     return _shared.overlap(a, b, box_format, mode="iou", clockwise=False, degrees=True).float()
 
 
 def _converted(name: str, boxes: Tensor, fmt: str) -> Tensor:
-    require_real(name, boxes)
-    if boxes.shape[-1:] != (_COLUMNS[fmt],):
-        raise ValueError(
-            f"{name} must have {_COLUMNS[fmt]} columns for {fmt!r}, got shape {list(boxes.shape)}"
-        )
+    _shared.require_columns(name, boxes, _COLUMNS[fmt])
     if fmt in ("xyxy", "cxcywhr", "xyxyxyxy"):
         return boxes
-    x, y, w, h, *rest = boxes.to(torch.promote_types(boxes.dtype, torch.float32)).unbind(-1)
+    x, y, w, h, *rest = boxes.to(computed_type(boxes)).unbind(-1)
     angle = rest[0] if rest else torch.zeros_like(x)
     if fmt != "cxcywh":
         cos, sin = angle.deg2rad().cos(), angle.deg2rad().sin()

@@ -11,7 +11,7 @@ from cannery._runtime.samples import draw
 from cannery._spec.spec import Attribute, RandomTensor, Spec, TypeRow
 
 _SIZES = (0, 1, 2, 3, 5, 7, 8, 31, 64, 65, 130, 257)
-_ODD_VALUES: dict[type, tuple[Any, ...]] = {
+ODD_VALUES: dict[type, tuple[Any, ...]] = {
     int: (-(2**63), -1, 0, 1, 2, 1000, 2**63 - 1),
     float: (math.nan, -math.inf, math.inf, -1.0, 0.0, 1e-45, 0.5, 3e38, 1e300),
     bool: (False, True),
@@ -39,7 +39,7 @@ def arbitrary_arguments(
         if chance.random() < 0.05:
             shape = chance.choices(_SIZES[:7], k=chance.randrange(4))
         values = draw(dataclasses.replace(recipe, shape=tuple(shape)), dtype, generator)
-        return _scattered(spoiled(values, chance.choice((0, 0.05, 1)), generator), chance)
+        return scattered(spoiled(values, chance.choice((0, 0.05, 1)), generator), chance)
 
     return [
         *(sample[x.name] and tensor(sample[x.name], getattr(torch, row[x.name])) for x in spec.inputs),
@@ -51,13 +51,13 @@ def arbitrary_arguments(
 
 
 def _odd(attribute: Attribute, usual: Any, chance: random.Random) -> Any:
-    values = attribute.choices or _ODD_VALUES[attribute.spelling.python]
+    values = attribute.choices or ODD_VALUES[attribute.spelling.python]
     if not attribute.spelling.is_list:
         return chance.choice(values)
     return [chance.choice((item, *values)) for item in usual][: chance.randrange(9)]
 
 
-def _scattered(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
+def scattered(tensor: torch.Tensor, chance: random.Random) -> torch.Tensor:
     """A view of the same shape, with its axes in any order in memory, gaps, offsets and repeats."""
     order = chance.sample(range(tensor.dim()), tensor.dim()) if chance.random() < 0.5 else range(tensor.dim())
     strides, span = [0] * tensor.dim(), chance.choice((1, 1, 2))
