@@ -5,31 +5,27 @@
 #include <cstdint>
 #include <vector>
 
+#include "cell_list.h"
+
 namespace cannery {
 
-// Voxels count from 1, and 0 means none. Whether a point's cell is new, known or dropped is as good as
-// random, so nothing here branches on that.
-class CellTable {
+class HashedCells {
  public:
-  static constexpr int kChunk = 256;
-
-  explicit CellTable(int64_t max_voxels) : max_voxels_(max_voxels), cells_(max_voxels + 1) {
+  explicit HashedCells(int64_t max_voxels) : max_voxels_(max_voxels), cells_(max_voxels + 1) {
     // Where few slots are taken, a search nearly always ends at its first, which the CPU can predict.
     while ((int64_t{1} << bits_) < 6 * max_voxels) ++bits_;
     slots_.resize(size_t{1} << bits_);
   }
 
-  // Each coordinate is below 2^21. The result is negative for a point outside the grid, whose z is -1.
-  static int64_t Pack(uint64_t z, uint64_t y, uint64_t x) { return z << 42 | y << 21 | x; }
-
   int64_t voxels() const { return voxels_; }
 
-  // The voxel of each of `count` cells, at most kChunk. A new cell gets the next voxel while there is one.
-  void Assign(const int64_t* cells, int count, int64_t* voxels) {
-    size_t slots[kChunk];
+  void Assign(CellList list, int count, int32_t* voxels) {
+    int64_t cells[kCellsAtOnce];
+    for (int k = 0; k < count; ++k) cells[k] = Pack(list.z[k], list.y[k], list.x[k]);
+    size_t slots[kCellsAtOnce];
     for (int k = 0; k < count; ++k) __builtin_prefetch(&slots_[slots[k] = FirstSlot(cells[k])]);
     // This pass only reads the table, so its searches overlap.
-    int unknown[kChunk], unknown_count = 0;
+    int unknown[kCellsAtOnce], unknown_count = 0;
     for (int k = 0; k < count; ++k) voxels[k] = slots_[slots[k] = Search(cells[k], slots[k])];
     if (voxels_ == max_voxels_) return;
     for (int k = 0; k < count; ++k) {
@@ -45,6 +41,9 @@ class CellTable {
   }
 
  private:
+  // Each coordinate is below 2^21. The result is negative for a point outside the grid, whose z is -1.
+  static int64_t Pack(uint64_t z, uint64_t y, uint64_t x) { return z << 42 | y << 21 | x; }
+
   size_t FirstSlot(uint64_t cell) const {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     const uint64_t mixed = cell * kGoldenRatio;
