@@ -6,6 +6,7 @@
 #include "cann_reader.h"
 #include "plan.h"
 #include "tiling/platform/platform_ascendc.h"
+#include "utils/log/asc_cpu_log.h"
 
 namespace cannery {
 namespace cann {
@@ -16,7 +17,8 @@ constexpr uint32_t kApiScratchBytes = 8 * 1024;
 constexpr int64_t kGraphUnknownSize = -1;
 constexpr int64_t kGraphUnknownRank = -2;
 
-// A callback can return only a code, so the reason for a refusal goes to the log.
+// A callback can return only a code, so the reason for a refusal goes to CANN's log. That is a file by
+// default, so it goes to stderr too.
 template <class Step>
 ge::graphStatus Report(const char* name, Step step) {
   Status status = Status::Ok();
@@ -27,9 +29,7 @@ ge::graphStatus Report(const char* name, Step step) {
   }
   if (status.ok()) return ge::GRAPH_SUCCESS;
   std::fprintf(stderr, "cannery %s: %s\n", name, status.message().c_str());
-#ifdef CANNERY_SIMULATED_HOST
-  host::LogError(status.message());
-#endif
+  ASC_CPU_LOG_ERROR("%s", status.message().c_str());
   return ge::GRAPH_FAILED;
 }
 

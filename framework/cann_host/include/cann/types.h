@@ -25,9 +25,6 @@
 
 #include "cann/c_types.h"
 
-// Tells host code that these headers stand in for CANN's.
-#define CANNERY_SIMULATED_HOST 1
-
 using UINT32 = uint32_t;
 
 namespace ge {
