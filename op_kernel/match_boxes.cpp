@@ -68,11 +68,7 @@ extern "C" __global__ __aicore__ void cannery_match_boxes(GM_ADDR a, GM_ADDR b, 
                                                           GM_ADDR b_labels, GM_ADDR a_best, GM_ADDR a_index,
                                                           GM_ADDR b_best, GM_ADDR b_index, GM_ADDR workspace,
                                                           GM_ADDR tiling) {
-#if __NPU_ARCH__ == 2002
-  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-#else  // The hardware form of SyncAll needs this type.
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
-#endif
   REGISTER_TILING_DEFAULT(cannery::MatchBoxesTiling);
   GET_TILING_DATA(plan, tiling);
   const cannery::BlockCuts& cuts = plan.cuts;

@@ -6,11 +6,7 @@
 extern "C" __global__ __aicore__ void cannery_nms_rotated(GM_ADDR boxes, GM_ADDR labels, GM_ADDR lengths,
                                                           GM_ADDR keep, GM_ADDR count, GM_ADDR workspace,
                                                           GM_ADDR tiling) {
-#if __NPU_ARCH__ == 2002
-  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
-#else  // The hardware form of SyncAll needs this type.
   KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
-#endif
   REGISTER_TILING_DEFAULT(cannery::NmsRotatedTiling);
   GET_TILING_DATA(plan, tiling);
   AscendC::TPipe pipe;

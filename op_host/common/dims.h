@@ -41,9 +41,6 @@ std::string Show(const std::vector<T>& values) {
   return "[" + text + "]";
 }
 
-inline int64_t Smaller(int64_t a, int64_t b) { return std::min(a, b); }
-inline int64_t Larger(int64_t a, int64_t b) { return std::max(a, b); }
-
 inline int64_t Rank(const Dims& dims) { return static_cast<int64_t>(dims.size()); }
 
 // A negative position counts from the end, here and in Slice.

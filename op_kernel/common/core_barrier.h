@@ -1,4 +1,7 @@
 // Lets all cores of a launch wait for each other, on every chip.
+//
+// The kernel declares KERNEL_TYPE_MIX_AIV_1_0, which the hardware form of SyncAll needs. CANN's build ignores
+// that type on ascend310p. Tiling sets Plan::syncs_cores.
 #pragma once
 
 #include "arena.h"

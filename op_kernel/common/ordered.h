@@ -12,6 +12,7 @@ namespace cannery {
 // The next vector call waits until all earlier ones have finished.
 __aicore__ inline void WaitForVector() { AscendC::PipeBarrier<PIPE_V>(); }
 
+// Add a line here for any further call that a kernel needs.
 namespace ordered {
 
 #define CANNERY_ORDERED(Call)                             \
@@ -23,18 +24,12 @@ namespace ordered {
 
 CANNERY_ORDERED(Abs)
 CANNERY_ORDERED(Add)
-CANNERY_ORDERED(AddRelu)
 CANNERY_ORDERED(Adds)
 CANNERY_ORDERED(And)
-CANNERY_ORDERED(Axpy)
-CANNERY_ORDERED(BlockReduceMax)
 CANNERY_ORDERED(BlockReduceMin)
 CANNERY_ORDERED(BlockReduceSum)
-CANNERY_ORDERED(Brcb)
 CANNERY_ORDERED(Cast)
-CANNERY_ORDERED(Compare)
 CANNERY_ORDERED(CompareScalar)
-CANNERY_ORDERED(Div)
 CANNERY_ORDERED(Duplicate)
 CANNERY_ORDERED(Gather)
 CANNERY_ORDERED(GatherMask)
@@ -47,21 +42,12 @@ CANNERY_ORDERED(Muls)
 CANNERY_ORDERED(Not)
 CANNERY_ORDERED(Or)
 CANNERY_ORDERED(PairReduceSum)
-CANNERY_ORDERED(Relu)
 CANNERY_ORDERED(Select)
-CANNERY_ORDERED(Sqrt)
 CANNERY_ORDERED(Sub)
-CANNERY_ORDERED(SubRelu)
-CANNERY_ORDERED(Transpose)
 CANNERY_ORDERED(WholeReduceMax)
-CANNERY_ORDERED(WholeReduceMin)
-CANNERY_ORDERED(WholeReduceSum)
 CANNERY_ORDERED(DataCopy)  // From UB to UB, which is vector work.
 #if __NPU_ARCH__ != 2002   // ascend310p lacks these.
-CANNERY_ORDERED(Copy)
-CANNERY_ORDERED(Gatherb)
 CANNERY_ORDERED(MrgSort)
-CANNERY_ORDERED(ShiftLeft)
 CANNERY_ORDERED(ShiftRight)
 CANNERY_ORDERED(Sort32)
 #endif

@@ -20,7 +20,6 @@ __aicore__ inline void MergeRuns(const Tile<float>& to, const Tile<float>& from,
   for (uint32_t i = 0; i < runs; ++i) lengths[i] = static_cast<uint16_t>(Min(run, length - i * run));
   const AscendC::MrgSortSrcList<float> sources(from, from[2 * run], from[runs > 2 ? 4 * run : 0],
                                                from[runs > 3 ? 6 * run : 0]);
-  WaitForVector();  // for the runs
   ordered::MrgSort(to, sources,
                    AscendC::MrgSort4Info(lengths, false, static_cast<uint16_t>((1u << runs) - 1),
                                          static_cast<uint16_t>(groups)));
@@ -40,7 +39,6 @@ __aicore__ inline uint32_t MergeGroups(const Tile<float>* buffers, uint32_t coun
 // `count` is a multiple of kSortGroup. Returns the one of the two buffers that holds the records.
 __aicore__ inline Tile<float> SortRecords(const Tile<float>* buffers, const Tile<float>& keys,
                                           const Tile<int32_t>& payloads, uint32_t count) {
-  WaitForVector();  // for the keys and payloads
   ordered::Sort32(buffers[0], keys, As<uint32_t>(payloads), static_cast<int32_t>(count / kSortGroup));
   return buffers[MergeGroups(buffers, count)];
 }
