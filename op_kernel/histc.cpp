@@ -28,7 +28,7 @@ extern "C" __global__ __aicore__ void cannery_histc(GM_ADDR x, GM_ADDR real_low_
                                                     GM_ADDR whole_high_tensor, GM_ADDR counts,
                                                     GM_ADDR workspace, GM_ADDR tiling) {
   using namespace cannery::histc;
-  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0);
   REGISTER_TILING_DEFAULT(cannery::HistcTiling);
   GET_TILING_DATA(plan, tiling);
 

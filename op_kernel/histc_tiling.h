@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "common/ub_geometry.h"
+#include "common/core_barrier.h"
 
 // The tiling key says how the bins are counted. TILING_KEY_IS takes a macro, but not a constant.
 #define HISTC_ONE_HOT 0
@@ -24,11 +24,10 @@ struct BoundTiling {
   BoundSource source;
 };
 
-// The workspace is counted in 32-bit words. It holds a block for each core's SyncAll flag, then a block for
-// each core's extremes, then `own_words` for each core.
-constexpr uint32_t kMaxCores = 128;
-constexpr uint32_t kExtremesAt = kMaxCores * kBlockLanes;
-constexpr uint32_t kOwnWordsAt = 2 * kExtremesAt;
+// The workspace is counted in 32-bit words. It holds the words of the CoreBarrier, then a block for each
+// core's extremes, then `own_words` for each core.
+constexpr uint32_t kExtremesAt = kBarrierWords;
+constexpr uint32_t kOwnWordsAt = kExtremesAt + kMaxCores * kBlockLanes;
 
 }  // namespace histc
 

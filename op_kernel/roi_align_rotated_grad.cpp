@@ -1,22 +1,9 @@
+#include "common/clear.h"
 #include "kernel_operator.h"
 #include "roi_align_rotated_grad_tiling.h"
 #include "rois/bin_walk.h"
 
 namespace cannery {
-
-// Returns once all cores have cleared their shares of the output.
-__aicore__ inline void ClearTogether(GM_ADDR output, uint64_t floats, const Tile<float>& zeros) {
-  // Chunks are multiples of 512 bytes, so that no two cores write to one cache line.
-  const uint32_t chunk = RoundDown(zeros.GetSize(), kBankLanes);
-  const uint64_t step = uint64_t{chunk} * AscendC::GetBlockNum();
-  ordered::Duplicate(zeros, 0.0f, static_cast<int32_t>(chunk));
-  WaitFor<AscendC::HardEvent::V_MTE3>();  // for the zeros
-  for (uint64_t first = uint64_t{chunk} * AscendC::GetBlockIdx(); first < floats; first += step) {
-    CopyOut(GlobalAt<float>(output)[first], zeros, ChunkLength(chunk, floats - first));
-  }
-  AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
-  AscendC::SyncAll();                // for the other cores
-}
 
 // Adds each bin's gradient to the corners of its samples. RoIs overlap, so the stores are atomic.
 class BinSpreader {
@@ -88,7 +75,9 @@ extern "C" __global__ __aicore__ void cannery_roi_align_rotated_grad(GM_ADDR gra
   AscendC::TPipe pipe;
   cannery::Arena arena(pipe, plan.rois.scratch_floats);
   const cannery::RoiScratch scratch(arena, plan.rois.pitch());
-  cannery::ClearTogether(features_grad, plan.grad_floats, scratch.corners);
+  cannery::ClearShare(cannery::GlobalAt<float>(features_grad), plan.grad_floats, scratch.corners);
+  AscendC::PipeBarrier<PIPE_ALL>();  // for this core's zeros to reach GM
+  AscendC::SyncAll();                // for the other cores' zeros
   cannery::BinSpreader spreader(plan.rois, scratch, grad, features_grad);
   cannery::WalkBins(plan.rois, rois, scratch.rois, spreader);
 }

@@ -11,6 +11,9 @@ namespace cannery {
 // ascend310p has only the software form of SyncAll. It needs so many words of the workspace, and of UB.
 constexpr uint32_t kBarrierWords = kBankLanes;
 
+// A kernel that keeps a block for each core has room for this many, and its tiling starts no more.
+constexpr uint32_t kMaxCores = 128;
+
 #ifdef __NPU_ARCH__
 class CoreBarrier {
  public:
@@ -27,6 +30,7 @@ class CoreBarrier {
   // Returns once all cores have called it, and all their earlier stores have reached GM.
   __aicore__ inline void Wait() const {
     AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
+    if (AscendC::GetBlockNum() == 1) return;
 #if __NPU_ARCH__ == 2002
     AscendC::SyncAll(counters_, flags_, static_cast<int32_t>(AscendC::GetBlockNum()));  // for the other cores
 #else

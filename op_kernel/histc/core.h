@@ -35,7 +35,8 @@ class Core {
         counts_(GlobalAt<int32_t>(counts)),
         workspace_(GlobalAt<int32_t>(AscendC::GetUserWorkspace(workspace))),
         arena_(ClaimUb(pipe)),
-        scratch_(arena_, kTile) {
+        scratch_(arena_, kTile),
+        barrier_(AscendC::GetUserWorkspace(workspace), scratch_.barrier_flags) {
     AscendC::CreateVecIndex(scratch_.ramp, 0, kRepeatLanes);
   }
 
@@ -49,19 +50,10 @@ class Core {
     }
   }
 
-  // Waits until every core has come here and has finished its copies. Overwrites Scratch::spare.
+  // Waits until every core has come here and has finished its copies.
   __aicore__ inline void SyncCores() {
-    const uint32_t cores = AscendC::GetBlockNum();
-    const Words flags = scratch_.spare;
-    if (cores > 1 && !has_synced_) {
-      // The software form of SyncAll needs every core to clear all the flags.
-      AscendC::Duplicate(flags, 0, cores * kBlockLanes);
-      WaitFor<HardEvent::V_MTE3>();  // for the vector unit to write the zeros
-      AscendC::DataCopy(workspace_, flags, cores * kBlockLanes);
-    }
+    barrier_.Wait();  // for every core's stores
     has_synced_ = true;
-    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores to finish
-    if (cores > 1) AscendC::SyncAll(workspace_, flags, static_cast<int32_t>(cores));  // for the other cores
   }
 
   __aicore__ inline bool has_synced() const { return has_synced_; }
@@ -91,6 +83,7 @@ class Core {
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_;
   Arena arena_;
   const Scratch scratch_;
+  const CoreBarrier barrier_;
   bool has_synced_ = false;
 };
 

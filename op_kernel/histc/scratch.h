@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../common/arena.h"
+#include "../common/core_barrier.h"
 
 namespace cannery {
 namespace histc {
@@ -23,7 +24,8 @@ struct Scratch {
         spare(SubTile(As<int32_t>(keys_and_spare), tile + kRepeatLanes, tile)),
         in_range(arena.Take<uint8_t>(kLongTile / 32)),
         spare_mask(arena.Take<uint8_t>(kLongTile / 32)),
-        ramp(arena.Take<int32_t>(kRepeatLanes)) {}
+        ramp(arena.Take<int32_t>(kRepeatLanes)),
+        barrier_flags(arena.Take<int32_t>(tile == kShortTile ? kBarrierWords : 0)) {}
 
   // Room for an even and an odd tile. Every step lays it out anew, as an arena of its own.
   Tile<float> work;
@@ -37,6 +39,8 @@ struct Scratch {
   Tile<uint8_t> spare_mask;
   // The numbers 0 to 63.
   Words ramp;
+  // Only the barrier of ascend310p uses UB, and the other chips have none to spare.
+  Words barrier_flags;
 };
 
 // A one-hot row is a block that holds a tiny counter for each bin of a group.

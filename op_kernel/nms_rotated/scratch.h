@@ -13,7 +13,6 @@ namespace cannery {
 
 constexpr uint32_t kNmsTableLanes = kOwnBoxes + kMaxCandidates;
 constexpr uint32_t kMaskFloats = kPlanes * kBlockLanes;
-constexpr uint32_t kMaxCores = 128;
 
 struct NmsScratch {
   CANNERY_HOST_DEVICE NmsScratch(Arena arena, const PairsTiling& tiling)
