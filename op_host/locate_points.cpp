@@ -40,7 +40,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, LocatePointsTili
   PointsTiling& pairs = tiling.pairs;
   const auto fits = [&] {
     pairs.arena_floats = ScratchFloats([&](Arena& arena) { LayOut(arena, tiling); });
-    return pairs.arena_floats * sizeof(float) <= chip.ub_bytes;
+    return FitsUb(pairs.arena_floats, chip);
   };
   // Formats with many fields leave room for fewer boxes.
   for (uint32_t block_boxes = kBlockShapes; block_boxes > 0; block_boxes -= kBankLanes) {

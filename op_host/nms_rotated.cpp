@@ -31,15 +31,14 @@ void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
 
 void LayOutWorkspace(Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint64_t kLineWords = 128;  // Cores that write to the same 512 bytes are served in turn.
-  const uint64_t fields = tiling.pairs.a.fields;
   tiling.survivors_at = kBarrierWords + RoundUp(uint64_t{plan.blocks} * kBlockLanes, kLineWords);
-  tiling.teams_at = tiling.survivors_at + plan.blocks * (fields + 1) * kOwnBoxes;
+  tiling.teams_at = tiling.survivors_at + plan.blocks * tiling.box_words() * kOwnBoxes;
   // Each round keeps a box, and fills up its last block. Only the last round of a window is short.
   const uint64_t window = tiling.team_cores * tiling.own_boxes;
   const uint64_t rounds =
       Min<uint64_t>(tiling.max_kept, 1 + CeilDiv(tiling.boxes, window) * CeilDiv(window, tiling.candidates));
   tiling.kept_capacity = RoundUp(tiling.max_kept + rounds * kBlockLanes + kMaxCandidates, kLineWords);
-  tiling.team_words = kPlanes * kMaxCandidates * kBlockLanes + (fields + 1) * tiling.kept_capacity;
+  tiling.team_words = kPlanes * kStoredPlaneWords + tiling.box_words() * tiling.kept_capacity;
   plan.workspace_bytes =
       (tiling.teams_at + plan.blocks / tiling.team_cores * tiling.team_words) * sizeof(float);
 }

@@ -14,12 +14,10 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, PointCellsTiling
   const auto floats = [&](uint32_t lanes) {
     return ScratchFloats([&](Arena& arena) { PointCellsScratch(arena, lanes, tiling.columns); });
   };
-  const uint32_t most = LargestThatFits(
-      kLaneStep, kMaxLanes, [&](uint32_t lanes) { return 4ull * floats(lanes) <= chip.ub_bytes; });
-  // All cores get equally many tiles.
+  const uint32_t longest =
+      LargestThatFits(kLaneStep, kMaxLanes, [&](uint32_t lanes) { return FitsUb(floats(lanes), chip); });
   const uint32_t cores = CoresThatPay(kCyclesPerPoint * tiling.points, chip);
-  const uint64_t tiles = RoundUp(CeilDiv(tiling.points, most), cores);
-  tiling.lanes = RoundUp(CeilDiv(tiling.points, tiles), kLaneStep);
+  tiling.lanes = RoundUp(BalancedTileLength(tiling.points, longest, cores), kLaneStep);
   tiling.scratch_floats = floats(tiling.lanes);
   plan.blocks = Min<uint64_t>(cores, CeilDiv(tiling.points, tiling.lanes));
   return MakeGrid(call.voxel_size, call.point_range, tiling.grid);

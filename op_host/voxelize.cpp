@@ -25,12 +25,11 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, VoxelizeTiling& 
     tiling.tile_voxels = voxels;
     return ScratchFloats([&](Arena& arena) { VoxelizeScratch(arena, tiling); });
   };
-  const uint32_t most = LargestThatFits(
-      1, kMaxTileVoxels, [&](uint32_t voxels) { return 4ull * floats(voxels) <= chip.ub_bytes; });
+  const uint32_t longest =
+      LargestThatFits(1, kMaxTileVoxels, [&](uint32_t voxels) { return FitsUb(floats(voxels), chip); });
   const double copies = tiling.voxels + Min<double>(tiling.points, 1.0 * tiling.voxels * tiling.max_points);
-  // All cores get equally many tiles.
   const uint32_t cores = CoresThatPay(kCyclesPerCopy * copies, chip);
-  tiling.scratch_floats = floats(CeilDiv(tiling.voxels, RoundUp(CeilDiv(tiling.voxels, most), cores)));
+  tiling.scratch_floats = floats(BalancedTileLength(tiling.voxels, longest, cores));
   plan.blocks = Min(cores, CeilDiv(tiling.voxels, tiling.tile_voxels));
   return Status::Ok();
 }

@@ -17,9 +17,13 @@ constexpr uint32_t kMaxCandidates = 640;  // A round decides at most so many box
 constexpr uint32_t kPlaneBits = 8 * kBlockBytes;
 constexpr uint32_t kPlanes = (kMaxCandidates + kPlaneBits - 1) / kPlaneBits;
 
+constexpr uint32_t kStoredPlaneWords = kMaxCandidates * kBlockLanes;  // One plane of a round's masks in GM.
+
 // Offsets and lengths in the workspace are in 32-bit words. It starts with the words of the
 // CoreBarrier, and a status block for each core.
 struct NmsRotatedTiling {
+  // A stored box has its fields and its rank.
+  CANNERY_HOST_DEVICE uint32_t box_words() const { return pairs.a.fields + 1; }
   BoxLayout layout;
   PairsTiling pairs;
   float threshold;

@@ -1,4 +1,3 @@
-#include "common/wide_indices.h"
 #include "points/point_pairs.h"
 #include "points_in_boxes_tiling.h"
 

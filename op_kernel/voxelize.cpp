@@ -36,7 +36,7 @@ class VoxelFiller {
 
  private:
   __aicore__ inline void FindRowOffsets() {
-    const TileLanes v(scratch_.packed, 0, scratch_.packed_lanes);
+    const TileVerbs<true> v(scratch_.packed_lanes);
     const Tile<float> row = scratch_.rows, offset = scratch_.packed;
     FillRamp(scratch_.row_offsets, scratch_.packed_lanes);
     ordered::Cast(offset, scratch_.row_offsets, kIntegerToFloat, scratch_.packed_lanes);

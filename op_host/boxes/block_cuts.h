@@ -66,7 +66,7 @@ inline BlockCuts PackBatches(uint64_t batches, uint32_t rows, uint32_t columns, 
                              uint64_t fewest) {
   const uint64_t fit = kPackedShapes / (rows + columns);
   const uint32_t block_batches =
-      std::max(CeilDiv(batches, RoundUp(CeilDiv(batches, fit), cores)), rows * columns < fewest ? fewest : 1);
+      std::max(BalancedTileLength(batches, fit, cores), rows * columns < fewest ? fewest : 1);
   return {batches, block_batches, {rows, rows, 1, rows}, {columns, columns, 1, columns}};
 }
 

@@ -34,13 +34,19 @@ BoxLayout FootprintLayout(const Call& call) {
   return layout;
 }
 
-// For calls that also have the attributes volume and z_origin.
+// For calls that also have the attribute z_origin. Boxes that have a z are volumes.
 template <class Call>
-BoxLayout LayoutOf(const Call& call) {
+BoxLayout VolumeLayout(const Call& call) {
   BoxLayout layout = FootprintLayout(call);
-  layout.volume = call.volume;
+  layout.volume = layout.has_z;
   layout.bottom = call.z_origin == decltype(call.z_origin)::kBottom;
   return layout;
+}
+
+// For calls whose attribute `volume` chooses between the two.
+template <class Call>
+BoxLayout LayoutOf(const Call& call) {
+  return call.volume ? VolumeLayout(call) : FootprintLayout(call);
 }
 
 template <class Mode>

@@ -8,7 +8,7 @@
 namespace cannery {
 
 inline ShapeSizes BoxSizes(const BoxLayout& layout) {
-  constexpr TileBudget kBoundsTiles = {2, 5};
+  constexpr TileBudget kBoundsTiles = {2, 4};
   const TileBudget prepare_tiles = {layout.upright ? 4u : 3u, 4};
   const uint32_t fields = kFootprintFields + (layout.corners ? 2 : 0) + (layout.volume ? 2 : 0);
   return {static_cast<uint32_t>(ColumnsOf(layout)), fields, prepare_tiles, kBoundsTiles};

@@ -87,8 +87,7 @@ inline AlignedTiling PlanAligned(const PairSizes& sizes, uint64_t pairs, const C
   const uint32_t longest = LargestThatFits(kBankLanes, kMaxRepeats * kRepeatLanes / 2, fits);
 
   const uint64_t cores = CoresThatPay(pairs * kCyclesPerAlignedPair, chip);
-  const uint64_t tiles = RoundUp(CeilDiv(pairs, longest), cores);
-  tiling.step = RoundUp(CeilDiv(pairs, tiles), kRepeatLanes);
+  tiling.step = RoundUp(BalancedTileLength(pairs, longest, cores), kRepeatLanes);
   fits(RoundUp(tiling.step, kBankLanes));
   plan.blocks = Min(cores, CeilDiv(pairs, tiling.step));
   return tiling;

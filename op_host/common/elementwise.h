@@ -76,7 +76,7 @@ inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
   const uint64_t* shape = tiling.walk.shape;
   const uint64_t slabs = shape[0] * shape[1] * shape[2], rows = shape[kRowAxis], columns = shape[kColumnAxis];
   const uint64_t row_lanes = std::max(pitch, columns), lanes = slabs * rows * row_lanes;
-  const uint64_t even_share = CeilDiv(lanes, RoundUp(CeilDiv(lanes, tiling.capacity), cores));
+  const uint64_t even_share = BalancedTileLength(lanes, tiling.capacity, cores);
   const uint64_t size =
       std::min<uint64_t>(RoundUp(std::max<uint64_t>(even_share, kMinTile), kTileStep), tiling.capacity);
   tiling.tile_rows = std::max<uint64_t>(std::min<uint64_t>({size / row_lanes, rows, kMaxRows}), 1);

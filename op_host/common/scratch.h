@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../op_kernel/common/arena.h"
+#include "plan.h"
 
 namespace cannery {
 
@@ -14,6 +15,8 @@ uint32_t ScratchFloats(const LayOut& lay_out) {
   lay_out(arena);
   return static_cast<uint32_t>(CeilDiv(peak, sizeof(float)));
 }
+
+inline bool FitsUb(uint64_t floats, const Chip& chip) { return floats * sizeof(float) <= chip.ub_bytes; }
 
 // The largest multiple of `step` up to `limit` for which `fits` holds, or 0. Whatever is smaller than
 // something that fits must fit too.

@@ -3,7 +3,6 @@
 
 #include "../../op_kernel/points/scratch.h"
 #include "../boxes/box_sizes.h"
-#include "point_call.h"
 
 namespace cannery {
 
@@ -37,7 +36,7 @@ PointsTiling CutPointCall(const Call& call, uint32_t max_block_boxes, bool split
                           Plan& plan) {
   PointsTiling tiling = {};
   tiling.fewest_points = 1;
-  tiling.layout = ContainerLayout(call);
+  tiling.layout = VolumeLayout(call);
   tiling.margin = static_cast<float>(call.margin);
   tiling.box = BoxSizes(tiling.layout);
   tiling.point_columns = At(call.points.shape, -1);

@@ -19,9 +19,9 @@ Status PlanRois(const Call& call, const Tensor& maps, const Tensor& bins, const 
   const auto floats = [](uint32_t pitch) {
     return ScratchFloats([=](Arena& arena) { RoiScratch(arena, pitch); });
   };
-  const uint32_t most = LargestThatFits(
-      kBlockLanes, kMaxSlice, [&](uint32_t pitch) { return 4ull * floats(pitch) <= chip.ub_bytes; });
-  const uint32_t slices = CeilDiv(tiling.channels, most);
+  const uint32_t longest =
+      LargestThatFits(kBlockLanes, kMaxSlice, [&](uint32_t pitch) { return FitsUb(floats(pitch), chip); });
+  const uint32_t slices = CeilDiv(tiling.channels, longest);
   tiling.slice_channels =
       slices == 1 ? tiling.channels : RoundUp(CeilDiv(tiling.channels, slices), kBlockLanes);
   tiling.scratch_floats = floats(tiling.pitch());

@@ -3,7 +3,7 @@
 
 #include "../common/copy.h"
 #include "../formulas/xy_lanes.h"
-#include "pair_scratch.h"
+#include "pair_block.h"
 
 namespace cannery {
 
@@ -24,6 +24,34 @@ class ShapeLoader {
     return shape_.View(tiles);
   }
 
+  // Fills a run of the table with shapes, from number `source` of `shapes` on. It writes `lanes` lanes, a
+  // multiple of kRepeatLanes. Those past the run get the shape whose columns are zeros.
+  __aicore__ inline void Load(const ShapeTable& table, ShapeRun run, uint32_t lanes,
+                              const LoadScratch& scratch, const AscendC::GlobalTensor<float>& shapes,
+                              uint64_t source) const {
+    StartLoad(scratch, lanes);
+    Fetch(scratch.raw, 0, shapes, source, run.count);
+    FinishLoad(table, run.first, lanes, scratch);
+  }
+
+  // To load several runs of shapes in one pass, Fetch each into scratch.raw between these two.
+  __aicore__ inline void StartLoad(const LoadScratch& scratch, uint32_t lanes) const {
+    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(sizes_.columns * lanes));
+    WaitFor<AscendC::HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
+  }
+
+  __aicore__ inline void FinishLoad(const ShapeTable& table, uint32_t first, uint32_t lanes,
+                                    const LoadScratch& scratch) const {
+    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the shapes to arrive
+    Split(scratch.split, scratch.raw, table.ramp, lanes);
+    Tile<float> columns[Shape::kMaxColumns];
+    ListColumns(columns, scratch.split, 0);
+    TileLanes v = scratch.temporaries;
+    v.set_count(lanes);
+    Prepared prepared = From(table.fields, first);
+    shape_.Prepare(v, prepared, columns);
+  }
+
   // Starts to copy `count` shapes, from number `source` of `shapes` on, to shape `first` of `raw`.
   __aicore__ inline void Fetch(const Tile<float>& raw, uint32_t first,
                                const AscendC::GlobalTensor<float>& shapes, uint64_t source,
@@ -42,17 +70,6 @@ class ShapeLoader {
       if (!shape_.Reads(column)) continue;
       AscendC::Gather(split.columns[column], raw, As<uint32_t>(split.offsets), column * sizeof(float), count);
     }
-  }
-
-  // Prepares the `count` shapes that Split took apart, into the table from lane `first` on.
-  __aicore__ inline void Prepare(const ShapeTable& table, uint32_t first, const LoadScratch& scratch,
-                                 uint32_t count) const {
-    Tile<float> columns[Shape::kMaxColumns];
-    ListColumns(columns, scratch.split, 0);
-    TileLanes v = scratch.temporaries;
-    v.set_count(count);
-    Prepared prepared = From(table.fields, first);
-    shape_.Prepare(v, prepared, columns);
   }
 
   // Points `columns` at what Split gave, from lane `first` on.

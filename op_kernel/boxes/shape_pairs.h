@@ -37,10 +37,12 @@ class ShapePairs : public BlockPairs {
     block_ = block;
     runs_ = BlockRuns(block.batches * block.rows, block.batches * block.columns);
     if constexpr (kOneKind) {
-      const LoadScratch scratch = StartLoad(a_, runs_.lanes);
+      Arena arena = arena_;
+      const LoadScratch scratch(arena, a_.sizes(), tiling_.table_lanes);
+      a_.StartLoad(scratch, runs_.lanes);
       a_.Fetch(scratch.raw, runs_.a.first, a, a_first, runs_.a.count);
       b_.Fetch(scratch.raw, runs_.b.first, b, b_first, runs_.b.count);
-      FinishLoad(a_, scratch, 0, runs_.lanes);
+      a_.FinishLoad(table_, 0, runs_.lanes, scratch);
     } else {
       LoadSide(a_, runs_.a, a, a_first);  // Its padding may reach into b's lanes, so b comes second.
       LoadSide(b_, runs_.b, b, b_first);
@@ -127,28 +129,11 @@ class ShapePairs : public BlockPairs {
   }
 
   template <class Loader>
-  __aicore__ inline LoadScratch StartLoad(const Loader& loader, uint32_t lanes) const {
-    Arena arena = arena_;
-    const LoadScratch scratch(arena, loader.sizes(), tiling_.table_lanes);
-    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
-    WaitFor<AscendC::HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
-    return scratch;
-  }
-
-  template <class Loader>
-  __aicore__ inline void FinishLoad(const Loader& loader, const LoadScratch& scratch, uint32_t first,
-                                    uint32_t lanes) const {
-    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the shapes to arrive
-    loader.Split(scratch.split, scratch.raw, table_.ramp, lanes);
-    loader.Prepare(table_, first, scratch, lanes);
-  }
-
-  template <class Loader>
   __aicore__ inline void LoadSide(const Loader& loader, ShapeRun run,
                                   const AscendC::GlobalTensor<float>& shapes, uint64_t source) const {
-    const LoadScratch scratch = StartLoad(loader, LanesOf(run));
-    loader.Fetch(scratch.raw, 0, shapes, source, run.count);
-    FinishLoad(loader, scratch, run.first, LanesOf(run));
+    Arena arena = arena_;
+    loader.Load(table_, run, LanesOf(run), LoadScratch(arena, loader.sizes(), tiling_.table_lanes), shapes,
+                source);
   }
 
   __aicore__ inline PairList ListOf(const PairTile& tile) const {

@@ -273,4 +273,18 @@ __aicore__ inline void CopyRowsOut(const AscendC::GlobalTensor<T>& dst, const As
   for (; row < rows.count; ++row) CopyOut(dst[row * rows.gm_stride], src[row * rows.ub_stride], rows.length);
 }
 
+// CopyOut for a result that one core writes in pieces of any length. On ascend310p a short piece goes through
+// the data cache, which writes back whole lines, so each piece waits for those before it.
+template <typename T>
+__aicore__ inline void CopyPieceOut(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                                    uint32_t count) {
+#if __NPU_ARCH__ == 2002
+  AscendC::PipeBarrier<PIPE_ALL>();  // for the earlier pieces
+  CopyOut(dst, src, count);
+  AscendC::PipeBarrier<PIPE_ALL>();  // for this one, whose last block the scalar unit may have rewritten
+#else
+  CopyOut(dst, src, count);
+#endif
+}
+
 }  // namespace cannery

@@ -213,12 +213,19 @@ __aicore__ inline void AreaGrads(Lanes v, typename Lanes::Value* grad_a, typenam
   grad_a[kByLogSideY] = by_a_sides.y;
 }
 
+// d = half of the sign of x, which is 0 for 0.
+template <class Lanes, class Value>
+__aicore__ inline void HalfSign(Lanes& v, Value& d, const Value& x) {
+  v.Muls(d, x, kPowerOfTwo<typename Lanes::Scalar, kLargestExponent<typename Lanes::Scalar>>);
+  v.Mins(d, d, 0.5f);
+  v.Maxs(d, d, -0.5f);
+}
+
 // The shared height, and its derivatives in the form that AreaGrads uses.
 template <class Lanes, class Field>
 __aicore__ inline void HeightGrads(Lanes v, typename Lanes::Value& height, typename Lanes::Value* grad_a,
                                    typename Lanes::Value* grad_b, const Box<Field>& a, const Box<Field>& b,
                                    bool z_is_bottom) {
-  using Scalar = typename Lanes::Scalar;
   XyLanes<Lanes> xy(v);
   auto z_offset = v.Even(), slack = v.Odd(), above = v.Odd(), below = v.Even();
   CentreOffsetZ(v, z_offset, a, b, z_is_bottom);
@@ -229,10 +236,7 @@ __aicore__ inline void HeightGrads(Lanes v, typename Lanes::Value& height, typen
   v.Sub(slack, a.half_height, b.half_height);
   v.Sub(inside.x, slack, z_offset);
   v.Also().Add(inside.y, slack, z_offset);
-  xy.Muls(inside, inside, kPowerOfTwo<Scalar, kLargestExponent<Scalar>>);
-  xy.Mins(inside, inside, 0.5f);
-  xy.Maxs(inside, inside, -0.5f);
-
+  HalfSign(xy, inside, inside);
   auto& faces_inside = slack;
   v.Sub(grad_b[kByZ], inside.x, inside.y);
   v.Also().Add(faces_inside, inside.x, inside.y);

@@ -10,14 +10,6 @@
 
 namespace cannery {
 
-// d = half of the sign of x, which is 0 for 0.
-template <class Lanes, class Value>
-__aicore__ inline void HalfSign(Lanes& v, Value& d, const Value& x) {
-  v.Muls(d, x, kPowerOfTwo<typename Lanes::Scalar, kLargestExponent<typename Lanes::Scalar>>);
-  v.Mins(d, d, 0.5f);
-  v.Maxs(d, d, -0.5f);
-}
-
 // The derivatives of Overhang, times `weight`. An end that is level with a's counts by half.
 template <class Lanes, class Value>
 __aicore__ inline void OverhangGrads(Lanes& v, Intervals<Value>& grads, Value& spare,

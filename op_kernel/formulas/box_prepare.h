@@ -14,6 +14,10 @@ constexpr float kBoxScale = 0.25f;
 template <class Scalar>
 constexpr Scalar kMinSine = kRoundoff<Scalar> / 4096;
 
+// Bounds are larger than their shape by this share of its sides, which is far more than any formula's
+// rounding.
+constexpr float kBoundsMargin = 0x1p-12f;
+
 // The bounds of a finite shape lie strictly between -kPlaneEdge and kPlaneEdge.
 template <class Scalar>
 constexpr Scalar kPlaneEdge = kPowerOfTwo<Scalar, kLargestExponent<Scalar>>;
@@ -142,17 +146,15 @@ __aicore__ inline void BoundBySize(Lanes v, Xy<typename Lanes::Value>& low, Xy<t
   v.Select(high.y, ordinary, high.y, edge_high);
 }
 
-// An upright rectangle a little larger than the footprint. Where one box's low is above the other's high,
-// their BoxOverlap is +0.
+// An upright rectangle a little larger than the footprint. Takes 2 even and 4 odd temporaries.
 template <class Lanes>
-__aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
-                                 const Box<typename Lanes::Value>& box, const BoxLayout& layout) {
-  using Scalar = typename Lanes::Scalar;
-  constexpr Scalar kMargin = 0x1p-12f;  // This share of the sides is far more than BoxOverlap's rounding.
+__aicore__ inline void FootprintBounds(Lanes v, Xy<typename Lanes::Value>& low,
+                                       Xy<typename Lanes::Value>& high, const Box<typename Lanes::Value>& box,
+                                       const BoxLayout& layout) {
   XyLanes<Lanes> xy(v);
   auto abs_rotation = xy.Odd(), extents = xy.Odd(), spare = xy.Even();
   xy.Abs(abs_rotation, box.heading);
-  xy.Adds(abs_rotation, abs_rotation, kMargin);
+  xy.Adds(abs_rotation, abs_rotation, kBoundsMargin);
   xy.HalfExtents(extents, box.half, abs_rotation, spare);
   if (layout.corners) {
     xy.Abs(spare, box.residue);
@@ -160,6 +162,14 @@ __aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typ
   }
   xy.Sub(low, box.centre, extents);
   xy.Also().Add(high, box.centre, extents);
+}
+
+// Where one box's low is above the other's high, their BoxOverlap is +0.
+template <class Lanes>
+__aicore__ inline void BoxBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
+                                 const Box<typename Lanes::Value>& box, const BoxLayout& layout) {
+  FootprintBounds(v, low, high, box, layout);
+  auto spare = XyLanes<Lanes>(v).Even();
   BoundBySize(v, low, high, box.size, spare);
 }
 

@@ -13,7 +13,7 @@ struct Point {
 
 // Turns a prepared box into a container: a box in the points' own units, whose footprint is wider by the
 // margin. The half sides of a box that is not finite become NaN, so that it holds nothing. If ZIsBottom, the
-// field half_height becomes the whole height.
+// field half_height becomes the whole height. FootprintBounds encloses all the points that a container holds.
 template <class Lanes>
 __aicore__ inline void MakeContainer(Lanes v, Box<typename Lanes::Value>& box, const BoxLayout& layout,
                                      typename Lanes::Scalar margin) {
@@ -36,25 +36,6 @@ __aicore__ inline void MakeContainer(Lanes v, Box<typename Lanes::Value>& box, c
   if (!layout.volume) return;
   v.Muls(box.z, box.z, 1 / kBoxScale);
   v.Muls(box.half_height, box.half_height, (ZIsBottom(layout) ? 2 : 1) / kBoxScale);
-}
-
-// An upright rectangle around all the points that a container holds. It is NaN for a box that is not finite.
-template <class Lanes>
-__aicore__ inline void ContainerBounds(Lanes v, Xy<typename Lanes::Value>& low,
-                                       Xy<typename Lanes::Value>& high, const Box<typename Lanes::Value>& box,
-                                       const BoxLayout& layout) {
-  XyLanes<Lanes> xy(v);
-  auto abs_rotation = xy.Even(), extents = xy.Odd();
-  auto& spare = low;
-  xy.Abs(abs_rotation, box.heading);
-  xy.Adds(abs_rotation, abs_rotation, 0x1p-12f);  // This share of the sides is far more than the rounding.
-  xy.HalfExtents(extents, box.half, abs_rotation, spare);
-  if (layout.corners) {
-    xy.Abs(spare, box.residue);
-    xy.Add(extents, extents, spare);
-  }
-  xy.Sub(low, box.centre, extents);
-  xy.Add(high, box.centre, extents);
 }
 
 // Sets `inside` where the container holds the point, and overwrites `within`. Beyond the usual verbs, the

@@ -79,8 +79,6 @@ __aicore__ inline void PrepareQuad(Lanes v, Quad<typename Lanes::Value>& quad,
 template <class Lanes>
 __aicore__ inline void QuadBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<typename Lanes::Value>& high,
                                   const Quad<typename Lanes::Value>& quad) {
-  using Scalar = typename Lanes::Scalar;
-  constexpr Scalar kMargin = 0x1p-12f;  // This share of the sides is far more than QuadOverlap's rounding.
   XyLanes<Lanes> xy(v);
   auto sides = xy.Even();
   xy.Min(low, quad.corners[0], quad.corners[1]);
@@ -92,8 +90,8 @@ __aicore__ inline void QuadBounds(Lanes v, Xy<typename Lanes::Value>& low, Xy<ty
   auto& both_sides = sides.x;
   xy.Sub(sides, high, low);
   v.Add(both_sides, sides.x, sides.y);
-  xy.Axpy(low, Splat(both_sides), -kMargin);
-  xy.Also().Axpy(high, Splat(both_sides), kMargin);
+  xy.Axpy(low, Splat(both_sides), -kBoundsMargin);
+  xy.Also().Axpy(high, Splat(both_sides), kBoundsMargin);
   BoundBySize(v, low, high, quad.size, sides);
 }
 

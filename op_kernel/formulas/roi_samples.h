@@ -1,6 +1,7 @@
 // Where a rotated RoI samples its feature map. This is scalar code: the lanes of RoIAlign are the channels.
 #pragma once
 
+#include "../common/sizes.h"
 #include "heading.h"
 #include "roi_options.h"
 
@@ -40,7 +41,7 @@ class RoiSamples {
     valid_ = finite && roi[0] >= 0 && roi[0] < static_cast<Scalar>(options.images) &&
              !(adapts && (width > kLongestAdaptiveSide || height > kLongestAdaptiveSide));
     if (!valid_) return;
-    if (!options.aligned) width = AtLeast(width, 1), height = AtLeast(height, 1);
+    if (!options.aligned) width = Max<Scalar>(width, 1), height = Max<Scalar>(height, 1);
 
     const Scalar bin_width = width / static_cast<Scalar>(options.columns);
     const Scalar bin_height = height / static_cast<Scalar>(options.rows);
@@ -92,12 +93,8 @@ class RoiSamples {
     return index >= pixels - 1 ? Between{pixels - 2, 1} : Between{index, at - static_cast<Scalar>(index)};
   }
 
-  __aicore__ static inline Scalar AtLeast(Scalar value, Scalar least) {
-    return value > least ? value : least;
-  }
-
   __aicore__ static inline int32_t Ceiling(Scalar length) {
-    const auto whole = static_cast<int32_t>(AtLeast(length, 0));
+    const auto whole = static_cast<int32_t>(Max<Scalar>(length, 0));
     return whole + (length > static_cast<Scalar>(whole));
   }
 

@@ -26,7 +26,7 @@ class BoxCells {
     v.set_count(RoundUp(count, kRepeatLanes));
     const TileArray& bounds = scratch.bounds;
     Xy<Tile<float>> low{bounds[kLowX], bounds[kLowY]}, high{bounds[kHighX], bounds[kHighY]};
-    ContainerBounds(v, low, high, pairs_.BoxesIn(pairs_.table().fields), pairs_.tiling().layout);
+    FootprintBounds(v, low, high, pairs_.BoxesIn(pairs_.table().fields), pairs_.tiling().layout);
     AscendC::Duplicate(lists_.heads, int32_t{0}, kCellsPerSide * kCellsPerSide);
     WaitFor<AscendC::HardEvent::V_S>();  // for the bounds
     FitCells(bounds, count);

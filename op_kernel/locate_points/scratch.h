@@ -23,7 +23,7 @@ struct CellSortScratch {
   CANNERY_HOST_DEVICE CellSortScratch(Arena arena, uint32_t table_lanes)
       : bounds(arena, kBoundSides, table_lanes),
         cells(arena, kBoundSides, table_lanes),
-        temporaries(arena.TakeLanes(TileBudget{2, 3}, table_lanes)) {}
+        temporaries(arena.TakeLanes(TileBudget{2, 4}, table_lanes)) {}
 
   TileArray bounds;
   TileArray cells;  // The cells of the bounds, as int32.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../boxes/block_pairs.h"
-#include "../boxes/pair_cull.h"
+#include "../common/compact.h"
 #include "../common/sort.h"
 #include "matches.h"
 

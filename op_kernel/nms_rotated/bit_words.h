@@ -1,11 +1,12 @@
 // Masks on the scalar unit, which takes them 64 bits at a time.
 #pragma once
 
-#include "../common/sizes.h"
+#include "../nms_rotated_tiling.h"
 
 namespace cannery {
 
 constexpr uint32_t kBitsPerWord = 64;
+constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;  // The words of one mask in one plane.
 
 // Word number `word` of the mask whose lowest `count` bits are set.
 __aicore__ inline uint64_t FirstBits(uint32_t count, uint32_t word = 0) {

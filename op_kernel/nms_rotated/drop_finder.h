@@ -68,7 +68,6 @@ class DropFinder {
   __aicore__ inline uint64_t Dropped(uint32_t word) const { return dropped_[word]; }
 
  private:
-  static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
   static constexpr uint32_t kSmallBlockPairs = kMaxNearWords * kWordPairs;
   static_assert(kOwnBoxes == 2 * kBitsPerWord, "two words must have a bit for each row");
 

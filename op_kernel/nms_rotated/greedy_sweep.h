@@ -39,7 +39,6 @@ class GreedySweep {
   }
 
  private:
-  static constexpr uint32_t kPlaneWords = kPlaneBits / kBitsPerWord;
   static constexpr uint32_t kBlockHalves = 2 * kBlockLanes;
 
   __aicore__ static inline Tile<uint16_t> At(const Tile<uint16_t>& masks, uint32_t plane,

@@ -44,17 +44,14 @@ class OwnBoxes {
     const auto& loader = pairs_.a();
     Arena arena = pairs_.spare();
     const LoadScratch scratch(arena, loader.sizes(), kNmsTableLanes);
-    ordered::Duplicate(scratch.raw, 0.0f, static_cast<int32_t>(loader.sizes().columns * lanes));
-    WaitFor<HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
+    loader.StartLoad(scratch, lanes);
     for (uint32_t i = 0; i < 2; ++i) {
       if (runs[i].count > 0)
         loader.Fetch(scratch.raw, runs[i].first, GlobalAt<float>(boxes_), sources[i], runs[i].count);
     }
     AscendC::Adds(scratch_.ranks, pairs_.ramp(), static_cast<int32_t>(ranks.first), kOwnBoxes);
     if (head > 0) AscendC::Adds(scratch_.ranks[kOwnBoxes], pairs_.ramp(), 0, kMaxCandidates);
-    WaitFor<HardEvent::MTE2_V>();  // for the boxes to arrive
-    loader.Split(scratch.split, scratch.raw, pairs_.ramp(), lanes);
-    loader.Prepare(pairs_.table(), 0, scratch, lanes);
+    loader.FinishLoad(pairs_.table(), 0, lanes, scratch);
 
     // A box that is not finite acts as one of no area.
     TileLanes v = scratch.temporaries;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../boxes/block_pairs.h"
-#include "../boxes/pair_cull.h"
+#include "../common/compact.h"
 #include "bit_words.h"
 #include "scratch.h"
 

@@ -39,10 +39,10 @@ class Team {
   // A member's surviving boxes: kOwnBoxes words for each field, and then as many for the ranks.
   __aicore__ inline AscendC::GlobalTensor<float> Survivors(uint32_t member) const {
     const uint32_t core = core_ - member_ + member;
-    return workspace_[tiling_.survivors_at + core * (tiling_.pairs.a.fields + 1) * kOwnBoxes];
+    return workspace_[tiling_.survivors_at + core * tiling_.box_words() * kOwnBoxes];
   }
   __aicore__ inline AscendC::GlobalTensor<float> Masks(uint32_t plane) const {
-    return workspace_[tiling_.teams_at + number_ * tiling_.team_words + plane * kMaxCandidates * kBlockLanes];
+    return workspace_[tiling_.teams_at + number_ * tiling_.team_words + plane * kStoredPlaneWords];
   }
   __aicore__ inline AscendC::GlobalTensor<float> KeptRanks() const { return Masks(kPlanes); }
   __aicore__ inline AscendC::GlobalTensor<float> KeptFields() const {

@@ -2,7 +2,8 @@
 // those of any one row by rising column. So a stable sort by row puts them in order.
 #pragma once
 
-#include "../boxes/pair_cull.h"
+#include "../boxes/pair_block.h"
+#include "../common/compact.h"
 #include "../common/div_mod.h"
 #include "scratch.h"
 

@@ -102,13 +102,7 @@ class ChunkTree {
     const auto& loader = pairs_.a();
     const ShapeTable& table = pairs_.table();
     Arena arena = pairs_.spare();
-    const LoadScratch load(arena, loader.sizes(), kBlockShapes);
-    ordered::Duplicate(load.raw, 0.0f, loader.sizes().columns * lanes);
-    WaitFor<HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
-    loader.Fetch(load.raw, 0, shapes, first, count);
-    WaitFor<HardEvent::MTE2_V>();  // for the shapes to arrive
-    loader.Split(load.split, load.raw, table.ramp, lanes);
-    loader.Prepare(table, 0, load, lanes);
+    loader.Load(table, {0, count}, lanes, LoadScratch(arena, loader.sizes(), kBlockShapes), shapes, first);
 
     const TileArray& sides = scratch.bounds.sides;
     loader.FindBounds(sides, scratch.bounds.a_temporaries, table, 0, lanes);

@@ -6,7 +6,7 @@
 
 #include "../common/div_mod.h"
 #include "../common/elementwise.h"
-#include "../common/float_range.h"
+#include "../common/integers.h"
 #include "../common/tile_types.h"
 #include "kernel_operator.h"
 
@@ -74,9 +74,7 @@ class RaggedPair {
     AscendC::CompareScalar(paired_, place, paired, AscendC::CMPMODE::LT, count);
     AscendC::Axpy(place, row, paired, count);
     AscendC::Muls(place, place, sizeof(Word) == 2 ? 2.0f : 4.0f, count);
-    // Adding this leaves a whole number in the low bits. ascend310p has no cast that rounds.
-    AscendC::Adds(place, place, kRounder<float>, count);
-    AscendC::Adds(As<int32_t>(place), As<int32_t>(place), -kRounderBits, count);
+    ToInteger(As<int32_t>(place), place, count);
   }
 
   // Marks the first `words` words of the tile as paired.

@@ -42,12 +42,7 @@ class PointPairs {
   __aicore__ inline void LoadBoxes(Arena spare, uint64_t first, uint32_t count) const {
     const uint32_t lanes = RoundUp(count, kRepeatLanes);
     const LoadScratch load(spare, tiling_.box, tiling_.table_lanes);
-    ordered::Duplicate(load.raw, 0.0f, static_cast<int32_t>(tiling_.box.columns * lanes));
-    WaitFor<AscendC::HardEvent::V_MTE2>();  // for the zeros, and for earlier work to leave the arena
-    loader_.Fetch(load.raw, 0, boxes_, first, count);
-    WaitFor<AscendC::HardEvent::MTE2_V>();  // for the boxes to arrive
-    loader_.Split(load.split, load.raw, table().ramp, lanes);
-    loader_.Prepare(table(), 0, load, lanes);
+    loader_.Load(table(), {0, count}, lanes, load, boxes_, first);
     TileLanes v = load.temporaries;
     v.set_count(lanes);
     Box<Tile<float>> boxes = BoxesIn(table().fields);

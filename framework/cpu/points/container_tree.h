@@ -33,7 +33,7 @@ class ContainerTree {
     std::vector<Bounds<Value>> bounds(groups_.size());
     for (size_t group = 0; group < groups_.size(); ++group) {
       MakeContainer(Lanes(), groups_[group], layout, margin);
-      ContainerBounds(Lanes(), bounds[group].low, bounds[group].high, groups_[group], layout);
+      FootprintBounds(Lanes(), bounds[group].low, bounds[group].high, groups_[group], layout);
     }
     Level level = Root(bounds, count);
     Cover(level.members, point_count);

@@ -3,7 +3,7 @@
 
 #include "container_tree.h"
 #include "framework/cpu/box/pair_tiles.h"
-#include "op_host/points/point_call.h"
+#include "op_host/boxes/box_call.h"
 
 namespace cannery {
 
@@ -122,7 +122,7 @@ void SweepBatches(const ShapeList<T>& points, const ShapeList<T>& boxes, const B
 
 template <class T, class Call, class Work>
 void SweepAs(const Call& call, int threads, const Work& work) {
-  const BoxLayout layout = ContainerLayout(call);
+  const BoxLayout layout = VolumeLayout(call);
   auto* sweep = layout.corners   ? layout.volume ? SweepBatches<PointRun<T, true, true, true>, T, Work>
                                                  : SweepBatches<PointRun<T, true, false, false>, T, Work>
                 : !layout.volume ? SweepBatches<PointRun<T, false, false, false>, T, Work>
