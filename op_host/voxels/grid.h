@@ -19,8 +19,9 @@ inline Status MakeGrid(const std::vector<double>& voxel_size, const std::vector<
       return Status::Refuse("voxel_size must hold numbers from 1e-12 to 1e12, got " + Show(voxel_size));
     }
     if (!(-1e30 <= low && low < high && high <= 1e30)) {
-      return Status::Refuse("point_range must be finite, with each low side below the high one, got " +
-                            Show(point_range));
+      return Status::Refuse(
+          "point_range must lie between -1e30 and 1e30, with each low side below the high one, got " +
+          Show(point_range));
     }
     grid.low[axis] = static_cast<float>(low);
     grid.size[axis] = static_cast<float>(size);
