@@ -12,8 +12,8 @@ namespace {
 constexpr int64_t kShareStep = 128;
 // Rough cycles for a value under each tiling key, from the simulator's model.
 constexpr double kValueCycles[] = {1.5, 4, 10, 35, 3, 35};
-// An int64 value costs under 1 cycle more if it fits int32, and about 30 more if not. Tiling cannot tell
-// which.
+// An int64 value costs under 1 cycle more if it fits int32, and about 30 more if not.
+// Tiling cannot see the values, so this lies between the two.
 constexpr double kInt64Cycles = 6;
 constexpr double kClearCyclesPerBin = 0.07;
 // Windows cost about 3 cycles a bin. Runs cost nothing for a bin, but about 25 cycles more for a value.

@@ -6,13 +6,13 @@ namespace cannery {
 namespace nms_rotated {
 namespace {
 
-// Sets the teams, their windows and their rounds. Where teams have several cores and there are several teams,
-// each has one image.
+// Chooses the teams of cores, and the sizes of their windows and rounds. A team takes several images only if
+// it has one core, or is the only team.
 void FormTeams(const Chip& chip, Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint32_t kMinBoxesPerCore = 16;  // With fewer, a core saves less than it costs to start.
   constexpr uint32_t kCandidatesPerCore = 64;
-  // More cores slow down the launch, and the loads that all share, by more than they gain. That changes
-  // where they save a window.
+  // Further cores slow down the launch and the shared loads by more than they gain. So they are used only for
+  // an image that needs more than one window with this many.
   constexpr uint32_t kUsefulCores = 32;
   const uint32_t boxes = Max(tiling.boxes, 1u), cores = Min(chip.cores, kMaxCores);
   // On ascend310p, the counts of neighbouring images cannot come from different cores.
@@ -33,7 +33,8 @@ void LayOutWorkspace(Plan& plan, NmsRotatedTiling& tiling) {
   constexpr uint64_t kLineWords = 128;  // Cores that write to the same 512 bytes are served in turn.
   tiling.survivors_at = kBarrierWords + RoundUp(uint64_t{plan.blocks} * kBlockLanes, kLineWords);
   tiling.teams_at = tiling.survivors_at + plan.blocks * tiling.box_words() * kOwnBoxes;
-  // Each round keeps a box, and fills up its last block. Only the last round of a window is short.
+  // Each round pads its kept boxes to a whole block. It keeps at least one box, and only the last round of a
+  // window has fewer than all candidates. Both facts limit the number of rounds.
   const uint64_t window = tiling.team_cores * tiling.own_boxes;
   const uint64_t rounds =
       Min<uint64_t>(tiling.max_kept, 1 + CeilDiv(tiling.boxes, window) * CeilDiv(window, tiling.candidates));

@@ -35,10 +35,10 @@ void LayOutSteps(Arena spare, const OverlappingPairsTiling& tiling, const PairsT
   PickScratch(SpareBesideHits(spare, pairs), pairs.list_lanes);
   PickScratch(spare, kBlockShapes);
   BandSortScratch(spare, tiling.band_capacity);
-  EnclosureScratch(spare, pairs);
+  ChunkBoundsScratch(spare, pairs);
   PageScratch{spare};
   TakeCounts(spare, tiling.cores);
-  PublishScratch(spare, tiling.cores);
+  OutputScratch(spare, tiling.cores);
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, OverlappingPairs
       [&](Arena own, const PairsTiling& pairs) { FinderScratch(own, tiling, pairs); },
       [&](Arena spare, const PairsTiling& pairs) { LayOutSteps(spare, tiling, pairs); });
 
-  // With twice the room of the outputs, the slabs rarely need to be cut anew.
+  // Together the slabs have twice the room of the outputs, so they rarely need to be cut anew.
   tiling.slab = RoundUp(CeilDiv(2 * tiling.entries, tiling.cores) + 2 * kBlockLanes, kBankLanes);
   plan.workspace_bytes = tiling.first_of_list(kPairParts) * sizeof(float);
   plan.tiling_key = tiling.layout.quadrilateral ? OVERLAPPING_PAIRS_QUADS : OVERLAPPING_PAIRS_BOXES;

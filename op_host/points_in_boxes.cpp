@@ -11,6 +11,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, PointsInBoxesTil
   if (chip.soc == Soc::kAscend310p) {
     pairs = CutPointCall(call, kBlockShapes, false, chip, plan);  // That chip stores whole rows far faster.
     AxisCut& boxes = pairs.cuts.rows;
+    // It also stores only whole blocks of UB, so the last block of boxes must give at least that many bytes.
     while (boxes.length > boxes.block && (boxes.length - 1) % boxes.block + 1 < kBlockBytes)
       boxes.block -= kBlockBytes;
     AvoidShortStores(pairs, kBlockBytes, boxes.length, plan);

@@ -1,3 +1,4 @@
+// Overlap, IoU and their kin for every pair of boxes. docs/box-engine.md walks through this kernel.
 #include "boxes/pair_matrix.h"
 #include "boxes_overlap_tiling.h"
 #include "formulas/box_measure.h"

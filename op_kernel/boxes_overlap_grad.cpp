@@ -1,3 +1,4 @@
+// The gradients of boxes_overlap. Each core sums its regions' derivatives, and then the cores add those up.
 #include "boxes/aligned_pairs.h"
 #include "boxes_overlap_grad/hit_summer.h"
 #include "boxes_overlap_grad/nan_summer.h"

@@ -1,3 +1,4 @@
+// Finds the lowest box that holds each point, through a grid of cells or by testing every pair.
 #include "locate_points/box_cells.h"
 #include "locate_points_tiling.h"
 
@@ -45,7 +46,8 @@ class PointLocator {
     cell_tries_ = tiling_.sorts_boxes && cells_.Sort(spare_, count) ? kTries : 0;
   }
 
-  // Gives up at about the cost of the grids. After a few such failures, the block's cells are left alone.
+  // Returns false once the search has cost about as much as testing every pair would. After two such
+  // failures, it no longer tries for this block of boxes.
   __aicore__ inline bool SearchCells(uint32_t lanes, uint32_t boxes) {
     constexpr uint32_t kStepsPerGrid = 7;
     if (cell_tries_ == 0) return false;
@@ -76,7 +78,8 @@ class PointLocator {
     }
   }
 
-  // Merges with the earlier blocks of boxes. The last one stores the results, and the others the partials.
+  // Merges `lowest_` with what the earlier blocks of boxes found. The last block of boxes stores the results.
+  // The others leave the lowest boxes so far in the workspace.
   __aicore__ inline void Finish(const BlockWalk& walk, uint32_t lanes) const {
     const LocatedScratch scratch(spare_);
     const AxisPlace &boxes = walk.rows(), &points = walk.columns();
@@ -111,7 +114,7 @@ class PointLocator {
   Arena spare_;
   const PointPairs pairs_;
   const Tile<float> lowest_;
-  const Arena beside_boxes_;  // This lies over the cells' lists too.
+  const Arena beside_boxes_;  // For loading boxes, which may overwrite the cells' lists.
   BoxCells cells_;
   const AscendC::GlobalTensor<int64_t> index_;
   const AscendC::GlobalTensor<float> partials_;

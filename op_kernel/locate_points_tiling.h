@@ -5,7 +5,7 @@
 namespace cannery {
 
 struct LocatePointsTiling {
-  // With several blocks of boxes, the workspace has so many floats a batch, for the lowest boxes so far.
+  // With several blocks of boxes, the workspace has this many floats a batch, for the lowest boxes so far.
   CANNERY_HOST_DEVICE uint64_t partial_pitch() const {
     return RoundUp(pairs.cuts.columns.length, kRepeatLanes);
   }

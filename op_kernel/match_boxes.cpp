@@ -1,3 +1,4 @@
+// Finds each box's best partner in the other list. docs/matching.md explains the strategies.
 #include "boxes/labelled.h"
 #include "match_boxes/block_matcher.h"
 #include "match_boxes/partial_matches.h"
@@ -44,8 +45,7 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
     rows.count *= batches;  // Whole batches lie end to end in the results too.
     columns.count *= batches;
 
-    WaitFor<HardEvent::MTE3_MTE2>();  // for the previous block's matches to reach the workspace, where Resume
-                                      // may read them
+    WaitFor<HardEvent::MTE3_MTE2>();  // for the matches so far to reach the workspace
     of_a.Resume(own.rows, walk.batch(), rows, columns);
     of_b.Resume(own.columns, walk.batch(), columns, rows);
     WaitFor<HardEvent::MTE2_V>();  // for the matches so far to arrive

@@ -1,3 +1,4 @@
+// Greedy NMS of boxes that come sorted by falling score. Start reading at nms_rotated/nms_core.h.
 #include "nms_rotated/nms_core.h"
 
 #include "formulas/box_shape.h"

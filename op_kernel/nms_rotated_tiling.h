@@ -9,11 +9,11 @@
 
 namespace cannery {
 
-constexpr uint32_t kOwnBoxes = 128;       // A core looks after at most so many boxes of a window.
-constexpr uint32_t kMaxCandidates = 640;  // A round decides at most so many boxes.
+constexpr uint32_t kOwnBoxes = 128;       // A core looks after at most this many boxes of a window.
+constexpr uint32_t kMaxCandidates = 640;  // A round decides at most this many boxes.
 
-// A mask has a bit for each candidate. Masks are cut into planes, each of which holds one block of every
-// mask.
+// Each candidate has a mask, with a bit for each earlier candidate that would drop it. The masks are stored
+// in planes. A plane holds the same 32 bytes of every mask.
 constexpr uint32_t kPlaneBits = 8 * kBlockBytes;
 constexpr uint32_t kPlanes = (kMaxCandidates + kPlaneBits - 1) / kPlaneBits;
 
@@ -33,7 +33,7 @@ struct NmsRotatedTiling {
   uint32_t boxes;  // In each image.
   uint32_t max_kept;
 
-  uint32_t team_cores;  // So many cores work on one image together.
+  uint32_t team_cores;  // This many cores work on one image together.
   uint32_t own_boxes;
   uint32_t candidates;
 

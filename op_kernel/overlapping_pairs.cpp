@@ -1,5 +1,6 @@
+// Lists the pairs whose overlap is above a threshold. docs/pairs.md explains the steps.
+#include "overlapping_pairs/output_writer.h"
 #include "overlapping_pairs/pair_finder.h"
-#include "overlapping_pairs/publisher.h"
 
 #include "formulas/box_shape.h"
 #include "formulas/quad_shape.h"
@@ -10,17 +11,17 @@ template <class Formula>
 __aicore__ inline void ListPairs(AscendC::TPipe& pipe, const OverlappingPairsTiling& tiling, GM_ADDR a,
                                  GM_ADDR b, GM_ADDR workspace, const PairOutputs& out) {
   PairFinder<Formula> finder(pipe, tiling, {tiling.layout, tiling.measure}, a, b, workspace);
-  Pool pool(tiling, workspace, finder.pairs().spare());
+  Slabs slabs(tiling, workspace, finder.pairs().spare());
   if (tiling.skips_chunks) finder.BuildTree();
   for (bool slabs_are_cut = false;; slabs_are_cut = true) {
-    finder.Run(pool);
-    if (!slabs_are_cut) pool.ShareCount();
+    finder.Run(slabs);
+    if (!slabs_are_cut) slabs.ShareCount();
     finder.barrier().Wait();  // for every core's pairs and count to reach the workspace
-    pool.ReadCounts();        // Finding pairs overwrites them in UB.
-    if (slabs_are_cut || !pool.overflowed() || pool.total() > tiling.entries) break;
-    pool.CutToCounts();
+    slabs.ReadCounts();       // Finding pairs overwrites them in UB.
+    if (slabs_are_cut || !slabs.overflowed() || slabs.total() > tiling.entries) break;
+    slabs.CutToCounts();
   }
-  Publisher(tiling, pool, finder.pairs().ramp()).Run(out);
+  OutputWriter(tiling, slabs, finder.pairs().ramp()).Run(out);
 }
 
 }  // namespace cannery

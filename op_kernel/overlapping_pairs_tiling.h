@@ -9,7 +9,7 @@
 
 namespace cannery {
 
-// Rows and columns are counted in floats.
+// The kernel holds the indices of boxes in floats, which are exact up to here.
 constexpr uint32_t kMaxPairBoxes = 1u << 24;
 
 // b is cut into chunks, and those are gathered in pages. The bounds of each are an entry of 4 floats.
@@ -18,7 +18,7 @@ constexpr uint32_t kPageChunks = 256;
 constexpr uint32_t kEntryFloats = 4;
 
 // The workspace holds the barrier, a count for each core, then the entries of the chunks, then the three
-// lists of the pool.
+// lists of rows, columns and values. Each list has a slab for each core.
 struct OverlappingPairsTiling {
   CANNERY_HOST_DEVICE uint32_t chunks() const { return skips_chunks ? CeilDiv(columns, kChunkShapes) : 0; }
   CANNERY_HOST_DEVICE uint32_t pages() const { return CeilDiv(chunks(), kPageChunks); }
@@ -39,13 +39,13 @@ struct OverlappingPairsTiling {
   uint32_t rows;
   uint32_t columns;
   uint32_t cores;
-  uint32_t core_rows;      // Each core has a region of so many rows
-  uint32_t core_columns;   // and columns. The columns are split only among cores that have a single row.
-  uint32_t band_rows;      // A band has at most so many rows,
-  uint32_t block_columns;  // and meets so many columns at once.
+  uint32_t core_rows;      // The rows of a core's region.
+  uint32_t core_columns;   // Its columns. They are split only among cores that have a single row.
+  uint32_t band_rows;      // The most rows in a band.
+  uint32_t block_columns;  // The columns that a band is measured against at once.
   uint32_t band_capacity;  // The pairs of a band that UB holds.
   uint64_t entries;        // The length of each output list.
-  uint64_t slab;           // Each core's share of the pool, in pairs.
+  uint64_t slab;           // The first length of each core's slab, in pairs.
 };
 
 }  // namespace cannery

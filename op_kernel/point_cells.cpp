@@ -1,3 +1,4 @@
+// The first step of voxelisation: the cell of each point, and a key that sorts the points by cell.
 #include "common/exact_floor.h"
 #include "common/ramp.h"
 #include "kernel_operator.h"

@@ -12,8 +12,8 @@ struct VoxelGrid {
   int32_t key_strides[3];  // A key's bits are kFirstCellKey plus the cell's coordinates times these.
 };
 
-constexpr int32_t kFirstCellKey =
-    0x00800000;  // The smallest normal float, since a sort may flush the others.
+// Keys start at the smallest normal float, since a sort may flush subnormals to 0.
+constexpr int32_t kFirstCellKey = 0x00800000;
 constexpr int32_t kOutsideGridKey = 0x7f800000;  // Infinity.
 
 struct PointCellsTiling {
@@ -39,9 +39,9 @@ struct PointCellsScratch {
   Tile<float> points;
   Tile<int32_t> cells;  // z, y and x, a tile each.
   Tile<int32_t> keys;
-  Tile<float> offset;         // Of each point from the grid's low side, along one axis.
-  Tile<int32_t> row_offsets;  // Of each point in `points`, in bytes.
-  Tile<float> nearest, below;
+  Tile<float> offset;            // Each point's distance from the grid's low side, along one axis.
+  Tile<int32_t> row_offsets;     // Where each point starts in `points`, in bytes.
+  Tile<float> nearest, below;    // The temporaries of ExactFloor.
   Tile<uint8_t> inside, passes;  // Masks: of all tests so far, and of the latest.
 };
 

@@ -1,3 +1,4 @@
+// Whether each box holds each point, as a matrix of bytes.
 #include "points/point_pairs.h"
 #include "points_in_boxes_tiling.h"
 

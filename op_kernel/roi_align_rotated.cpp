@@ -1,11 +1,12 @@
+// Rotated RoIAlign. The scalar unit finds the samples, and the vector unit weighs their channels.
 #include "kernel_operator.h"
 #include "roi_align_rotated_tiling.h"
 #include "rois/bin_walk.h"
 
 namespace cannery {
 
-// Sums each bin's samples. A sample is added half a ring after its load began, so that loads and sums
-// overlap.
+// Sums each bin's samples. They pass through a ring of slots in UB. While the samples of one half of the ring
+// are loaded, those of the other half are summed.
 class BinPooler {
  public:
   __aicore__ inline BinPooler(const RoiTiling& plan, const RoiScratch& scratch, GM_ADDR features, GM_ADDR out)
@@ -51,19 +52,19 @@ class BinPooler {
     bool ends_bin = false;
   };
 
-  // Returns the next slot, and carries out the step that lies opposite it in the ring.
+  // Returns the next slot to load, and sums the sample in the opposite slot of the ring.
   __aicore__ inline uint32_t Advance() {
     slot_ = (slot_ + 1) % RoiScratch::kSamples;
     if (slot_ % kHalf == 0) {
       WaitFor<AscendC::HardEvent::MTE2_V>();  // for the corners of the half that is summed next
       WaitFor<AscendC::HardEvent::V_MTE2>();  // for the sums of the half that is loaded next
     }
-    CarryOut((slot_ + kHalf) % RoiScratch::kSamples);
+    Accumulate((slot_ + kHalf) % RoiScratch::kSamples);
     return slot_;
   }
 
   // Each corner has a sum of its own, so that the four calls of a sample share one wait.
-  __aicore__ inline void CarryOut(uint32_t slot) {
+  __aicore__ inline void Accumulate(uint32_t slot) {
     const Step& step = steps_[slot];
     if (step.kind == Step::kNothing) return;
     if (step.kind == Step::kSample) {
@@ -101,8 +102,8 @@ class BinPooler {
   uint64_t next_out_ = 0;
   Step steps_[RoiScratch::kSamples];
   uint32_t slot_ = RoiScratch::kSamples - 1;
-  bool bin_has_samples_ = false;  // Of the bin that is being loaded.
-  bool begins_bin_ = true;        // Whether the next sample to be summed does.
+  bool bin_has_samples_ = false;  // For the bin that is being loaded.
+  bool begins_bin_ = true;        // Whether the next sample to be summed is the first of its bin.
 };
 
 }  // namespace cannery

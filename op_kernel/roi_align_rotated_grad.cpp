@@ -1,3 +1,4 @@
+// The gradient of rotated RoIAlign. The cores clear it together, and then add each bin's share.
 #include "common/clear.h"
 #include "kernel_operator.h"
 #include "roi_align_rotated_grad_tiling.h"
@@ -58,8 +59,8 @@ class BinSpreader {
   const Tile<float> bins_;
   const uint32_t pitch_, channels_;
   ChannelSlice slice_ = {};
-  uint64_t next_bin_ = 0, end_bin_ = 0;  // Of those still to be loaded.
-  uint32_t place_ = 0;                   // Of the current bin in `bins_`.
+  uint64_t next_bin_ = 0, end_bin_ = 0;  // The bins that are still to be loaded.
+  uint32_t place_ = 0;                   // Where the current bin lies in `bins_`.
   uint32_t slot_ = 0;
 };
 

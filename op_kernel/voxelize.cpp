@@ -1,3 +1,4 @@
+// The last step of voxelisation. It copies sorted points into voxels, as op_host/voxelize.toml describes.
 #include "common/div_mod.h"
 #include "common/integers.h"
 #include "common/ramp.h"
@@ -46,8 +47,8 @@ class VoxelFiller {
     ToInteger(scratch_.row_offsets, offset, scratch_.packed_lanes);
   }
 
-  // How many members can belong to the voxel that begins there. A negative start counts as a large one.
-  __aicore__ inline uint32_t MostMembers(uint32_t start) const {
+  // The most points of the voxel whose members begin at `start`. A negative start wraps, and gives 0.
+  __aicore__ inline uint32_t MaxMembers(uint32_t start) const {
     return start < plan_.points ? Min(plan_.max_points, plan_.points - start) : 0;
   }
 
@@ -56,22 +57,23 @@ class VoxelFiller {
     WaitFor<AscendC::HardEvent::MTE2_S>();  // for the starts
     const uint32_t pitch = plan_.member_pitch();
     for (uint32_t voxel = 0; voxel < count; ++voxel) {
-      const uint32_t start = scratch_.starts.GetValue(voxel), most = MostMembers(start);
-      if (most > 0) CopyIn(scratch_.members[voxel * pitch], gm_.members[start], most);
+      const uint32_t start = scratch_.starts.GetValue(voxel), limit = MaxMembers(start);
+      if (limit > 0) CopyIn(scratch_.members[voxel * pitch], gm_.members[start], limit);
     }
     WaitFor<AscendC::HardEvent::MTE2_S>();  // for the members
   }
 
-  // A voxel ends where the next one's first member stands, whose flipped bits make it no valid index.
+  // The first member of a voxel has its bits flipped. Read as unsigned, the next voxel's first member is thus
+  // no valid index, which ends the loop.
   __aicore__ inline void LoadPoints(uint32_t voxel) {
-    const uint32_t most = MostMembers(scratch_.starts.GetValue(voxel)), pitch = plan_.row_pitch();
+    const uint32_t limit = MaxMembers(scratch_.starts.GetValue(voxel)), pitch = plan_.row_pitch();
     const Tile<int32_t> members = scratch_.members[voxel * plan_.member_pitch()];
     const Tile<float> rows = scratch_.rows[voxel * plan_.max_points * pitch];
-    const int32_t first = most > 0 ? ~members.GetValue(0) : -1;
+    const int32_t first = limit > 0 ? ~members.GetValue(0) : -1;
     uint32_t count = 0;
     for (uint32_t point = first; point < plan_.points; point = members.GetValue(count)) {
       CopyIn(rows[count * pitch], gm_.points[uint64_t{point} * plan_.columns], plan_.columns);
-      if (++count == most) break;
+      if (++count == limit) break;
     }
     scratch_.counts.SetValue(voxel, count);
     scratch_.firsts.SetValue(voxel, first);

@@ -18,7 +18,8 @@ inline uint32_t TableLanesOf(const BlockCuts& cuts) {
 
 namespace block_cuts_detail {
 
-// These rough cycles only rank the ways to cut a call. A pair's are between a dense and a sparse block's.
+// These rough cycles only rank the ways to cut a call. The figure for a pair lies between the dense and the
+// sparse one.
 constexpr uint64_t kCyclesPerBlock = 4000;
 constexpr uint64_t kCyclesPerShape = 4;
 constexpr uint64_t kCyclesPerPair = 1;

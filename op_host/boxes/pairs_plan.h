@@ -22,7 +22,7 @@ struct PairSizes {
 using LayOutPairs = std::function<void(Arena, const PairsTiling&)>;
 using LayOutAligned = std::function<void(Arena, const AlignedTiling&)>;
 
-// The floats of UB, less an odd rest. What a kernel allocates after the engine is then even.
+// The floats of UB, rounded down so that the tile after the engine's arena is even.
 inline uint32_t EvenUbFloats(const Chip& chip) {
   return RoundDown(chip.ub_bytes / sizeof(float), kBankLanes);
 }

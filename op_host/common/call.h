@@ -35,11 +35,6 @@ struct CallVisitor {
   void Attribute(const AttributeRole&, T&) {}
 };
 
-template <class Choice>
-std::string Spell(Choice choice) {
-  return Choices(choice).at(static_cast<size_t>(choice));
-}
-
 // Throws std::invalid_argument for an unknown choice.
 template <class Choice>
 Choice ParseChoice(const std::string& name, const std::string& text) {

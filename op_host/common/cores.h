@@ -10,8 +10,7 @@
 namespace cannery {
 
 // `cycles` is about what a single core would take. Each core started delays the launch by a fixed time, so
-// the best number grows with the square root of the work. It is never more than the chip has, as SyncAll
-// needs.
+// the best number grows with the square root of the work. It never exceeds the chip's cores.
 inline uint32_t CoresThatPay(double cycles, const Chip& chip) {
   constexpr double kStartCycles = 210;
   return std::max(1.0, std::min<double>(chip.cores, std::round(std::sqrt(cycles / kStartCycles))));

@@ -70,8 +70,8 @@ inline uint64_t PitchOf(const Walk& walk, size_t operands) {
   return packed ? 0 : RoundUp(walk.shape[kColumnAxis], kBlockBytes / narrowest);
 }
 
-// Cuts the walk into tiles that fit the capacity and give each core about the same work. Returns their
-// number.
+// Cuts the walk into tiles that fit the capacity and give each core about the same work.
+// Returns the number of tiles.
 inline uint64_t Cut(uint64_t pitch, uint32_t cores, ElementwiseTiling& tiling) {
   const uint64_t* shape = tiling.walk.shape;
   const uint64_t slabs = shape[0] * shape[1] * shape[2], rows = shape[kRowAxis], columns = shape[kColumnAxis];

@@ -11,7 +11,8 @@ RoiOptions<Scalar> RoiOptionsOf(const Call& call, const Tensor& maps, const Tens
   RoiOptions<Scalar> options = {};
   options.height = maps.shape[1];
   options.width = maps.shape[2];
-  options.images = options.height > 0 && options.width > 0 ? maps.shape[0] : 0;  // An empty image is none.
+  options.images =
+      options.height > 0 && options.width > 0 ? maps.shape[0] : 0;  // Without pixels, no RoI is valid.
   options.rows = bins.shape[1];
   options.columns = bins.shape[2];
   options.sampling_ratio = call.sampling_ratio;

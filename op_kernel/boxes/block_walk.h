@@ -19,8 +19,9 @@ struct AxisPlace {
 // side in rising order.
 class BlockWalk {
  public:
-  // With kShortestStore for `shortest`, every block can store its part of a matrix of floats: its rows have
-  // at least that many pairs, or they are whole rows with that many together, or the call has fewer.
+  // Cuts move so that no block has fewer than `shortest` consecutive results, unless the whole call has. If a
+  // row is shorter than that, a block has enough whole rows or batches. A kernel that stores a matrix of
+  // floats passes kShortestStore.
   __aicore__ inline explicit BlockWalk(const BlockCuts& cuts, uint32_t shortest = 1)
       : cuts_(cuts),
         fewest_columns_(shortest),

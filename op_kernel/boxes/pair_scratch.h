@@ -108,8 +108,8 @@ struct BoundsTestScratch {
 };
 
 constexpr uint32_t kPairMaskFloats = kBlockPairs / 32;  // A bit for each pair of a block.
-constexpr uint32_t kCandidateFloats =
-    kMaxNearWords * kWordPairs / 2;  // 16 bits for each pair of those words.
+// 16 bits for each pair of the words that hold a near pair.
+constexpr uint32_t kCandidateFloats = kMaxNearWords * kWordPairs / 2;
 
 // Culling has three steps. Each of the first two lies over tiles that only the later ones need.
 struct CullScratch {

@@ -153,8 +153,8 @@ class ShapePairs : public BlockPairs {
   template <class Formula>
   __aicore__ inline void EvaluateGrid(Tile<float> values, const PairTile& tile,
                                       const Formula& formula) const {
-    const uint32_t skipped = tile.first_row % kBlockLanes,
-                   rows = skipped + tile.rows;  // Operands start on a block.
+    // Operands start on a block, so the rows are spread from the last multiple of kBlockLanes on.
+    const uint32_t skipped = tile.first_row % kBlockLanes, rows = skipped + tile.rows;
     const uint32_t a_fields = tiling_.a.fields, b_fields = tiling_.b.fields;
     const uint32_t field_pitch = table_.fields.lanes, blocks_pitch = grid_.row_fields.lanes;
     const Tile<float> first_rows = table_.fields.all[runs_.a.first + tile.first_row - skipped];

@@ -14,7 +14,7 @@ CANNERY_HOST_DEVICE Tile<float> TakeBlockSums(Arena& arena, uint32_t grads, uint
   return arena.Take(RoundUp(grads * sum_pitch, kBankLanes));
 }
 
-// HitSummer adds up so many hits at a time.
+// HitSummer adds up this many hits at a time.
 constexpr uint32_t kHitChunk = kRepeatLanes;
 // The extra block puts the derivatives of one hit into different banks.
 constexpr uint32_t kHitBlocksPitch = (kHitChunk + 1) * kBlockLanes;
@@ -37,7 +37,7 @@ struct HitSumScratch {
   Tile<float> blocks;  // For each derivative, a block for each hit.
 };
 
-// SumNanPairs takes tiles of so many rows.
+// SumNanPairs takes tiles of this many rows.
 constexpr uint32_t kNanTileRows = 96;
 
 struct NanSumScratch {

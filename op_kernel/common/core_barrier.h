@@ -8,7 +8,7 @@
 
 namespace cannery {
 
-// ascend310p has only the software form of SyncAll. It needs so many words of the workspace, and of UB.
+// ascend310p has only the software form of SyncAll. It needs this many words of the workspace, and of UB.
 constexpr uint32_t kBarrierWords = kBankLanes;
 
 // A kernel that keeps a block for each core has room for this many, and its tiling starts no more.

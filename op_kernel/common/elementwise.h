@@ -91,7 +91,7 @@ class Elementwise {
     uint32_t columns;
   };
 
-  static constexpr uint32_t kHalfRepeatLanes = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
+  static constexpr uint32_t kRepeatHalves = 2 * kRepeatLanes;  // The lanes in a repeat of a 16-bit type.
 
   __aicore__ inline Tile<uint8_t> TileOf(const Tile<uint8_t>& buffer, uint32_t operand) const {
     const uint32_t bytes = plan_.capacity * plan_.walk.operands[operand].element_bytes;
@@ -234,7 +234,7 @@ class Elementwise {
   }
 
   __aicore__ inline void FinishLoad() {
-    count_ = RoundUp(tile_.rows * (plan_.pitch == 0 ? tile_.columns : plan_.pitch), kHalfRepeatLanes);
+    count_ = RoundUp(tile_.rows * (plan_.pitch == 0 ? tile_.columns : plan_.pitch), kRepeatHalves);
     lanes_.set_count(count_);
     input_ = input_queue_.DeQue<uint8_t>();
     for (uint32_t i = 0; i < inputs_; ++i) {
@@ -274,7 +274,7 @@ class Elementwise {
   uint32_t count_ = 0;
 
   GM_ADDR global_[kMaxOperands];
-  uint32_t rows_left_[kMaxOperands] = {};  // Those of a tile that only a copy each can move.
+  uint32_t rows_left_[kMaxOperands] = {};  // The rows of a tile that need a copy each.
   AscendC::TPipe pipe_;
   // All inputs share one buffer, and so do all outputs. A tile thus costs the same few events for any number.
   AscendC::TQue<AscendC::TPosition::VECIN, 1> input_queue_;

@@ -1,5 +1,4 @@
-// The tiling data of an element-wise kernel. op_host/common/elementwise.h fills it, and elementwise.h reads
-// it.
+// The tiling data of an element-wise kernel, which op_host/common/elementwise.h fills.
 #pragma once
 
 #include <cstdint>

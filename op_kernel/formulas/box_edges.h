@@ -175,7 +175,8 @@ __aicore__ inline void AreaGrads(Lanes v, typename Lanes::Value* grad_a, typenam
     ClipEdges<false>(v, edges, slabs, b.half, slopes);
   }
 
-  // Stretching b along a's x axis gains `exchange` less than along its own x axis, and along y as much more.
+  // `exchange` is E of docs/gradients.md. It turns the derivatives by b's sides into those by stretching b
+  // along a's axes.
   auto exchange = v.Even(), shear = v.Even(), minus_half_mirror = v.Even();
   Xy<Value> by_centre{edges.x.difference, edges.y.difference};  // At first along b's axes.
   auto& along_a = slopes.inverse;

@@ -227,8 +227,8 @@ __aicore__ inline void AddDistanceGrads(Lanes v, typename Lanes::Value* grad_a, 
                                         const typename Lanes::Value& grad_out, const BoxLayout& layout) {
   XyLanes<Lanes> xy(v);
   auto hull = TakeUprightHull(v, a, b, layout);
-  // A length's weight is that length over the squared diagonal, times one of these. The quotient comes first,
-  // so that it is 0 where the diagonal is.
+  // The weight of an offset or a side is its length over the squared diagonal, times offset_factor or
+  // side_factor. Dividing first gives 0 where the diagonal is 0.
   auto offset_factor = v.Odd();
   auto& side_factor = hull.squared_distance;
   const auto& divisor = hull.squared_diagonal;

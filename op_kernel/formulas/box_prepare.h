@@ -14,8 +14,7 @@ constexpr float kBoxScale = 0.25f;
 template <class Scalar>
 constexpr Scalar kMinSine = kRoundoff<Scalar> / 4096;
 
-// Bounds are larger than their shape by this share of its sides, which is far more than any formula's
-// rounding.
+// Bounds are larger than their shape by this share of its sides, far more than any formula's rounding.
 constexpr float kBoundsMargin = 0x1p-12f;
 
 // The bounds of a finite shape lie strictly between -kPlaneEdge and kPlaneEdge.

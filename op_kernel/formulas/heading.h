@@ -101,7 +101,8 @@ __aicore__ inline Scalar TaylorSum(Scalar square) {
   }
 }
 
-// The same for one finite angle in radians, on the scalar unit, and with the quarter turns put back.
+// The cosine and sine of one finite angle in radians, on the scalar unit. Unlike Heading, it keeps the
+// quarter turns.
 template <class Scalar>
 __aicore__ inline Xy<Scalar> CosineAndSine(Scalar angle) {
   using K = AngleConstants<Scalar>;

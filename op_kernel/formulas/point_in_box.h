@@ -24,6 +24,7 @@ __aicore__ inline void MakeContainer(Lanes v, Box<typename Lanes::Value>& box, c
   // The sides grow by the most that rounding can move a point outward, so that a point on a face is inside.
   xy.Muls(box.half, box.half, (layout.corners ? 1 + 4 * kRoundoff<Scalar> : 1) / kBoxScale);
   xy.Adds(box.half, box.half, margin);
+  // The slack is a share of both half sides. It is 8 roundings, and falls to 0 with the angle.
   auto share = v.Even(), slack = v.Even();
   v.Abs(share, box.heading.y);
   v.Muls(share, share, 16.0f);  // An upright box needs no slack, because nothing is turned.
@@ -31,7 +32,7 @@ __aicore__ inline void MakeContainer(Lanes v, Box<typename Lanes::Value>& box, c
   v.Mul(slack, share, box.half.x);
   v.Mul(share, share, box.half.y);
   v.Add(slack, slack, share);
-  v.Axpy(slack, box.size, 0.0f);
+  v.Axpy(slack, box.size, 0.0f);  // This gives NaN for a box that is not finite.
   xy.Add(box.half, box.half, Splat(slack));
   if (!layout.volume) return;
   v.Muls(box.z, box.z, 1 / kBoxScale);

@@ -110,7 +110,8 @@ __aicore__ inline void AddEdge(Lanes v, Xy<typename Lanes::Value>& covered, type
   v.Mul(slope, step.x, inverse_rise);
   v.Also().Add(travel, travel, abs_rise);
 
-  // The edge's part beside a triangle starts and ends so far to the right of the triangle's left side.
+  // Clip the edge to a triangle's heights. `start` and `end` are how far its two ends then lie to the right
+  // of the triangle's left side.
   auto& start = from.rise;
   xy.Mul(start, from.rise, Splat(slope));
   xy.Also().Mul(end, to.rise, Splat(slope));

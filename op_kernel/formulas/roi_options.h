@@ -1,3 +1,4 @@
+// What the sampling of RoIAlign needs to know about a call. For host and kernel.
 #pragma once
 
 #include <cstdint>

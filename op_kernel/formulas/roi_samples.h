@@ -27,7 +27,7 @@ __aicore__ inline int32_t PixelsDown(const RoiOptions<Scalar>& options) {
 template <class Scalar>
 class RoiSamples {
  public:
-  // Where the number of samples follows a RoI's size, a longer side would take hours.
+  // With a sampling ratio of 0 there is a sample for each pixel of a RoI, so a longer side would take hours.
   static constexpr Scalar kLongestAdaptiveSide = 4096;
 
   // `roi` has kRoiColumns values.
@@ -59,8 +59,7 @@ class RoiSamples {
   // Whether its numbers are finite and its image exists. Otherwise it has no samples.
   __aicore__ inline bool valid() const { return valid_; }
 
-  // Calls visit(sample) for those samples of a bin that are within one pixel of the map. The others count as
-  // 0.
+  // Calls visit(sample) for each sample of a bin within one pixel of the map. The others count as 0.
   template <class Visit>
   __aicore__ inline void ForEachInBin(int32_t row, int32_t column, Visit& visit) const {
     const auto width = static_cast<Scalar>(options_.width), height = static_cast<Scalar>(options_.height);

@@ -8,8 +8,8 @@
 
 namespace cannery::histc {
 
-// One instruction fetches the rows of a batch of keys. A 2-bit counter can take 3 batches, and a 4-bit
-// one 15.
+// One instruction fetches the rows of a batch of keys. A 2-bit counter can take 3 batches before it
+// overflows, and a 4-bit one can take 15.
 constexpr uint32_t kOneHotBatch = 512;
 constexpr uint32_t kOneHotTile = 15 * kOneHotBatch;
 

@@ -43,8 +43,7 @@ class WindowCounter {
       window_.Finish();
     }
     tiles_ = 0;
-    WaitFor<HardEvent::MTE2_MTE3>();  // for the loads to finish, before the next batch overwrites their
-                                      // source
+    WaitFor<HardEvent::MTE2_MTE3>();  // for the loads, before the next batch overwrites their source
   }
 
  private:

@@ -92,7 +92,7 @@ class BoxCells {
     }
   }
 
-  // Every step rises with its input, so a point within bounds gets a cell within theirs.
+  // Every operation here is monotonic. So a point within a box's bounds gets a cell between theirs.
   __aicore__ inline void FindCells(TileLanes v, const Xy<Tile<int32_t>>& cells,
                                    const Xy<Tile<float>>& at) const {
     Xy<Tile<float>> along{v.Even(), v.Even()};

@@ -91,8 +91,8 @@ template <bool kLargest>
 __aicore__ inline void FoldStacks(const Tile<int32_t>& extremes, const Tile<int32_t>& grid, uint8_t pitch,
                                   uint64_t columns, const Stacks& stacks,
                                   [[maybe_unused]] const Tile<int32_t>& spare) {
-#if __NPU_ARCH__ == \
-    3510  // On ascend950 no repeat may read what an earlier one wrote, so the stacks are halved.
+#if __NPU_ARCH__ == 3510
+  // On ascend950 no repeat may read what an earlier one wrote, so the stacks are halved.
   constexpr uint8_t kWhole = kRepeatBlocks;
   Tile<int32_t> rows = grid;
   for (uint32_t level = 0, taller = 1; taller != 0; ++level, rows = spare, pitch = kWhole) {

@@ -43,7 +43,7 @@ class PartialMatches {
                               uint64_t batch, const AxisPlace& own, const AxisPlace& other) const {
     if (!is_merged() && other.first + other.count >= other.region_end) {
       WaitFor<HardEvent::MTE3_V>();  // for the other side's results to leave `wide`
-      return Publish(matches, wide, ramp, batch * boxes_ + own.first, own.count);
+      return StoreResults(matches, wide, ramp, batch * boxes_ + own.first, own.count);
     }
     const uint64_t first = At(batch, other.region, own.first);
     CopyOut(values_[first], matches.values, RoundUp(own.count, kShortestStore));
@@ -65,15 +65,15 @@ class PartialMatches {
       const uint64_t box = PlaceCut(cut, boxes_, kShortestStore);
       const auto count = static_cast<uint32_t>(PlaceCut(cut + step_, boxes_, kShortestStore) - box);
       MergeRegions(scratch, At(batch, 0, box), count);
-      Publish(scratch.merged, scratch.wide, ramp, batch * boxes_ + box, count);
+      StoreResults(scratch.merged, scratch.wide, ramp, batch * boxes_ + box, count);
       WaitFor<HardEvent::MTE3_V>();  // for the results to leave the arena
     }
     return cores == 1 ? start : chunk - chunks;
   }
 
  private:
-  __aicore__ inline void Publish(const Matches& matches, const WideIndices& wide, const Tile<int32_t>& ramp,
-                                 uint64_t first, uint32_t count) const {
+  __aicore__ inline void StoreResults(const Matches& matches, const WideIndices& wide,
+                                      const Tile<int32_t>& ramp, uint64_t first, uint32_t count) const {
     wide.Widen(matches.indices, ramp, count);
     // This turns infinity back into NaN.
     AscendC::Axpy(matches.values, matches.values, 0.0f, static_cast<int32_t>(count));

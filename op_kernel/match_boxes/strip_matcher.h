@@ -98,8 +98,8 @@ class StripMatcher {
 
     const Matches& of_shorter = tall ? own.columns : own.rows;
     const int32_t first_of_longer = tall ? block_.first_row : block_.first_column;
-    AscendC::WaitFlag<AscendC::HardEvent::V_S>(
-        tops_written);  // for the tops alone, so that both units work at once
+    // This waits for the tops alone, so that both units work at once.
+    AscendC::WaitFlag<AscendC::HardEvent::V_S>(tops_written);
     for (const Stack& stack : list.by_chunk()) {
       for (uint32_t strip = stack.first_row; strip < stack.first_row + stack.rows; ++strip) {
         const uint64_t top = As<uint64_t>(own.strip_tops).GetValue(strip);

@@ -7,7 +7,7 @@
 
 namespace cannery {
 
-// Is above 0 where the IoU is above the threshold, and otherwise 0. So only those pairs become hits.
+// Gives how far the IoU is above the threshold, or 0. So only the pairs above it become hits.
 template <class Formula>
 struct ExcessIou {
   template <class Lanes, class Prepared>

@@ -1,5 +1,5 @@
-// Decides which candidates of a round are kept. Every core runs this on the same masks, which saves a
-// meeting.
+// Decides which candidates of a round are kept.
+// Every core runs this on the same masks, which saves a barrier between the cores.
 //
 // A candidate is kept if no kept one drops it. So those that no possibly kept candidate drops are surely
 // kept, and only those that no surely kept one drops are possibly kept. The vector unit narrows both sets a
@@ -19,7 +19,7 @@ class GreedySweep {
   __aicore__ inline GreedySweep(const Arena& spare, const NmsScratch& own, uint32_t candidates)
       : scratch_(spare), own_(own), candidates_(candidates), rows_(RoundUp(candidates, 2 * kRepeatLanes)) {}
 
-  // Call this before the meeting, while the core would otherwise wait.
+  // Call this before the round's last barrier, so that it runs while the core waits there.
   __aicore__ inline void Clear() const {
     constexpr uint32_t kLastRows = 2 * kRepeatLanes;  // Not all of these are candidates.
     ordered::Duplicate(scratch_.possible_mask, uint16_t{UINT16_MAX}, 2 * kMaskFloats);
@@ -59,10 +59,10 @@ class GreedySweep {
     for (uint32_t pass = 0; pass < kPasses; ++pass) FindSpared(sets[1 - pass % 2], sets[pass % 2]);
   }
 
-  // Copies the masks of one plane to `met`, with only the bits of `droppers` left. It does not wait.
+  // Copies the masks of one plane to `masked`, with only the bits of `droppers` left. It does not wait.
   __aicore__ inline void KeepBitsOf(const Tile<uint16_t>& droppers, uint32_t plane) const {
     const uint32_t first = plane * kPlaneBits;
-    AscendC::And(At(scratch_.met, plane, first), At(scratch_.masks, plane, first),
+    AscendC::And(At(scratch_.masked, plane, first), At(scratch_.masks, plane, first),
                  droppers[plane * kBlockHalves], 2 * kWholeRepeat,
                  static_cast<uint8_t>((rows_ - first) / kRepeatBlocks),
                  AscendC::BinaryRepeatParams(1, 1, 0, 8, 8, 0));
@@ -72,20 +72,20 @@ class GreedySweep {
   __aicore__ inline void FindSpared(const Tile<uint16_t>& spared, const Tile<uint16_t>& droppers) const {
     WaitForVector();  // for `droppers`
     for (uint32_t plane = 0; plane * kPlaneBits < rows_; ++plane) KeepBitsOf(droppers, plane);
-    const Tile<uint16_t> met = scratch_.met;
+    const Tile<uint16_t> masked = scratch_.masked;
     for (uint32_t plane = 1, first = kPlaneBits; first < rows_; ++plane, first += kPlaneBits) {
       const uint32_t start = first * kBlockHalves;
-      ordered::Or(met[start], met[start], At(met, plane, first),
+      ordered::Or(masked[start], masked[start], At(masked, plane, first),
                   static_cast<int32_t>(rows_ * kBlockHalves - start));
     }
     // Each candidate now has one block, which must be all 0. Comparing its eight words gives a byte.
     const Tile<half> bytes = As<half>(scratch_.clear_words_as_half);
 #if __NPU_ARCH__ == 2002  // ascend310p compares only floats.
-    const Tile<float> words = As<float>(met);
-    ordered::Cast(words, As<int32_t>(met), kIntegerToFloat, rows_ * kBlockLanes);
+    const Tile<float> words = As<float>(masked);
+    ordered::Cast(words, As<int32_t>(masked), kIntegerToFloat, rows_ * kBlockLanes);
     ordered::CompareScalar(scratch_.clear_words, words, 0.0f, AscendC::CMPMODE::EQ, rows_ * kBlockLanes);
 #else
-    ordered::CompareScalar(scratch_.clear_words, As<int32_t>(met), 0, AscendC::CMPMODE::EQ,
+    ordered::CompareScalar(scratch_.clear_words, As<int32_t>(masked), 0, AscendC::CMPMODE::EQ,
                            rows_ * kBlockLanes);
 #endif
     ordered::Cast(bytes, scratch_.clear_words, AscendC::RoundMode::CAST_NONE, rows_);
@@ -120,7 +120,7 @@ class GreedySweep {
   const SweepScratch scratch_;
   const NmsScratch& own_;
   const uint32_t candidates_;
-  const uint32_t rows_;  // The candidates, in whole repeats of halves.
+  const uint32_t rows_;  // The candidates, rounded up to the lanes of a 16-bit repeat.
 };
 
 }  // namespace cannery

@@ -32,7 +32,7 @@ class KeptList {
   }
 
   // Packs the droppers of kept_mask to where the candidates start in the table, and returns their lanes.
-  // With `store`, they also go to the workspace, where Load finds them after the next meeting.
+  // With `store`, they also go to the workspace, where Load finds them after the next barrier.
   __aicore__ inline uint32_t AddDroppers(const Tile<float>& sizes, uint32_t candidates, bool store) {
     const Tile<uint16_t>& mask = scratch_.area_mask;
     ordered::CompareScalar(As<uint8_t>(mask), sizes[kOwnBoxes], 0.0f, AscendC::CMPMODE::GT, kMaxCandidates);
@@ -50,8 +50,7 @@ class KeptList {
 
   // Brings `count` droppers, from number `first` on, to where the candidates start in the table.
   __aicore__ inline void Load(uint32_t first, uint32_t count) const {
-    AscendC::PipeBarrier<PIPE_ALL>();  // for the vector unit, and the leader's store, to finish with that
-                                       // place
+    AscendC::PipeBarrier<PIPE_ALL>();  // for the vector unit and any store to leave those lanes
     CopyRowsIn(fields_.all[kOwnBoxes], team_.KeptFields()[first], FieldRows(count));
     WaitFor<HardEvent::MTE2_V>();  // for the droppers to arrive
   }

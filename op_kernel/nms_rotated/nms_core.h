@@ -41,7 +41,7 @@ class NmsCore {
   __aicore__ inline void Run() {
     const uint32_t teams = team_.teams();
     for (uint64_t image = team_.number(); image < tiling_.images; image += teams) {
-      if (image >= teams) team_.Meet();  // for all members to finish with the previous image's masks
+      if (image >= teams) team_.Sync();  // for all members to finish with the previous image's masks
       RunImage(image);
       kept_.Finish(GlobalAt<int64_t>(tensors_.keep)[image * tiling_.max_kept],
                    GlobalAt<int64_t>(tensors_.count)[image]);
@@ -50,7 +50,8 @@ class NmsCore {
   }
 
  private:
-  // The candidates lie in the table after the core's own boxes. Each member's fill whole blocks of lanes.
+  // The candidates lie in the table after the core's own boxes.
+  // Those that come from one member are padded to whole blocks.
   struct Round {
     uint32_t lanes;
     uint32_t own_candidates;
@@ -70,7 +71,7 @@ class NmsCore {
     const uint32_t length = LengthOf(image), window = team_.cores() * tiling_.own_boxes;
     uint32_t head = Min(length, tiling_.candidates), first = head;
     droppers_in_table_ = 0;
-    if (length == 0) return team_.Meet();  // in step with the first round of other teams
+    if (length == 0) return team_.Sync();  // for the other teams, at their first round's barrier
     do {
       const uint32_t own_first = Min(first + team_.member() * tiling_.own_boxes, length);
       own_.Load(image, {own_first, Min(tiling_.own_boxes, length - own_first)}, head);
@@ -80,16 +81,18 @@ class NmsCore {
     } while (first < length && !kept_.IsFull());
   }
 
-  // Each step measures one block: the core's own boxes against droppers, or its share of a round. The boxes
-  // first meet the droppers that the last round left in the table, and then all earlier ones.
+  // Each pass of the loop does one of two jobs, so that DropFinder::Run is called from one place. While there
+  // are droppers that the core's boxes have not been measured against, it filters the boxes by them: first by
+  // those that the last round left in the table, then by all earlier ones. Otherwise it runs a round. `head`
+  // is the number of candidates that are loaded already, and `is_empty` says that no box follows them.
   __aicore__ inline void RunWindow(uint32_t head, bool is_empty, bool is_last) {
     const uint32_t earlier = kept_.droppers() - droppers_in_table_;
-    uint32_t met = 0;
+    uint32_t loaded = 0;
     for (Round round = {};; head = 0) {
-      if (droppers_in_table_ == 0 && met < earlier && own_.may_overlap()) {
-        droppers_in_table_ = Min(kBlockPairs / kOwnBoxes, earlier - met);
-        kept_.Load(met, droppers_in_table_);
-        met += droppers_in_table_;
+      if (droppers_in_table_ == 0 && loaded < earlier && own_.may_overlap()) {
+        droppers_in_table_ = Min(kBlockPairs / kOwnBoxes, earlier - loaded);
+        kept_.Load(loaded, droppers_in_table_);
+        loaded += droppers_in_table_;
       }
       const bool filters = droppers_in_table_ > 0 && own_.may_overlap();
       ShapeRun rows = {0, own_.count()}, columns = {kOwnBoxes, droppers_in_table_};
@@ -126,16 +129,16 @@ class NmsCore {
     return round;
   }
 
-  // A later candidate has more earlier ones to meet. So the shares shrink evenly, from 1.5 to 0.5 times their
-  // mean length.
+  // A later candidate is measured against more earlier ones. So the members' shares shrink evenly, from 1.5
+  // to 0.5 times their mean length.
   __aicore__ inline uint32_t ShareStart(uint32_t member, uint32_t lanes) const {
     const uint32_t cores = team_.cores();
     return lanes / kBlockLanes * member * (3 * cores - member) / (2 * cores * cores) * kBlockLanes;
   }
 
   __aicore__ inline void GatherSurvivors(Round& round) const {
-    own_.Publish(team_.Survivors(team_.member()));
-    team_.Report({own_.count(), own_.may_overlap()});
+    own_.Store(team_.Survivors(team_.member()));
+    team_.ShareStatus({own_.count(), own_.may_overlap()});
     round.ends_window = true;
     for (uint32_t member = 0; member < team_.cores() && round.ends_window; ++member) {
       const auto [survivors, may_overlap] = team_.StatusOf(member);
@@ -176,7 +179,7 @@ class NmsCore {
     }
     const GreedySweep sweep(pairs_.spare(), scratch_, round.lanes);
     sweep.Clear();
-    team_.Meet();  // for every share's masks to reach the workspace
+    team_.Sync();  // for every share's masks to reach the workspace
     if (round.lanes > 0) kept_.AddRanks(sweep.Run(team_, round.may_overlap), round.lanes);
   }
 

@@ -33,8 +33,7 @@ class OwnBoxes {
   // The areas of all boxes of the table. A box of area 0 drops no other and is never dropped.
   __aicore__ inline const Tile<float>& sizes() const { return sizes_; }
 
-  // Takes a run of an image's boxes. It also brings the image's first `head` boxes to where the candidates
-  // lie.
+  // Takes a run of an image's boxes. It also loads the image's first `head` boxes as candidates.
   __aicore__ inline void Load(uint64_t image, ShapeRun ranks, uint32_t head) {
     count_ = ranks.count;
     if (ranks.count + head == 0) return;
@@ -89,7 +88,7 @@ class OwnBoxes {
   }
 
   // Starts to store the boxes for the team.
-  __aicore__ inline void Publish(const AscendC::GlobalTensor<float>& place) const {
+  __aicore__ inline void Store(const AscendC::GlobalTensor<float>& place) const {
     if (count_ == 0) return;
     const uint32_t lanes = FillUpBlock(sizes_, count_);
     WaitFor<HardEvent::V_MTE3>();  // for the vector unit to finish the boxes

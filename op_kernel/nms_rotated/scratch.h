@@ -29,7 +29,7 @@ struct NmsScratch {
 
   Tile<float> values;  // This is longer than a tile, because even a short last row is read as a whole repeat.
   Tile<int32_t> ranks;    // Where each box of the table stands in its image.
-  TileArray share_masks;  // For each candidate of the core's share, those that drop it if they are kept.
+  TileArray share_masks;  // For each candidate of the core's share, a bit for each that would drop it.
   Tile<int32_t> statuses;
   Tile<int32_t> barrier_flags;
   Tile<int32_t> own_status;
@@ -61,14 +61,14 @@ CANNERY_HOST_DEVICE uint32_t MaskBlock(uint32_t plane, uint32_t candidate) {
 struct SweepScratch {
   CANNERY_HOST_DEVICE explicit SweepScratch(Arena arena)
       : masks(arena.Take<uint16_t>(MaskBlock(kPlanes - 1, kMaxCandidates) * kBlockLanes)),
-        met(arena.Take<uint16_t>(MaskBlock(kPlanes - 1, kMaxCandidates) * kBlockLanes)),
+        masked(arena.Take<uint16_t>(MaskBlock(kPlanes - 1, kMaxCandidates) * kBlockLanes)),
         clear_words(arena.Take<uint8_t>(kMaxCandidates / 4)),
         clear_words_as_half(arena.Take(kMaxCandidates / 2)),
         possible_mask(arena.Take<uint16_t>(kMaskFloats)) {}
 
   Tile<uint16_t> masks;
-  Tile<uint16_t> met;         // The masks with only some bits left.
-  Tile<uint8_t> clear_words;  // A bit for each 32-bit word of a block of `met`.
+  Tile<uint16_t> masked;      // The masks with only the bits of one set of candidates.
+  Tile<uint8_t> clear_words;  // A bit for each 32-bit word of a block of `masked`.
   Tile<float> clear_words_as_half;
   Tile<uint16_t> possible_mask;
 };

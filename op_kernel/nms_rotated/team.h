@@ -6,8 +6,8 @@
 
 namespace cannery {
 
-// A round has two meetings, Report and then Meet, but an image's first has only the second. SyncAll takes in
-// every core, so all teams of more than one core go through their rounds in step.
+// A round has two barriers, in ShareStatus and then in Sync. An image's first round has only the second.
+// SyncAll waits for every core of the launch, so all teams of several cores run their rounds in step.
 class Team {
   using HardEvent = AscendC::HardEvent;
 
@@ -50,7 +50,7 @@ class Team {
   }
 
   // Tells the others about the survivors that this core has stored, and learns about theirs.
-  __aicore__ inline void Report(Status status) const {
+  __aicore__ inline void ShareStatus(Status status) const {
     Exchange(static_cast<int32_t>(2 * status.survivors + status.may_overlap), core_ - member_, cores());
   }
   __aicore__ inline Status StatusOf(uint32_t member) const {
@@ -59,20 +59,21 @@ class Team {
   }
 
   // Waits until the stores of all members have reached the workspace.
-  __aicore__ inline void Meet() const {
-    if (cores() > 1) return barrier_.Wait();
-    AscendC::PipeBarrier<PIPE_ALL>();  // for this core's stores
+  __aicore__ inline void Sync() const {
+    if (cores() > 1) return barrier_.Wait();  // for every core's stores
+    AscendC::PipeBarrier<PIPE_ALL>();         // for this core's stores
   }
 
-  // Keeps coming to the meetings until all teams have finished.
+  // Takes part in the barriers of the other teams, which would otherwise hang, until all teams have finished.
   __aicore__ inline void Finish() const {
     const uint32_t all_cores = AscendC::GetBlockNum();
     if (cores() == 1 || cores() == all_cores) return;
-    for (;; Meet()) {
+    for (;;) {
       Exchange(kFinished, 0, all_cores);
       uint32_t leader = 0;
       while (leader < all_cores && WordOf(leader) == kFinished) leader += cores();
       if (leader == all_cores) return;
+      Sync();  // for the other teams, at the second barrier of their round
     }
   }
 
@@ -88,7 +89,7 @@ class Team {
     scratch_.own_status.SetValue(0, status);
     WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the status
     CopyOut(workspace_[kBarrierWords + core_ * kBlockLanes], As<float>(scratch_.own_status), kBlockLanes);
-    Meet();
+    Sync();  // for every core's status to reach the workspace
     CopyIn(statuses, workspace_[kBarrierWords + first_core * kBlockLanes], count * kBlockLanes);
     WaitFor<HardEvent::MTE2_S>();  // for the statuses to arrive
   }

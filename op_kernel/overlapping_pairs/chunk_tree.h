@@ -23,12 +23,12 @@ class ChunkTree {
         query_(own.query),
         entries_(entries) {}
 
-  // Stores the entries of this core's share of the chunks. All cores must meet before ReadPages.
+  // Stores the entries of this core's share of the chunks. A barrier must follow before ReadPages.
   __aicore__ inline void StoreChunks(const AscendC::GlobalTensor<float>& b) const {
-    const EnclosureScratch scratch(pairs_.spare(), tiling_.pairs);
+    const ChunkBoundsScratch scratch(pairs_.spare(), tiling_.pairs);
     for (uint32_t first = AscendC::GetBlockIdx() * kBlockShapes; first < tiling_.columns;
          first += tiling_.cores * kBlockShapes) {
-      Enclose(scratch, b, first, Min(tiling_.columns - first, kBlockShapes));
+      FindChunkBounds(scratch, b, first, Min(tiling_.columns - first, kBlockShapes));
       WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the entries
       CopyOut(entries_[first / kChunkShapes * kEntryFloats], scratch.entries, kLoadChunks * kEntryFloats);
       WaitFor<HardEvent::MTE3_V>();  // for them to leave the arena
@@ -53,8 +53,8 @@ class ChunkTree {
 
   // Begins the search for a band of at most kChunkShapes rows.
   __aicore__ inline void Start(const AscendC::GlobalTensor<float>& a, uint32_t first_row, uint32_t rows) {
-    const EnclosureScratch scratch(pairs_.spare(), tiling_.pairs);
-    Enclose(scratch, a, first_row, rows);
+    const ChunkBoundsScratch scratch(pairs_.spare(), tiling_.pairs);
+    FindChunkBounds(scratch, a, first_row, rows);
     // An entry touches the band if it is at most (high x, high y, -low x, -low y) of the band.
     for (uint32_t lane = 0; lane < kBlockLanes; ++lane) {
       query_.SetValue(lane, -scratch.entries.GetValue((lane + kHighX) % kEntryFloats));
@@ -82,7 +82,7 @@ class ChunkTree {
     return end;
   }
 
-  // Whether a chunk is known to touch the band. It knows the page of the last NextNear.
+  // Whether a chunk touches the band. It is false for any chunk outside the page of the last NextNear.
   __aicore__ inline bool IsNear(uint32_t chunk) const {
     return chunk / kPageChunks == page_ &&
            (near_chunks_[chunk % kPageChunks / kWordEntries] >> chunk % kWordEntries * kEntryFloats & 1) != 0;
@@ -96,8 +96,9 @@ class ChunkTree {
 
   // Sets scratch.entries for the chunks of `count` shapes. Shapes that are not finite, or have no size, are
   // in no pair, and are left out.
-  __aicore__ inline void Enclose(const EnclosureScratch& scratch, const AscendC::GlobalTensor<float>& shapes,
-                                 uint32_t first, uint32_t count) const {
+  __aicore__ inline void FindChunkBounds(const ChunkBoundsScratch& scratch,
+                                         const AscendC::GlobalTensor<float>& shapes, uint32_t first,
+                                         uint32_t count) const {
     const uint32_t lanes = RoundUp(count, kChunkShapes);
     const auto& loader = pairs_.a();
     const ShapeTable& table = pairs_.table();

@@ -1,9 +1,9 @@
-// Takes a core's region band by band, and puts its pairs into the pool in order.
+// Takes a core's region band by band, and puts its pairs into the core's slab in order.
 #pragma once
 
 #include "band.h"
 #include "chunk_tree.h"
-#include "pool.h"
+#include "slabs.h"
 
 namespace cannery {
 
@@ -35,7 +35,7 @@ class PairFinder {
 
   // A band whose pairs do not fit UB starts again with fewer rows. The next one has as many rows as would
   // fill three quarters of the room at the same density.
-  __aicore__ inline void Run(Pool& pool) {
+  __aicore__ inline void Run(Slabs& slabs) {
     if (tiling_.columns == 0) return;
     const uint32_t across = CeilDiv(tiling_.columns, tiling_.core_columns);
     const uint32_t core = AscendC::GetBlockIdx();
@@ -45,7 +45,7 @@ class PairFinder {
     const uint32_t end_column = Min(first_column + tiling_.core_columns, tiling_.columns);
     for (uint32_t row = first_row, rows = tiling_.band_rows; row < end_row;) {
       rows = Min(rows, end_row - row);
-      if (RunBand(pool, {row, rows, first_column, end_column - first_column, 0})) {
+      if (RunBand(slabs, {row, rows, first_column, end_column - first_column, 0})) {
         row += rows;
         rows = Min(Max(rows * (tiling_.band_capacity / 4 * 3) / (band_.lanes_used() + 1), 1u),
                    tiling_.band_rows);
@@ -58,16 +58,16 @@ class PairFinder {
  private:
   // Returns false, and stores nothing, if the pairs do not fit. A single row needs no sorting, so it is
   // stored whenever its next block might not fit.
-  __aicore__ inline bool RunBand(Pool& pool, const PairTile& band) {
+  __aicore__ inline bool RunBand(Slabs& slabs, const PairTile& band) {
     const uint32_t end = band.first_column + band.columns;
     if (tiling_.skips_chunks) tree_.Start(a_, band.first_row, band.rows);
-    band_.Clear(pool.IsFull());
+    band_.Clear(slabs.IsFull());
     for (PairTile block = {band.first_row, band.rows, band.first_column, 0, 0};;) {
       const bool more = NextBlock(block, end);
       const bool may_fill = band_.lanes_used() + block.columns + kBankLanes > tiling_.band_capacity;
-      if (!more || (band.rows == 1 && may_fill)) Store(pool, band);
+      if (!more || (band.rows == 1 && may_fill)) Store(slabs, band);
       if (!more) return true;
-      if (band.rows == 1 && may_fill) band_.Clear(pool.IsFull());
+      if (band.rows == 1 && may_fill) band_.Clear(slabs.IsFull());
       if (!RunBlock(block)) return false;
     }
   }
@@ -87,7 +87,7 @@ class PairFinder {
     return true;
   }
 
-  // Once several blocks in a row were too dense, only every few tries again.
+  // After several dense blocks in a row, only every fourth block tries to cull.
   __aicore__ inline bool TryToCull() {
     constexpr uint32_t kRetryEvery = 4;
     if (dense_blocks_ < kRetryEvery || dense_blocks_ % kRetryEvery == 0) {
@@ -128,12 +128,12 @@ class PairFinder {
     return true;
   }
 
-  __aicore__ inline void Store(Pool& pool, const PairTile& band) const {
+  __aicore__ inline void Store(Slabs& slabs, const PairTile& band) const {
     if (band_.count() == 0) return;
-    if (!pool.HasRoomFor(band_.count())) return pool.Skip(band_.count());
+    if (!slabs.HasRoomFor(band_.count())) return slabs.Skip(band_.count());
     const BandSortScratch scratch(pairs_.spare(), tiling_.band_capacity);
     band_.Sort(scratch, pairs_.ramp(), band);
-    pool.Store(scratch.sorted, band_.count());
+    slabs.Store(scratch.sorted, band_.count());
   }
 
   const OverlappingPairsTiling& tiling_;

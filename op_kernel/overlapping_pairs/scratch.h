@@ -53,8 +53,8 @@ struct BandSortScratch {
 };
 
 // Finding the bounds of the chunks of up to kBlockShapes shapes.
-struct EnclosureScratch {
-  CANNERY_HOST_DEVICE EnclosureScratch(Arena arena, const PairsTiling& tiling)
+struct ChunkBoundsScratch {
+  CANNERY_HOST_DEVICE ChunkBoundsScratch(Arena arena, const PairsTiling& tiling)
       : bounds(arena, tiling),
         has_area(arena.Take<uint8_t>(kBankLanes)),
         of_blocks(arena.Take(kBoundSides * kBlockShapes / kBlockLanes)),
@@ -81,19 +81,19 @@ CANNERY_HOST_DEVICE Tile<uint64_t> TakeCounts(Arena& arena, uint32_t cores) {
   return arena.Take<uint64_t>(RoundUp(cores * kBlockLanes, kBankLanes));
 }
 
-constexpr uint32_t kPublishedPairs = 1024;  // So many go to the outputs at once.
+constexpr uint32_t kOutputPairs = 1024;  // The pairs that go to the outputs at once.
 
-struct PublishScratch {
-  CANNERY_HOST_DEVICE PublishScratch(Arena arena, uint32_t cores)
-      : pieces(arena, kPairParts, kPublishedPairs + (cores + 1) * kBlockLanes),
-        lane(arena.Take(kPublishedPairs)),
-        source(arena.Take(kPublishedPairs)),
-        shifted(arena.Take(kPublishedPairs)),
+struct OutputScratch {
+  CANNERY_HOST_DEVICE OutputScratch(Arena arena, uint32_t cores)
+      : pieces(arena, kPairParts, kOutputPairs + (cores + 1) * kBlockLanes),
+        lane(arena.Take(kOutputPairs)),
+        source(arena.Take(kOutputPairs)),
+        shifted(arena.Take(kOutputPairs)),
         mask(arena.Take<uint8_t>(kBankLanes)),
-        offsets(arena.Take<int32_t>(kPublishedPairs)),
-        joined(arena, kPairParts, kPublishedPairs),
-        indices(arena.Take<int32_t>(kPublishedPairs)),
-        wide{{arena, kPublishedPairs}, {arena, kPublishedPairs}} {}
+        offsets(arena.Take<int32_t>(kOutputPairs)),
+        joined(arena, kPairParts, kOutputPairs),
+        indices(arena.Take<int32_t>(kOutputPairs)),
+        wide{{arena, kOutputPairs}, {arena, kOutputPairs}} {}
 
   TileArray pieces;  // A block of padding, and then the pieces of the slabs. Each starts on a block.
   Tile<float> lane;

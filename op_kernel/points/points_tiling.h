@@ -6,7 +6,7 @@
 
 namespace cannery {
 
-// So many points are loaded at once, at most.
+// This many points are loaded at once, at most.
 constexpr uint32_t kBlockPoints = 1024;
 
 struct PointsTiling {
@@ -20,8 +20,7 @@ struct PointsTiling {
   uint32_t grid_rows;    // A grid is this many points, a multiple of kBlockLanes, against kRepeatLanes boxes.
   uint32_t arena_floats;
   uint32_t fewest_points;  // A cut moves back rather than leave a block with fewer.
-  // Its rows are boxes and its columns are points, so a block of boxes stays loaded for many blocks of
-  // points.
+  // The rows are boxes and the columns are points, so boxes stay loaded for many blocks of points.
   BlockCuts cuts;
 };
 

@@ -8,7 +8,7 @@ namespace cannery {
 
 constexpr uint32_t kCorners = 4;  // The pixels around a sample.
 
-// The work is the rows of bins of all RoIs, each for one slice of the channels.
+// The cores share out the rows of bins of all RoIs. Each core makes a pass for each slice of the channels.
 struct RoiTiling {
   CANNERY_HOST_DEVICE uint32_t pitch() const { return RoundUp(slice_channels, kBlockLanes); }
 
@@ -20,6 +20,7 @@ struct RoiTiling {
 };
 
 struct RoiScratch {
+  // How many RoIs, samples and bins UB holds at a time.
   static constexpr uint32_t kRois = 32, kSamples = 32, kBins = 16;
 
   CANNERY_HOST_DEVICE RoiScratch(Arena& arena, uint32_t pitch)
@@ -29,7 +30,7 @@ struct RoiScratch {
 
   Tile<float> rois;
   Tile<float> corners;  // A ring of samples, with `pitch` channels for each corner.
-  Tile<float> bins;
+  Tile<float> bins;  // The sums of one bin in the forward pass, and the bins' gradients in the backward pass.
 };
 
 }  // namespace cannery

@@ -1,8 +1,8 @@
-// Joins the slabs of the pool into the outputs. Each core writes an equal part of them, in whole blocks.
+// Joins the slabs into the outputs. Each core writes an equal part of them, in whole blocks.
 #pragma once
 
 #include "../common/integers.h"
-#include "pool.h"
+#include "slabs.h"
 
 namespace cannery {
 
@@ -12,19 +12,19 @@ struct PairOutputs {
   AscendC::GlobalTensor<int64_t> count;
 };
 
-class Publisher {
+class OutputWriter {
   using HardEvent = AscendC::HardEvent;
 
  public:
-  // `ramp` is 0, 1, 2... up to kPublishedPairs.
-  __aicore__ inline Publisher(const OverlappingPairsTiling& tiling, const Pool& pool,
-                              const Tile<int32_t>& ramp)
+  // `ramp` is 0, 1, 2... up to kOutputPairs.
+  __aicore__ inline OutputWriter(const OverlappingPairsTiling& tiling, const Slabs& slabs,
+                                 const Tile<int32_t>& ramp)
       : tiling_(tiling),
-        pool_(pool),
+        slabs_(slabs),
         ramp_(ramp),
-        scratch_(pool.beside_counts(), tiling.cores),
-        pairs_(pool.total() <= tiling.entries ? pool.total() : 0) {
-    ordered::Cast(scratch_.lane, ramp, kIntegerToFloat, kPublishedPairs);
+        scratch_(slabs.beside_counts(), tiling.cores),
+        pairs_(slabs.total() <= tiling.entries ? slabs.total() : 0) {
+    ordered::Cast(scratch_.lane, ramp, kIntegerToFloat, kOutputPairs);
     for (uint32_t part = 0; part < kPairParts; ++part) {
       AscendC::Duplicate(scratch_.pieces[part], part == kValue ? 0.0f : -1.0f, kBlockLanes);
     }
@@ -34,8 +34,8 @@ class Publisher {
     const uint64_t entries = tiling_.entries;
     const uint64_t share = RoundUp(CeilDiv(entries, tiling_.cores), kBankLanes);
     const uint64_t begin = AscendC::GetBlockIdx() * share, end = Min(begin + share, entries);
-    for (uint64_t first = begin; first < end; first += kPublishedPairs) {
-      const uint32_t count = ChunkLength(kPublishedPairs, end - first);
+    for (uint64_t first = begin; first < end; first += kOutputPairs) {
+      const uint32_t count = ChunkLength(kOutputPairs, end - first);
       Join(first, count);
       Store(out, first, count);
     }
@@ -43,7 +43,7 @@ class Publisher {
     const Tile<int64_t>& total = scratch_.wide[0].indices;
     WaitFor<HardEvent::MTE3_S>();  // for the indices to leave that tile
     WaitFor<HardEvent::V_S>();     // for earlier work to leave the arena
-    total.SetValue(0, static_cast<int64_t>(pool_.total()));
+    total.SetValue(0, static_cast<int64_t>(slabs_.total()));
     WaitFor<HardEvent::S_MTE3>();  // for the scalar unit to write the total
     CopyOut(out.count, total, 1);
   }
@@ -57,17 +57,17 @@ class Publisher {
     WaitFor<HardEvent::V_MTE2>();  // for earlier work to leave the pieces
     ordered::Duplicate(scratch_.source, 0.0f, lanes);
     for (uint32_t done = 0, loaded = kBlockLanes; done < pairs;) {
-      const uint64_t in_slab = pool_.CountOf(core_), skipped = first + done - before_core_;
+      const uint64_t in_slab = slabs_.CountOf(core_), skipped = first + done - before_core_;
       if (skipped >= in_slab) {
         before_core_ += in_slab;
-        slab_first_ += pool_.SlabLength(in_slab);
+        slab_first_ += slabs_.SlabLength(in_slab);
         ++core_;
         continue;
       }
       const uint32_t length = ChunkLength(pairs - done, in_slab - skipped),
                      whole = RoundUp(length, kBlockLanes);
       for (uint32_t part = 0; part < kPairParts; ++part) {
-        CopyIn(scratch_.pieces[part][loaded], pool_.List(part)[slab_first_ + skipped], whole);
+        CopyIn(scratch_.pieces[part][loaded], slabs_.List(part)[slab_first_ + skipped], whole);
       }
       ordered::Adds(scratch_.shifted, scratch_.lane, ToFloat(loaded - done), lanes);
       AscendC::CompareScalar(scratch_.mask, scratch_.lane, ToFloat(done), AscendC::CMPMODE::GE, lanes);
@@ -101,13 +101,13 @@ class Publisher {
   }
 
   const OverlappingPairsTiling& tiling_;
-  const Pool& pool_;
+  const Slabs& slabs_;
   const Tile<int32_t> ramp_;
-  const PublishScratch scratch_;
+  const OutputScratch scratch_;
   const uint64_t pairs_;      // None if they do not all fit.
-  uint32_t core_ = 0;         // The core whose slab is being read,
-  uint64_t before_core_ = 0;  // the pairs of the cores before it,
-  uint64_t slab_first_ = 0;   // and where its slab starts.
+  uint32_t core_ = 0;         // The core whose slab is being read.
+  uint64_t before_core_ = 0;  // The pairs of the cores before it.
+  uint64_t slab_first_ = 0;   // Where its slab starts.
 };
 
 }  // namespace cannery

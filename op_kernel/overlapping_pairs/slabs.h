@@ -1,5 +1,5 @@
-// The pool is where the pairs wait until all cores know their places in the outputs. Each core has a slab of
-// it. At first the slabs are equal. If one proves too short, all are cut anew to the counts, and filled
+// The pairs wait in the workspace until all cores know their places in the outputs. Each core has a slab
+// there. At first the slabs are equal. If one proves too short, all are cut anew to the counts and filled
 // again.
 #pragma once
 
@@ -8,11 +8,11 @@
 
 namespace cannery {
 
-class Pool {
+class Slabs {
   using HardEvent = AscendC::HardEvent;
 
  public:
-  __aicore__ inline Pool(const OverlappingPairsTiling& tiling, GM_ADDR workspace, const Arena& spare)
+  __aicore__ inline Slabs(const OverlappingPairsTiling& tiling, GM_ADDR workspace, const Arena& spare)
       : tiling_(tiling),
         floats_(GlobalAt<float>(workspace)),
         shared_counts_(GlobalAt<uint64_t>(workspace + kBarrierWords * sizeof(float))),
@@ -21,12 +21,12 @@ class Pool {
         first_(AscendC::GetBlockIdx() * tiling.slab),
         length_(tiling.slab) {}
 
-  // Whether so many pairs fit a slab of this length. Stores are whole blocks, so a block stays free.
+  // Whether this many pairs fit a slab of this length. Stores are whole blocks, so a block stays free.
   __aicore__ static inline bool Holds(uint64_t length, uint64_t pairs) {
     return pairs + kBlockLanes <= length;
   }
 
-  // Whether Store would keep so many more pairs. If not, Skip counts them.
+  // Whether Store would keep this many more pairs. If not, Skip counts them.
   __aicore__ inline bool HasRoomFor(uint32_t pairs) const { return Holds(length_, count_ + pairs); }
   __aicore__ inline bool IsFull() const { return !HasRoomFor(0); }
   __aicore__ inline void Skip(uint32_t pairs) { count_ += pairs; }
@@ -41,7 +41,7 @@ class Pool {
     WaitFor<HardEvent::MTE3_V>();  // for the lists to leave the arena
   }
 
-  // All cores must meet between these two.
+  // A barrier between the cores must stand between these two.
   __aicore__ inline void ShareCount() const {
     WaitFor<HardEvent::V_S>();  // for earlier work to leave the arena
     for (uint32_t word = 0; word < kCountWords; ++word) counts_.SetValue(word, count_);
