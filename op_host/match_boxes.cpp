@@ -80,7 +80,7 @@ Status MakePlan(const Call& call, const Chip& chip, Plan& plan, MatchBoxesTiling
   tiling.label_field = call.a_labels.present ? AddLabelFields(sizes.a, sizes.b) : 0;
   tiling.pairs = PlanPairs(
       sizes, TableLanesOf(tiling.cuts), chip,
-      [](Arena own, const PairsTiling& pairs) { MatchScratch(own, pairs); }, LayOutSteps);
+      [&](Arena own, const PairsTiling& pairs) { MatchScratch(own, pairs, tiling.cuts); }, LayOutSteps);
   plan.workspace_bytes = kBarrierWords * sizeof(float);
   tiling.a = PlanPartials(tiling, tiling.cuts.rows, tiling.cuts.columns, whole_blocks, plan);
   tiling.b = PlanPartials(tiling, tiling.cuts.columns, tiling.cuts.rows, whole_blocks, plan);

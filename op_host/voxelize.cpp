@@ -8,9 +8,13 @@ namespace voxelize {
 
 Status MakePlan(const Call& call, const Chip& chip, Plan& plan, VoxelizeTiling& tiling) {
   constexpr int64_t kMaxVoxelFloats = 12288;  // Three tiles of this length fit UB.
+  constexpr int64_t kMaxVoxels = 1 << 30;     // The kernel counts them in 32 bits.
   constexpr uint32_t kMaxTileVoxels = 512;
   constexpr double kCyclesPerCopy = 40;
   if (!call.starts.present) return Status::Refuse("an NPU needs members and starts");
+  if (call.starts.shape[0] > kMaxVoxels) {
+    return Status::Refuse("starts may have at most 2^30 entries, got shape " + Show(call.starts.shape));
+  }
   const int64_t pitch = RoundUp(call.points.shape[1], int64_t{kBlockLanes});
   if (pitch > kMaxVoxelFloats / call.max_points) {
     return Status::Refuse("on an NPU, max_points times the columns, rounded up to 8, must be at most " +

@@ -26,7 +26,7 @@ __aicore__ inline void MatchAll(AscendC::TPipe& pipe, const MatchBoxesTiling& ti
   using Formula = Labelled<Overlap>;
   const Formula formula{{tiling.layout, tiling.measure}, tiling.label_field};
   PairsFor<Formula> pairs(pipe, tiling.pairs, formula.a_shape(), formula.b_shape());
-  const MatchScratch own(Arena(pipe, tiling.pairs.own_floats), tiling.pairs);
+  const MatchScratch own(Arena(pipe, tiling.pairs.own_floats), tiling.pairs, tiling.cuts);
   const CoreBarrier barrier(inputs.workspace, own.barrier_flags);
   const WideIndices wide = TakeWideIndices(pairs.spare());
   BlockMatcher<Formula> matcher(pairs, formula, tiling.list_strips);

@@ -23,12 +23,12 @@ struct Matches {
 };
 
 struct MatchScratch {
-  CANNERY_HOST_DEVICE MatchScratch(Arena arena, const PairsTiling& tiling)
+  CANNERY_HOST_DEVICE MatchScratch(Arena arena, const PairsTiling& tiling, const BlockCuts& cuts)
       : barrier_flags(arena.Take<int32_t>(kBarrierWords)),
         values(arena.Take(tiling.tile_lanes())),
-        rows(Matches::Take(arena, kBlockShapes)),
-        columns(Matches::Take(arena, kBlockShapes)),
-        row_tops(Arena(arena).Take(2 * kBlockShapes)),
+        rows(Matches::Take(arena, LanesOf(cuts, cuts.rows))),
+        columns(Matches::Take(arena, LanesOf(cuts, cuts.columns))),
+        row_tops(Arena(arena).Take(2 * LanesOf(cuts, cuts.rows))),
         hit_places(Arena(arena).Take<int32_t>(tiling.list_lanes)),
         strip_tops(arena.Take(2 * kMaxStrips)),
         strip_boxes(arena.Take<int32_t>(kRepeatLanes)) {}
@@ -44,6 +44,12 @@ struct MatchScratch {
   Tile<int32_t> hit_places;
   Tile<float> strip_tops;
   Tile<int32_t> strip_boxes;
+
+ private:
+  // Room for one side of the largest block. Two sides of kBlockShapes would not fit beside the widest table.
+  static CANNERY_HOST_DEVICE uint32_t LanesOf(const BlockCuts& cuts, const AxisCut& side) {
+    return RoundUp(cuts.block_batches * side.block, kBankLanes);
+  }
 };
 
 // Storing a block's matches as results.

@@ -97,7 +97,11 @@ def test_refusals_of_options(backend, calls, change, error, message):
         ({"boxes": SOLID.tolist()}, TypeError, "boxes must be a torch.Tensor, got list"),
         ({"boxes": SOLID[None]}, ValueError, r"boxes must have shape \[boxes, columns\], got \[1, 4, 7\]"),
         ({"boxes": FLAT}, ValueError, "box_format must be given .*'xywhr'.* or 'xyxyr'"),
-        ({"box_format": "xyxyr"}, ValueError, r"5 columns for xyxyr, got shape \[4, 7\]; .* boxes\[..., :5\]"),
+        (
+            {"box_format": "xyxyr"},
+            ValueError,
+            r"5 columns for xyxyr, got shape \[4, 7\]; .* boxes\[..., :5\]",
+        ),
         ({"scores": SCORES[:3]}, ValueError, r"scores must have shape \[4\], one for each box, got \[3\]"),
         ({"labels": SCORES.long()[:, None]}, ValueError, r"labels must have shape \[4\], .* got \[4, 1\]"),
         ({"labels": SCORES}, TypeError, "labels must hold integers, got torch.float32"),

@@ -176,9 +176,9 @@ def test_quadrilaterals_against_exact_geometry(backend, m, n, side):
 def test_the_widest_shapes_with_labels_fit_the_largest_block(backend, box_format):
     solid = box_format == "xyzxyzr"
     a = crowds_and_strays(45_000, 0, box_format) if solid else scattered_quads(45_000, 300)
-    labels = {"a_labels": torch.arange(len(a)) % 2, "b_labels": torch.arange(3) % 2}
-    b_index = backend(cannery.match_boxes, a, a[-4:-1], box_format, volume=solid, **labels)[3]
-    assert b_index.tolist() == [len(a) - 4, len(a) - 3, len(a) - 2]
+    labels = {"a_labels": torch.arange(len(a)) % 2, "b_labels": torch.arange(40) % 2}
+    b_index = backend(cannery.match_boxes, a, a[-40:], box_format, volume=solid, **labels)[3]
+    assert b_index.tolist() == list(range(len(a) - 40, len(a)))
 
 
 @pytest.mark.backends("cpu", "ascend910b", "ascend950-perturbed", "ascend310p")
