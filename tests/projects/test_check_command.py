@@ -31,6 +31,7 @@ def test_each_kind_of_verdict(capsys, tmp_path):
     cases = {
         "typo": (KERNEL % ("", "AscendC::GetBlockIndex();"), r"wrong: .*typo.cpp:3:.*GetBlockIndex"),
         "header": (KERNEL % ('#include "mine.h"', ""), r"wrong: .*mine.h: No such file"),
+        "tiling": (KERNEL % ("", "GET_TILING_DATA(plan, x);"), "wrong: .*GET_TILING_DATA has no struct"),
         "missing": (KERNEL % ("", "AscendC::Hccl<> link;"), "not simulated: .*Hccl"),
         "library": (KERNEL % ('#include "hccl/hccl.h"', ""), "not simulated: the header hccl/hccl.h"),
         "cube": (KERNEL % ("", "AscendC::Mmad(x, x, x, {});"), "not a vector kernel: the cube"),

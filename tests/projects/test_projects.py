@@ -97,7 +97,7 @@ def test_what_a_folder_lacks_is_named(msopgen, tmp_path):
         msopgen.launch("Scale", rows())
     with pytest.raises(ValueError, match="registers an operator with OP_ADD"):
         cannery.sim.load(tmp_path)
-    with pytest.raises(ValueError, match="ScaleRows has no kernel for ascend310p"):
+    with pytest.raises(ValueError, match=r"ScaleRows has no kernel for ascend310p; .*: ascend910b"):
         cannery.sim.load(HERE / "msopgen", soc="ascend310p").launch("ScaleRows", rows(), attributes=FACTORS)
 
 
@@ -205,6 +205,15 @@ def test_the_folders_above_a_project_may_have_any_name(tmp_path):
     folder.mkdir(parents=True)
     shutil.copy(HERE / "msopgen" / "op_host" / "scale_rows.cpp", folder)
     assert cannery.sim.load(folder).operators == ["ScaleRows"]
+
+
+def test_an_edit_after_loading_is_not_cached_as_the_earlier_text(tmp_path):
+    source = tmp_path / "host.cpp"
+    source.write_text("int before;")
+    digest, tree = SourceTree(tmp_path).includes(source).digest, SourceTree(tmp_path)
+    assert tree.text(source) == "int before;"
+    source.write_text("int after;")
+    assert tree.includes(source).digest != digest
 
 
 def test_headers_are_found_past_a_plain_folder_and_on_their_own_side(tmp_path):

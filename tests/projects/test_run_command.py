@@ -1,5 +1,6 @@
 """`cannery run`."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,8 +37,9 @@ def test_a_collected_finding_fails_a_program_that_exits_with_0():
     assert "gm-bounds" in done.stderr
 
 
-def test_a_compile_error_names_its_line():
-    done = run(PROGRAM)
+def test_a_compile_error_names_its_line_whatever_the_file_is_called(tmp_path):
+    done = run(shutil.copy(PROGRAM, tmp_path / "program.cpp"))
     assert done.returncode == 1
-    assert "program.asc:43" in done.stderr
-    assert "TIMES" in done.stderr
+    first = next(line for line in done.stderr.splitlines() if " error: " in line)
+    assert "program.cpp:43" in first
+    assert "TIMES" in first

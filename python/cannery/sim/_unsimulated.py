@@ -56,6 +56,11 @@ def _explained_error(text: str) -> str:
     if not (unknown := _UNKNOWN_NAME.search(text)):
         return text
     name = unknown[1] or unknown[2]
+    if name == "CannerySimTiling":  # What ascendc/tiling.h calls the kernel's struct.
+        return (
+            "GET_TILING_DATA has no struct: the kernel has no REGISTER_TILING_DEFAULT, "
+            "and no host code was found with REGISTER_TILING_DATA_CLASS for its operator"
+        )
     for unit, pattern in _UNIT_OF.items():
         if re.fullmatch(pattern, name):
             return f"{unit} is not simulated"

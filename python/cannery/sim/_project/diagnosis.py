@@ -61,4 +61,4 @@ def of_errors(messages: str) -> Verdict:
     if missing := _MISSING_HOST_NAME.findall(messages):
         return Verdict(NOT_SIMULATED, ", ".join(dict.fromkeys(map("".join, missing))), messages)
     lines = messages.strip().splitlines() or ["the compiler failed without a message"]
-    return Verdict(WRONG, next((line for line in lines if "error" in line), lines[0]), messages)
+    return Verdict(WRONG, next((line for line in lines if " error: " in line), lines[0]), messages)

@@ -15,6 +15,8 @@ from cannery.sim._toolchain import Recipe
 
 # The release of CANN whose interface the simulator has.
 BUILD_MACROS = {"ASC_DEVKIT_MAJOR": 9, "ASC_DEVKIT_MINOR": 1, "ASC_DEVKIT_PATCH": 0, "ASCENDC_TPL_KERNEL": 1}
+# This keeps the kernel's DT_ and FORMAT_ macros away from the host's enumerators.
+WITH_HOST_CODE = {"__NPU_DEVICE__": 1}
 
 _NOTE = re.compile(r'"cannery "\s*"([\w ]+)"\s*": "\s*"((?:[^"\\]|\\.)*)"')
 
@@ -52,8 +54,7 @@ class TilingStructs:
 def plain_recipe(tree: SourceTree, source: Path, soc: str, defines: Mapping[str, object]) -> Recipe:
     """Host code may stand in a kernel's file, so its headers are found too."""
     folders = [*tree.includes(source).search_path, *HOST_HEADERS]
-    # This keeps the kernel's DT_ and FORMAT_ macros away from the host's enumerators.
-    mixed = {"__NPU_DEVICE__": 1} if source.suffix == ".asc" else {}
+    mixed = WITH_HOST_CODE if source.suffix == ".asc" else {}
     return Recipe(source, soc, {**BUILD_MACROS, **mixed, **defines}, folders, prelude="\n")
 
 

@@ -22,7 +22,7 @@ from cannery.sim._device_source import LAUNCH
 from cannery.sim._kernel import Kernel
 from cannery.sim._launch import Launch
 from cannery.sim._project.host_library import toolkit_digest
-from cannery.sim._project.kernel_recipe import plain_recipe
+from cannery.sim._project.kernel_recipe import WITH_HOST_CODE, plain_recipe
 from cannery.sim._project.source_tree import SourceTree
 
 _RUNTIME = BUILT / "lib" / "libcannery_program.so"
@@ -51,7 +51,7 @@ class Program:
         auto_sync: bool,
     ) -> None:
         tree = SourceTree(source.parent, include_dirs)
-        self._recipe = plain_recipe(tree, source, soc, defines)
+        self._recipe = plain_recipe(tree, source, soc, {**WITH_HOST_CODE, **defines})
         self._auto_sync = auto_sync
         self._kernel = functools.cache(self._compile_kernel)
         digest = _cache.digest(

@@ -83,6 +83,9 @@ class Project:
             raise ValueError(f"cores must be 1 to 65535, got {cores}")
         library = self._library(op_type)
         definition = library.definitions[op_type]
+        if self.soc not in definition.chips:
+            chips = ", ".join(definition.chips) or "none"
+            raise ValueError(f"{op_type} has no kernel for {self.soc}; the chips of its OpDef are: {chips}")
         cores = cores or cores_of_part(options.get("part"))
         try:
             given = [

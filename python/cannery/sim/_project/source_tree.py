@@ -113,7 +113,9 @@ class SourceTree:
     def _includes(self, source: Path) -> Includes:
         files, moved, digest = [source], dict[str, Path](), hashlib.sha256()
         for file in files:
-            digest.update(repr((file, self.checked_text(file))).encode())
+            self.checked_text(file)
+            # The compiler reads the file as it is now, which may differ from the text that was kept.
+            digest.update(repr((file, _cache.file_digest(file))).encode())
             for quoted, bracketed in self._direct_includes(file):
                 name = quoted or bracketed
                 if not name:
