@@ -1,25 +1,11 @@
-import re
-import shutil
-import sys
+"""What `cannery new-op` writes and refuses. tests/test_packages.py builds and runs such an operator."""
 
 import pytest
 
 from cannery._cli import main
-from support.checkout import QUICK_BUILD, ROOT, copy_checkout, run
-
-# A group is started first, so the long build does not end up running alone.
-pytestmark = pytest.mark.xdist_group("new-op")
+from support.checkout import copy_checkout, run
 
 NAME = "scaled_square"
-# The six files that release 0.1.0 wrote for this name are in tests/released_operator.
-RELEASED = "squared_difference"
-ON_THE_CPU = f"""
-import torch, cannery
-try:
-    cannery.{NAME}(torch.ones(1), torch.ones(1))
-except NotImplementedError as error:
-    print(error)
-"""
 
 
 @pytest.fixture
@@ -32,8 +18,7 @@ def changes(checkout):
     return run("git", "status", "--short", cwd=checkout).splitlines()
 
 
-@pytest.mark.by_hand  # The test of a user's package takes the same route in CI.
-def test_a_new_operator_and_a_released_one_run_everywhere_with_no_other_edit(checkout, torch_npu_dir):
+def test_a_new_operator_is_six_clean_files_and_no_other_edit(checkout):
     assert main(["new-op", NAME]) == 0
     assert len(changes(checkout)) == 6
     assert all(line.startswith("?? ") and NAME in line for line in changes(checkout))
@@ -41,37 +26,8 @@ def test_a_new_operator_and_a_released_one_run_everywhere_with_no_other_edit(che
     python = [name for name in written if name.endswith(".py")]
     run("ruff", "check", *python, cwd=checkout)
     run("ruff", "format", "--check", *python, cwd=checkout)
-    run(
-        "clang-format",
-        "--dry-run",
-        "--Werror",
-        *(n for n in written if n.endswith((".h", ".cpp"))),
-        cwd=checkout,
-    )
-
-    released = list((ROOT / "tests/released_operator").rglob("*.txt"))
-    assert len(released) == 6
-    for path in released:
-        shutil.copy(path, checkout / path.relative_to(ROOT / "tests/released_operator").with_suffix(""))
-
-    def in_checkout(*command):
-        return run(*command, cwd=checkout, PYTHONPATH=str(checkout / "python"), **QUICK_BUILD)
-
-    in_checkout("scripts/build")
-    assert "cannery.simulate" in in_checkout(sys.executable, "-c", ON_THE_CPU)
-    tests = (
-        sys.executable,
-        "-m",
-        "pytest",
-        "-k",
-        f"{NAME} or {RELEASED}",
-        f"tests/ops/test_{NAME}.py",
-        f"tests/ops/test_{RELEASED}.py",
-        "tests/test_every_operator.py",
-    )
-    assert int(re.search(r"(\d+) passed", in_checkout(*tests, "tests/cann/test_onnx_nodes.py"))[1]) > 50
-    on_npu = (sys.executable, "-m", "cannery", "npu", "--torch-npu", torch_npu_dir, "--")
-    assert "14 passed" in in_checkout(*on_npu, *tests, "--backend=npu")
+    native = [name for name in written if name.endswith((".h", ".cpp"))]
+    run("clang-format", "--dry-run", "--Werror", *native, cwd=checkout)
 
 
 @pytest.mark.parametrize(

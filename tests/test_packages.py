@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import zipfile
 
 import pytest
 import torch
@@ -23,6 +24,15 @@ ON_THE_NPU = (
     "import torch, cannery; x = torch.tensor([3.0, 4.0]).npu(); print(cannery.hypot(x[0], x[1]).item())"
 )
 
+NEW_OPERATOR = "scaled_square"
+# The six files that `cannery new-op` of release 0.1.0 wrote for this name are in tests/released_operator.
+RELEASED_OPERATOR = "squared_difference"
+WITHOUT_CPU_PATH = f"""
+import pytest, torch, cannery
+with pytest.raises(NotImplementedError, match="cannery.simulate"):
+    cannery.{NEW_OPERATOR}(torch.ones(1), torch.ones(1))
+"""
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -31,7 +41,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def source(folder):
-    return copy_checkout(folder / "source")
+    """A checkout to which its user has added two operators, so that one build serves every test."""
+    source, released = copy_checkout(folder / "source"), ROOT / "tests/released_operator"
+    run(sys.executable, "-m", "cannery", "new-op", NEW_OPERATOR, cwd=source, PYTHONPATH=str(ROOT / "python"))
+    for path in released.rglob("*.txt"):
+        shutil.copy(path, source / path.relative_to(released).with_suffix(""))
+    return source
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +62,9 @@ def tools(folder):
 def wheel(folder, source, tools):
     """Made from the sdist, as `pip install` of the sdist makes it."""
     run(sys.executable, "-m", "build", "--sdist", "--outdir", folder, cwd=source)
-    run(tools / "pip", "wheel", "--no-deps", *folder.glob("cannery-*.tar.gz"), cwd=folder, **QUICK_BUILD)
+    # scripts/build too makes warnings errors.
+    variables = QUICK_BUILD | {"CXXFLAGS": "-Werror"}
+    run(tools / "pip", "wheel", "--no-deps", *folder.glob("cannery-*.tar.gz"), cwd=folder, **variables)
     return next(folder.glob("cannery-*.whl"))
 
 
@@ -69,6 +86,27 @@ def test_the_sdist_and_its_wheel(wheel, tools, tmp_path, torch_npu_dir):
     mypy = (sys.executable, "-m", "mypy", "--python-executable", tools / "python", "--no-incremental")
     (tmp_path / "mypy.ini").write_text("[mypy]\n[mypy-torch.*,numpy.*]\nfollow_imports = skip\n")
     assert "bins: int" in run(*mypy, "user.py", cwd=tmp_path).replace("builtins.", "")
+
+
+def test_a_new_operator_and_a_released_one_run_with_no_other_edit(source, wheel, tmp_path, torch_npu_dir):
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path)
+
+    def python(*arguments):
+        return run(sys.executable, *arguments, cwd=source, PYTHONPATH=str(tmp_path), **QUICK_BUILD)
+
+    python("-c", WITHOUT_CPU_PATH)
+    # The tests of every operator meet a new one in the user's package, below.
+    chosen = ("-k", f"{RELEASED_OPERATOR} or test_{NEW_OPERATOR}", "tests/test_every_operator.py")
+    tests = (
+        "-m",
+        "pytest",
+        *chosen,
+        *(f"tests/ops/test_{name}.py" for name in (NEW_OPERATOR, RELEASED_OPERATOR)),
+    )
+    assert int(re.search(r"(\d+) passed", python(*tests))[1]) > 35
+    on_npu = ("-m", "cannery", "npu", "--torch-npu", torch_npu_dir, "--", sys.executable)
+    assert "12 passed" in python(*on_npu, *tests, "--backend=npu")
 
 
 def test_a_package_of_the_users_own(wheel, tools, tmp_path, torch_npu_dir):
@@ -97,9 +135,17 @@ def test_a_package_of_the_users_own(wheel, tools, tmp_path, torch_npu_dir):
         "cannery", "profile", "weighted_sums", "sizes=4,4", cwd=folder, **variables
     )
     report = run(
-        "cannery", "npu", "--", "cannery", "selftest", "hypot", "squared_difference", cwd=folder, **variables
+        "cannery",
+        "npu",
+        "--",
+        "cannery",
+        "selftest",
+        "hypot",
+        "acme_ops.squared_difference",
+        cwd=folder,
+        **variables,
     )
-    assert re.findall(r"\| (?:acme_ops\.)?(\w+) \| float32 \| ok", report) == ["hypot", "squared_difference"]
+    assert re.findall(r"\| ([\w.]+) \| float32 \| ok", report) == ["hypot", "acme_ops.squared_difference"]
     run(tools / "pip", "uninstall", "--yes", "acme_ops", cwd=folder)
 
 
