@@ -204,6 +204,20 @@ def test_export_with_unbounded_and_data_dependent_sizes(strict):
         torch.testing.assert_close(exported(*arguments), Pipeline()(*arguments), rtol=0, atol=0)
 
 
+def test_compiled_calls_whose_results_can_only_be_empty():
+    def results(a):
+        grid = [1] * 3, [-9] * 3 + [9] * 3
+        return (
+            cannery.nms_rotated(a[:0], a[:0, 0], 0.5),
+            cannery.nms_rotated(a, a[:, 0], 0.5, max_keep=0),
+            cannery.voxelize(a[:0], *grid, 2, 9),
+            cannery.voxelize(a, *grid, 2, 0),
+        )
+
+    compiled = torch.compile(results, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(compiled(A), results(A))
+
+
 def test_a_compiled_call_still_checks_its_sizes():
     aligned = torch.compile(
         lambda a, b: cannery.boxes_iou_bev(a, b, aligned=True),

@@ -150,6 +150,8 @@ def leading_part(values: torch.Tensor, count: torch.Tensor) -> torch.Tensor:
     """values[:count] for a one-element `count`, in a form that every tracer takes. The host waits for it."""
     if torch.jit.is_tracing():
         return values[: count[0]]
+    if is_known(values.shape[0] == 0):  # torch.compile fails to slice such a tensor by a count.
+        return values
     length = count.item()
     if _SLICES_NEED_KNOWN_RANGE and is_compiling():
         torch._check_is_size(length)
