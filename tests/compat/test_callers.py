@@ -40,6 +40,7 @@ def test_a_score_after_the_box_is_ignored():
     scored, plain = torch.tensor([[10, 10, 8, 4, 0.3, 0.9]]), torch.tensor([[10.5, 10, 8, 4, 0.3]])
     assert mmcv.box_iou_rotated(scored, plain).item() == pytest.approx(0.82741, abs=1e-5)
     assert mmcv.box_iou_rotated(torch.tensor([]), plain).shape == (0, 1)
+    assert mmcv.nms_rotated(torch.zeros(0, 4), torch.zeros(0), 0.5)[1] is None
     square = torch.tensor([[0, 0, 2, 0, 2, 2, 0, 2, 0.9]])
     assert mmcv.box_iou_quadri(square, square[:, :8] + 1).item() == pytest.approx(1 / 7)
     assert mmcv.nms_rotated(scored, torch.ones(1), 0.5)[0].shape == (1, 7)

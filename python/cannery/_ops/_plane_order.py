@@ -26,7 +26,7 @@ def pays_to_order(a: Tensor, b: Tensor) -> bool:
     return all(is_known(holds) for holds in (*sizes, a.shape[1] >= 2, b.shape[1] >= 2))
 
 
-def rising(keys: Tensor) -> Tensor:
+def argsort(keys: Tensor) -> Tensor:
     """The stable order of keys that float32 holds exactly. The NPU's vector cores sort only floats."""
     return stable_sort(keys.float())[1]
 
@@ -38,7 +38,7 @@ def plane_order(boxes: Tensor) -> Tensor:
     """
     count = boxes.shape[0]
     strip_length = _CHUNK * round(math.sqrt(count / _CHUNK))
-    by_x = rising(boxes[:, 0])
+    by_x = argsort(boxes[:, 0])
     strips = torch.arange(count, device=boxes.device) // strip_length
-    by_y = rising(boxes[:, 1].index_select(0, by_x) * (1 - 2 * (strips % 2)))
-    return by_x.index_select(0, by_y.index_select(0, rising(strips.index_select(0, by_y))))
+    by_y = argsort(boxes[:, 1].index_select(0, by_x) * (1 - 2 * (strips % 2)))
+    return by_x.index_select(0, by_y.index_select(0, argsort(strips.index_select(0, by_y))))

@@ -16,7 +16,7 @@ from cannery._ops._boxes import (
     promoted_pair,
     result_type,
 )
-from cannery._ops._plane_order import pays_to_order, plane_order, rising
+from cannery._ops._plane_order import argsort, pays_to_order, plane_order
 from cannery._options import checked_flag, checked_float, require_choice
 from cannery._runtime.torch_internals import leading_part, refuse_vmap, size_from
 
@@ -85,7 +85,7 @@ def _find(a: Tensor, b: Tensor, attributes: tuple[Any, ...]) -> tuple[Tensor, ..
     most = len(a) * len(b)
     if a.is_meta:
         return tuple(each[:most] for each in run(most)[:3])
-    # This is room enough for most scenes and anchors. Room that is not needed has to be padded.
+    # This is room enough for most scenes and anchors. More would cost time, as the operator pads the rest.
     shorter, longer = sorted((len(a), len(b)))
     *lists, count = run(min(most, 8 * shorter + longer // 2 + (1 << 15)))
     pairs, entries = int(count), len(lists[0])
@@ -100,6 +100,6 @@ def _find_in_plane_order(a: Tensor, b: Tensor, attributes: tuple[Any, ...]) -> P
     a_order, b_order = plane_order(a), plane_order(b)
     a_index, b_index, values = _find(a.index_select(0, a_order), b.index_select(0, b_order), attributes)
     a_index, b_index = a_order.index_select(0, a_index), b_order.index_select(0, b_index)
-    by_b = rising(b_index)
-    order = by_b.index_select(0, rising(a_index.index_select(0, by_b)))
+    by_b = argsort(b_index)
+    order = by_b.index_select(0, argsort(a_index.index_select(0, by_b)))
     return a_index.index_select(0, order), b_index.index_select(0, order), values.index_select(0, order)

@@ -32,14 +32,17 @@ def point_cells(
     size, limits = _numbers("voxel_size", voxel_size), _numbers("point_range", point_range)
     coordinates = points[:, :3] if points.shape[1] > _MAX_COLUMNS else points
     cells, keys = _OPERATOR(coordinates.detach().to(torch.float32), size, limits)
-    # Rounding to float32 can add to the cells of an axis, so this bounds their number from above.
-    spans = [
-        high - low + 2**-22 * (abs(low) + abs(high)) for low, high in zip(limits[:3], limits[3:], strict=True)
+    return cells, keys if _has_keys(size, limits[:3], limits[3:]) else None
+
+
+def _has_keys(size: list[float], lows: list[float], highs: list[float]) -> bool:
+    """Whether the grid is surely small enough for the operator to give each cell a key of its own."""
+    # Rounding the bounds to float32 can lengthen an axis, and rounding to whole cells can add one.
+    longest = [
+        high - low + 2**-22 * (abs(low) + abs(high)) + step
+        for low, high, step in zip(lows, highs, size, strict=True)
     ]
-    has_keys = math.prod(
-        [span + step for span, step in zip(spans, size, strict=True)]
-    ) <= _MAX_KEYED_CELLS * math.prod(size)
-    return cells, keys if has_keys else None
+    return math.prod(longest) <= _MAX_KEYED_CELLS * math.prod(size)
 
 
 def _numbers(name: str, values: Any) -> list[float]:

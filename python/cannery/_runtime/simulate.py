@@ -77,7 +77,8 @@ def current_run() -> SimulatedRun | None:
 
 
 def is_simulating() -> bool:
-    """Whether calls on CPU tensors go to the simulator. torch.compile cannot trace a search for the block."""
+    """Whether calls on CPU tensors go to the simulator."""
+    # torch.compile cannot trace `current_run`, which asks autograd for the running node.
     return (state.run if torch.compiler.is_dynamo_compiling() else current_run()) is not None
 
 

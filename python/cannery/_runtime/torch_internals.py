@@ -91,9 +91,10 @@ def _is_mapped(tensor: torch.Tensor) -> bool:
 
 
 def without_size_guards(arguments: Sequence[Any]) -> contextlib.ExitStack | None:
-    """A context that does not constrain symbolic sizes, and ends at one that depends on data.
+    """A context in which comparing symbolic sizes does not constrain them.
 
-    None if the arguments have no symbolic sizes.
+    A comparison of a size that depends on data leaves the context quietly.
+    The result is None if the arguments have no symbolic sizes.
     """
     fake_mode = torch._guards.detect_fake_mode(arguments)
     if fake_mode is None or fake_mode.shape_env is None:

@@ -13,10 +13,10 @@ from cannery._ops.nms_rotated import by_falling_score, checked_scores
 from cannery._options import checked_float, checked_integer
 from cannery._patch.routing import LeftToLibrary
 from cannery._tensors import require_real
-from cannery.compat import _shared
+from cannery.compat import _arguments, _shared
 
 
-@_shared.former_names(iou_thr="iou_threshold")
+@_arguments.former_names(iou_thr="iou_threshold")
 def nms(
     boxes: Any,
     scores: Any,
@@ -26,7 +26,7 @@ def nms(
     max_num: int = -1,
 ) -> tuple[Any, Any]:
     """xyxy boxes, as tensors or arrays. Returns the kept boxes with their scores, and their indices."""
-    corners, scores = _shared.as_tensor("boxes", boxes), _shared.as_tensor("scores", scores)
+    corners, scores = _arguments.as_tensor("boxes", boxes), _arguments.as_tensor("scores", scores)
     keep = _keep_upright(corners, scores, None, iou_threshold, offset, score_threshold, max_num)
     dets = _with_scores(corners, scores, keep)
     return (dets.numpy(), keep.numpy()) if isinstance(boxes, np.ndarray) else (dets, keep)
@@ -56,7 +56,7 @@ def batched_nms(
 ) -> tuple[Tensor, Tensor]:
     """Tells classes apart by label. mmcv moves them apart instead, which costs precision."""
     if nms_cfg is None:
-        keep = by_falling_score(checked_scores(scores, _shared.first_columns("boxes", boxes, 4)))
+        keep = by_falling_score(checked_scores(scores, _arguments.first_columns("boxes", boxes, 4)))
         return _with_scores(boxes, scores, keep), keep
     if not isinstance(nms_cfg, Mapping):
         raise TypeError(f"nms_cfg must be a mapping or None, got {type(nms_cfg).__name__}")
@@ -84,7 +84,7 @@ def nms_bev(
 
 def nms_normal_bev(boxes: Tensor, scores: Tensor, thresh: float) -> Tensor:
     """Boxes are xyxyr, and their angles are ignored."""
-    return _keep_upright(_shared.first_columns("boxes", boxes, 4), scores, None, thresh)
+    return _keep_upright(_arguments.first_columns("boxes", boxes, 4), scores, None, thresh)
 
 
 def nms3d(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
@@ -93,10 +93,10 @@ def nms3d(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
 
 def nms3d_normal(boxes: Tensor, scores: Tensor, iou_threshold: float) -> Tensor:
     """Headings are ignored."""
-    return nms3d(_shared.unturned(boxes, 7), scores, iou_threshold)
+    return nms3d(_arguments.unturned(boxes, 7), scores, iou_threshold)
 
 
-@_shared.former_names(iou_thr="iou_threshold")
+@_arguments.former_names(iou_thr="iou_threshold")
 def _keep_upright(
     boxes: Tensor,
     scores: Tensor,
@@ -106,7 +106,7 @@ def _keep_upright(
     score_threshold: float = 0,
     max_num: int = -1,
 ) -> Tensor:
-    _shared.require_matrix("boxes", boxes, 4)
+    _arguments.require_matrix("boxes", boxes, 4)
     if offset not in (0, 1):
         raise ValueError(f"offset must be 0 or 1, got {offset!r}")
     low, high = boxes.detach().to(computed_type(boxes)).split(2, dim=1)
@@ -130,14 +130,16 @@ def _keep_rotated(
     clockwise: bool = True,
     max_num: int = -1,
 ) -> Tensor:
-    boxes, clockwise = _shared.first_columns("dets", dets, 5), _shared.flag("clockwise", clockwise)
+    boxes, clockwise = _arguments.first_columns("dets", dets, 5), _arguments.flag("clockwise", clockwise)
     return _keep(boxes, scores, labels, iou_threshold, "xywhr", max_num, clockwise=clockwise)
 
 
 def _keep_quadrilaterals(
     dets: Tensor, scores: Tensor, labels: Tensor | None, iou_threshold: float, max_num: int = -1
 ) -> Tensor:
-    return _keep(_shared.first_columns("dets", dets, 8), scores, labels, iou_threshold, "xyxyxyxy", max_num)
+    return _keep(
+        _arguments.first_columns("dets", dets, 8), scores, labels, iou_threshold, "xyxyxyxy", max_num
+    )
 
 
 _KINDS: dict[str, Callable[..., Tensor]] = {
@@ -160,7 +162,7 @@ def _keep(
     if len(boxes) == 0:
         return boxes.new_empty(0, dtype=torch.int64)
     max_keep = max_num if checked_integer("max_num", max_num) > 0 else None
-    labels = _shared.integer_labels("labels", labels)
+    labels = _arguments.integer_labels("labels", labels)
     return cannery.nms_rotated(
         boxes, scores, threshold, box_format, labels=labels, max_keep=max_keep, **options
     )

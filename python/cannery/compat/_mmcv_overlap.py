@@ -3,7 +3,8 @@
 from torch import Tensor
 
 import cannery
-from cannery.compat._shared import first_columns, iou_3d, overlap, quadrilateral_ratio, ratio, typed_like
+from cannery.compat._arguments import first_columns
+from cannery.compat._shared import iou_3d, overlap, quadrilateral_ratio, ratio, typed_like
 
 
 def box_iou_rotated(

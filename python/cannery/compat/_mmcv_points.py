@@ -7,7 +7,7 @@ from torch import Tensor
 
 import cannery
 from cannery._ops._boxes import computed_type
-from cannery.compat import _shared
+from cannery.compat import _arguments
 
 
 def points_in_boxes_part(points: Tensor, boxes: Tensor) -> Tensor:
@@ -25,7 +25,7 @@ points_in_boxes_cpu = points_in_boxes_all
 
 def _without_sides(boxes: Tensor) -> Tensor:
     """Narrows each footprint by one rounding step. One of no area, such as padding, then holds nothing."""
-    _shared.require_columns("boxes", boxes, 7)
+    _arguments.require_columns("boxes", boxes, 7)
     boxes = boxes.detach().to(computed_type(boxes))
     sides = boxes[..., 3:5]
     narrowed = torch.where(sides > 0, sides * (1 - torch.finfo(boxes.dtype).eps), math.nan)
@@ -34,8 +34,8 @@ def _without_sides(boxes: Tensor) -> Tensor:
 
 def points_in_polygons(points: Tensor, polygons: Tensor) -> Tensor:
     """[P, 2] and [T, 8] give float32 [P, T]. Made of ordinary torch calls on the tensors' device."""
-    _shared.require_matrix("points", points, 2)
-    _shared.require_matrix("polygons", polygons, 8)
+    _arguments.require_matrix("points", points, 2)
+    _arguments.require_matrix("polygons", polygons, 8)
     dtype = computed_type(points, polygons)
     x, y = points.detach().to(dtype).unsqueeze(-1).unbind(1)
     corners = polygons.detach().to(dtype).T

@@ -5,7 +5,7 @@ from torch import Tensor
 
 import cannery
 from cannery._options import checked_integer
-from cannery.compat import _shared
+from cannery.compat import _arguments
 
 
 def roi_align_rotated(
@@ -19,14 +19,14 @@ def roi_align_rotated(
 ) -> Tensor:
     """Any `sampling_ratio` below 1 adapts to each RoI."""
     samples = max(checked_integer("sampling_ratio", sampling_ratio), 0)
-    flags = _shared.flags(aligned=aligned, clockwise=clockwise)
+    flags = _arguments.flags(aligned=aligned, clockwise=clockwise)
     return cannery.roi_align_rotated(
         input, rois, output_size, spatial_scale, sampling_ratio=samples, **flags
     ).contiguous()
 
 
 class RoIAlignRotated(torch.nn.Module):
-    @_shared.former_names(out_size="output_size", sample_num="sampling_ratio")
+    @_arguments.former_names(out_size="output_size", sample_num="sampling_ratio")
     def __init__(
         self,
         output_size: int | tuple[int, int],
@@ -36,7 +36,7 @@ class RoIAlignRotated(torch.nn.Module):
         clockwise: bool = False,
     ) -> None:
         super().__init__()
-        self.output_size = _shared.pair(output_size)
+        self.output_size = _arguments.pair(output_size)
         self.spatial_scale, self.sampling_ratio = float(spatial_scale), int(sampling_ratio)
         self.aligned, self.clockwise = aligned, clockwise
 

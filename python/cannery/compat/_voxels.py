@@ -10,7 +10,7 @@ from torch import Tensor
 import cannery
 from cannery._ops.point_cells import point_cells
 from cannery._options import require_choice
-from cannery.compat import _shared
+from cannery.compat import _arguments
 
 
 def voxelization(
@@ -73,7 +73,7 @@ class Voxelization(torch.nn.Module):
 
     def __post_init__(self) -> None:
         super().__init__()
-        self.max_voxels = _shared.pair(self.max_voxels)
+        self.max_voxels = _arguments.pair(self.max_voxels)
         low, high = torch.as_tensor(self.point_cloud_range, dtype=torch.float32).split(3)
         self.grid_size = ((high - low) / torch.as_tensor(self.voxel_size, dtype=torch.float32)).round().long()
         self.pcd_shape = [1, self.grid_size[1], self.grid_size[0]]
@@ -82,7 +82,7 @@ class Voxelization(torch.nn.Module):
         return voxelization(input, *self._settings())
 
     def _settings(self) -> tuple[Sequence[float], Sequence[float], int, int]:
-        max_voxels = _shared.pair(self.max_voxels)[0 if self.training else 1]
+        max_voxels = _arguments.pair(self.max_voxels)[0 if self.training else 1]
         return self.voxel_size, self.point_cloud_range, self.max_num_points, max_voxels
 
 

@@ -2,7 +2,7 @@
 
 import torch
 
-from cannery.compat import _shared
+from cannery.compat import _arguments, _shared
 
 __all__ = ["boxes_iou_bev", "boxes_overlap_bev_gpu", "iou3d_cuda", "nms_gpu", "nms_normal_gpu"]
 
@@ -16,7 +16,7 @@ def boxes_iou_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
 def boxes_overlap_bev_gpu(boxes_a: torch.Tensor, boxes_b: torch.Tensor, ans_overlap: torch.Tensor) -> int:
     """Writes into `ans_overlap` and returns 1."""
     overlap = _shared.overlap(boxes_a, boxes_b, "xyxyr", clockwise=False)
-    return _shared.write_into("ans_overlap", ans_overlap, overlap)
+    return _arguments.write_into("ans_overlap", ans_overlap, overlap)
 
 
 class iou3d_cuda:
@@ -38,4 +38,4 @@ def nms_gpu(
 
 
 def nms_normal_gpu(boxes: torch.Tensor, scores: torch.Tensor, thresh: float) -> torch.Tensor:
-    return nms_gpu(_shared.unturned(boxes, 5), scores, thresh)
+    return nms_gpu(_arguments.unturned(boxes, 5), scores, thresh)

@@ -7,7 +7,7 @@ an operator.
 import torch
 
 import cannery
-from cannery.compat import _shared
+from cannery.compat import _arguments, _shared
 
 __all__ = ["batched_nms_rotated", "nms_rotated", "pairwise_iou_rotated"]
 
@@ -29,7 +29,7 @@ def batched_nms_rotated(
     if torch.jit.is_scripting():
         return torch.ops.cannery_detectron2.batched_nms_rotated(boxes, scores, idxs, iou_threshold)
     else:
-        labels = _shared.integer_labels("idxs", idxs)
+        labels = _arguments.integer_labels("idxs", idxs)
         return cannery.nms_rotated(
             boxes, scores, iou_threshold, "xywhr", labels=labels, clockwise=False, degrees=True
         )

@@ -6,7 +6,7 @@ import cannery
 from cannery._ops.hypot import hypot
 from cannery._options import require_choice
 from cannery._tensors import require_tensor
-from cannery.compat import _mmcv_points, _mmcv_roi_align, _shared
+from cannery.compat import _arguments, _mmcv_points, _mmcv_roi_align, _shared
 from cannery.compat._mmcv_nms import nms3d, nms3d_normal
 from cannery.compat._mmcv_overlap import diff_iou_rotated_2d
 from cannery.compat._voxels import MxDrivingVoxelization as Voxelization
@@ -52,7 +52,7 @@ class BoxesOverlapBev:
         margin: float,
     ) -> torch.Tensor:
         require_choice("r_unit", r_unit, ("radian", "degree"))
-        flags = _shared.flags(aligned=aligned, clockwise=clockwise, degrees=r_unit == "degree")
+        flags = _arguments.flags(aligned=aligned, clockwise=clockwise, degrees=r_unit == "degree")
         return _shared.typed_like(_shared.overlap(boxes_a, boxes_b, inp_format, mode=mode, **flags), boxes_a)
 
 
@@ -98,7 +98,7 @@ def npu_rotated_iou(
     e_threshold: float = 0.0,
 ) -> torch.Tensor:
     """Degrees; xyxyr if `trans`, else xywhr."""
-    is_cross = _shared.flag("is_cross", is_cross)
+    is_cross = _arguments.flag("is_cross", is_cross)
     if mode not in (0, 1):
         raise ValueError(f"mode must be 0 (IoU) or 1 (IoF), got {mode!r}")
     return _in_degrees(boxes, query_boxes, trans, "iof" if mode else "iou", aligned=not is_cross)
@@ -110,7 +110,7 @@ def npu_rotated_overlaps(self: torch.Tensor, query_boxes: torch.Tensor, trans: b
 
 
 def _in_degrees(a: torch.Tensor, b: torch.Tensor, trans: bool, mode: str, aligned: bool) -> torch.Tensor:
-    box_format = "xyxyr" if _shared.flag("trans", trans) else "xywhr"
+    box_format = "xyxyr" if _arguments.flag("trans", trans) else "xywhr"
     result = _shared.overlap(a, b, box_format, mode=mode, aligned=aligned, degrees=True)
     return _shared.typed_like(result, a)
 

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 import cannery
+from cannery.compat import _arguments, _shared
 from cannery.compat import _pcdet_extension as iou3d_nms_cuda
-from cannery.compat import _shared
 
 __all__ = [
     "boxes_aligned_iou3d_gpu",
@@ -30,7 +30,7 @@ def boxes_iou_bev(boxes_a: torch.Tensor, boxes_b: torch.Tensor) -> torch.Tensor:
 
 def boxes_bev_iou_cpu(boxes_a: Any, boxes_b: Any) -> Any:
     """Takes tensors or numpy arrays. The result is of the kind of `boxes_b`."""
-    iou = boxes_iou_bev(_shared.as_tensor("boxes_a", boxes_a), _shared.as_tensor("boxes_b", boxes_b))
+    iou = boxes_iou_bev(_arguments.as_tensor("boxes_a", boxes_a), _arguments.as_tensor("boxes_b", boxes_b))
     return iou.numpy() if isinstance(boxes_b, np.ndarray) else iou
 
 
@@ -63,7 +63,7 @@ def nms_normal_gpu(
     boxes: torch.Tensor, scores: torch.Tensor, thresh: float, **kwargs: Any
 ) -> tuple[torch.Tensor, None]:
     return nms_gpu(
-        _shared.unturned(boxes, 7), scores, thresh, NMS_POST_MAXSIZE=kwargs.get("NMS_POST_MAXSIZE")
+        _arguments.unturned(boxes, 7), scores, thresh, NMS_POST_MAXSIZE=kwargs.get("NMS_POST_MAXSIZE")
     )
 
 
@@ -74,7 +74,7 @@ def points_in_boxes_gpu(points: torch.Tensor, boxes: torch.Tensor) -> torch.Tens
 
 def points_in_boxes_cpu(points: Any, boxes: Any) -> Any:
     """[M, 3] and [T, 7] give int32 [T, M], of the kind of `boxes`. Footprints are 1 cm wider on each side."""
-    tensors = _shared.as_tensor("points", points), _shared.as_tensor("boxes", boxes)
+    tensors = _arguments.as_tensor("points", points), _arguments.as_tensor("boxes", boxes)
     inside = cannery.points_in_boxes(*tensors, "xyzwhdr", margin=1e-2)
     by_box = inside.mT.to(torch.int32, memory_format=torch.contiguous_format)
     return by_box.numpy() if isinstance(boxes, np.ndarray) else by_box
@@ -84,7 +84,7 @@ def rotate_iou_gpu_eval(
     boxes: np.ndarray, query_boxes: np.ndarray, criterion: int = -1, device_id: int = 0
 ) -> np.ndarray:
     """On the CPU. Criterion -1 is IoU, 0 divides by the query box's area, 1 by the box's; else the area."""
-    a, b = _shared.as_tensor("boxes", boxes), _shared.as_tensor("query_boxes", query_boxes)
+    a, b = _arguments.as_tensor("boxes", boxes), _arguments.as_tensor("query_boxes", query_boxes)
     if len(a) == 0 or len(b) == 0:  # A frame without objects may have any number of columns.
         return np.zeros((len(a), len(b)), np.float32)
     if criterion == 0:

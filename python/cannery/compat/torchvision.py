@@ -6,7 +6,7 @@ from torch import Tensor
 import cannery
 from cannery._ops._boxes import computed_type, result_type
 from cannery._options import require_choice
-from cannery.compat import _shared
+from cannery.compat import _arguments, _shared
 
 __all__ = ["box_iou"]
 
@@ -27,7 +27,7 @@ def box_iou(boxes1: Tensor, boxes2: Tensor, fmt: str = "xyxy") -> Tensor:
 
 
 def _converted(name: str, boxes: Tensor, fmt: str) -> Tensor:
-    _shared.require_columns(name, boxes, _COLUMNS[fmt])
+    _arguments.require_columns(name, boxes, _COLUMNS[fmt])
     if fmt in ("xyxy", "cxcywhr", "xyxyxyxy"):
         return boxes
     x, y, w, h, *rest = boxes.to(computed_type(boxes)).unbind(-1)
