@@ -170,4 +170,4 @@ def _keep(
 
 def _with_scores(boxes: Tensor, scores: Tensor, keep: Tensor) -> Tensor:
     dtype = boxes.dtype if boxes.dtype == scores.dtype else result_type(boxes, scores)
-    return torch.cat([boxes[keep].to(dtype), scores[keep].reshape(-1, 1).to(dtype)], dim=1)
+    return torch.cat([boxes.to(dtype)[keep], scores.to(dtype)[keep].reshape(-1, 1)], dim=1)

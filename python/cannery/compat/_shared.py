@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from cannery._ops._boxes import FORMAT_COLUMNS, widest_type
+from cannery._ops._boxes import FORMAT_COLUMNS, computed_type, widest_type
 from cannery._ops.boxes_overlap import boxes_iou_3d, boxes_overlap_bev
 from cannery._ops.nms_rotated import by_falling_score, checked_scores, nms_rotated
 from cannery._options import checked_integer, require_choice
@@ -67,4 +67,5 @@ def nms_of_best(
     order = by_falling_score(checked_scores(scores, boxes))[:count]
     # The best boxes are in order already, and equal scores go by rising index.
     equal_scores = torch.zeros(len(order), device=order.device)
-    return order[nms_rotated(boxes[order], equal_scores, threshold, box_format, **options)]
+    best_boxes = boxes.to(computed_type(boxes))[order]
+    return order[nms_rotated(best_boxes, equal_scores, threshold, box_format, **options)]
