@@ -117,8 +117,10 @@ def nms_rotated_padded(
     last_axis = order.dim() - 1  # Older evaluators of ONNX fail on -1 here.
     ranked_labels = None if labels is None else labels.gather(last_axis, order)
     keep, count = _suppress(ranked_boxes, ranked_labels, lengths, threshold, limit, *options)
+    # torch 2.7 would export a length of padding that depends on the number of boxes as a constant.
+    filled_up = _padded(keep, 0, limit)[..., :limit]
     # With -1 in front of the order, the -1 that fills up `keep` stands for itself.
-    indices = _padded(order, 1, 0).gather(last_axis, _padded(keep, 0, limit - keep.shape[-1]) + 1)
+    indices = _padded(order, 1, 0).gather(last_axis, filled_up + 1)
     return indices.reshape(*batch, limit), count.reshape(batch)
 
 

@@ -16,6 +16,7 @@ from cannery._tensors import require_tensor
 __all__ = ["voxelize"]
 
 _OPERATOR = Operator("voxelize")
+_NO_KEY = -1  # Neither a cell nor a point outside the grid has this key.
 
 
 def voxelize(
@@ -80,14 +81,13 @@ def _sort_by_cell(cells: Tensor, keys: Tensor | None, max_voxels: int) -> tuple[
         z, y, x = cells.long().unbind()
         keys = (z * 2**21 + y) * 2**21 + x
     sorted_keys, order = stable_sort(keys)
-    is_first = torch.cat([torch.ones_like(order[:1], dtype=torch.bool), sorted_keys[1:] != sorted_keys[:-1]])
+    is_first = sorted_keys != torch.cat([sorted_keys.new_full([1], _NO_KEY), sorted_keys])[:-1]
     begins_voxel = is_first & (cells[0].index_select(0, order) >= 0)
     first_points = torch.where(begins_voxel, order, 2**30)
     # An NPU's vector cores sort only floats, which hold every index up to 2^24.
     if not torch.jit.is_tracing() and is_known(order.shape[0] <= 2**24):
         first_points = first_points.float()
-    starts = stable_sort(first_points)[1][:max_voxels].int()
-    if not starts.is_meta:
-        starts = leading_part(starts, begins_voxel.sum().clamp(max=max_voxels).reshape(1))
+    starts, count = stable_sort(first_points)[1], begins_voxel.sum().clamp(max=max_voxels).reshape(1)
+    starts = starts[:max_voxels] if starts.is_meta else leading_part(starts, count)
     members = order.int()
-    return torch.where(is_first, -1 - members, members), starts
+    return torch.where(is_first, -1 - members, members), starts.int()
