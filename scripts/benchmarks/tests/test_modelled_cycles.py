@@ -7,8 +7,8 @@ import pytest
 from benchmarks.npu._measure import BASELINE, model
 from benchmarks.table import discover_rows
 
-# Scalar work is counted in g++'s instructions, which differ a little between its versions.
-SLACK = 0.05
+# Scalar work is counted in g++'s instructions. These rows differ by up to 2% between g++ 10 and 12.
+SLACK = 0.03
 
 
 @pytest.mark.parametrize(("row", "expected"), json.loads(BASELINE.read_text()).items())
