@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from cannery.sim._project.source_tree import SourceTree
+
 PROGRAM = Path(__file__).with_name("program.asc")
 
 
@@ -43,3 +45,11 @@ def test_a_compile_error_names_its_line_whatever_the_file_is_called(tmp_path):
     first = next(line for line in done.stderr.splitlines() if " error: " in line)
     assert "program.cpp:43" in first
     assert "TIMES" in first
+
+
+def test_another_cannery_within_the_project_hides_no_header(tmp_path):
+    headers = tmp_path / "tools" / "cannery" / "_built" / "include"
+    headers.mkdir(parents=True)
+    (headers / "kernel_operator.h").write_text("#error the wrong header\n")
+    program = Path(shutil.copy(PROGRAM, tmp_path))
+    assert SourceTree(tmp_path).includes(program).files == [program]
