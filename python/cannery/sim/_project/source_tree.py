@@ -28,7 +28,9 @@ HOST_HEADERS = (
     BUILT / "framework" / "program" / "include",
 )
 
-_SKIPPED_FOLDERS = re.compile(r"\..*|_built|build|build_out|tests?|stub|third_party|__pycache__|site-packages")
+_SKIPPED_FOLDERS = re.compile(
+    r"\..*|_built|build|build_out|tests?|stub|third_party|__pycache__|site-packages"
+)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|\w)', re.MULTILINE)
 # Folders and file names that hold the code of some chips only.
 _FOR_SOME_CHIPS = {"arch20": 2002, "arch22": 2201, "arch32": 2201, "arch35": 3510, "apt": 3510}
