@@ -78,8 +78,8 @@ void FillFromCells(const Call& call) {
   const int32_t* const z = call.cells.As<int32_t>();
   const CellList cells = {z, z + points, z + 2 * points};
   const UsedGrid grid(cells, points);
-  grid.CellCount() <= kMaxEntriesPerPoint* points ? FillWith(IndexedCells(grid, most), call, cells)
-                                                  : FillWith(HashedCells(most), call, cells);
+  const bool is_small = grid.CellCount() <= kMaxEntriesPerPoint * points;
+  is_small ? FillWith(IndexedCells(grid, most), call, cells) : FillWith(HashedCells(most), call, cells);
 }
 
 void FillFromMembers(const Call& call, int threads) {
